@@ -1,0 +1,126 @@
+"""Turn text into vectors, in process, with the model that the operator chose."""
+
+import logging
+import threading
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+from django.conf import settings
+from numpy.typing import NDArray
+
+from memories.recall import model_files
+from memories.recall.bert_encoder import BertEncoder
+from memories.recall.onnx_encoder import OnnxEncoder
+
+logger = logging.getLogger(__name__)
+
+RETRY_SECONDS = 2
+# More than any token is long, so cutting the text first only spares the tokenizer a megabyte.
+CHARACTERS_PER_TOKEN = 16
+
+
+class Embedder:
+    """A loaded model. Threads may share it."""
+
+    def __init__(self, files: model_files.ModelFiles) -> None:
+        from tokenizers import Tokenizer, Truncation
+
+        self.name = f"{files.label[-80:]}@{files.fingerprint()}"
+        tokenizer = Tokenizer.from_file(files.folder / "tokenizer.json")
+        tokenizer.padding = None
+        tokenizer.truncation = Truncation(max_length=files.max_tokens())
+        self._tokenizer = tokenizer.compile()
+        self._max_characters = files.max_tokens() * CHARACTERS_PER_TOKEN
+        self._query_prefix, self._text_prefix = files.prefixes()
+        self._pools_first_token = files.pools_first_token()
+        self._encode: Callable[[list[int]], NDArray[np.float32]] = (
+            OnnxEncoder(files.weights)
+            if files.weights.suffix == ".onnx"
+            else BertEncoder(files.weights, files.settings("config.json"))
+        )
+        self.dimensions = len(self._vector("A model that cannot run fails here."))
+
+    def embed(self, texts: Sequence[str]) -> NDArray[np.float32]:
+        """One unit row for each text that is to be stored."""
+        # One at a time: in a batch, an 8-bit model's vectors shift with the other texts.
+        rows = [self._vector(self._text_prefix + text) for text in texts]
+        return np.array(rows, dtype=np.float32).reshape(len(texts), self.dimensions)
+
+    def embed_query(self, text: str) -> NDArray[np.float32]:
+        """The unit vector to search with."""
+        return self._vector(self._query_prefix + text)
+
+    def _vector(self, text: str) -> NDArray[np.float32]:
+        states = self._encode(self._tokenizer.encode(text[: self._max_characters]).ids)
+        pooled = states[0] if self._pools_first_token else states.sum(axis=0)
+        return (pooled / np.linalg.norm(pooled)).astype(np.float32)
+
+
+@dataclass
+class _Slot:
+    """This process's attempts to load one model."""
+
+    embedder: Embedder | None = None
+    retry_at: float = 0
+    failures: int = 0
+    lock: threading.Lock = field(default_factory=threading.Lock)
+
+
+_slots: dict[str, _Slot] = {}
+
+
+def current_embedder() -> Embedder | None:
+    """The configured model, or None while it is off, missing or broken. Never uses the network."""
+    model = _configured_model()
+    if model is None:
+        return None
+    slot = _slots.get(model) or _slots.setdefault(model, _Slot())
+    if slot.embedder is None:
+        with slot.lock:
+            if slot.embedder is None and time.monotonic() >= slot.retry_at:
+                _load(model, slot)
+    return slot.embedder
+
+
+def fetch_model(*, progress: bool = False) -> bool:
+    """Download the configured model if it is missing, and say whether its files are now here."""
+    model = _configured_model()
+    if model is None:
+        return False
+    try:
+        if model_files.find(model) is None:
+            model_files.download(model, progress=progress)
+            _slots.pop(model, None)  # This process need not wait for its next retry.
+    except Exception as error:  # The hub's client raises its HTTP library's errors as they are.
+        logger.warning(
+            "Could not fetch the embedding model %s (%s: %s). Search uses keywords alone until "
+            "it is here. BUZZSITE_EMBEDDING_MODEL takes a hub name, a folder or 'none'.",
+            model,
+            type(error).__name__,
+            error,
+        )
+        return False
+    return True
+
+
+def _configured_model() -> str | None:
+    model = str(settings.EMBEDDING_MODEL).strip()
+    return None if model.lower() in {"", "none"} else model
+
+
+def _load(model: str, slot: _Slot) -> None:
+    try:
+        if files := model_files.find(model):
+            slot.embedder = Embedder(files)
+    except Exception as error:  # onnxruntime's errors share no narrower base class.
+        slot.failures += 1
+        logger.error(
+            "Could not load the embedding model %s (%s: %s). Search uses keywords alone.",
+            model,
+            type(error).__name__,
+            error,
+        )
+    # Looking for files is cheap. Loading broken ones is not, so that backs off.
+    slot.retry_at = time.monotonic() + RETRY_SECONDS * 2 ** min(slot.failures, 7)
