@@ -1,0 +1,36 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
+
+.PHONY: run test lint
+
+# Pass options as in: make run ARGS="--port 9000"
+run: .venv/installed
+	@exec $(BIN)/buzzsite serve $(ARGS)
+
+test: .venv/installed-test
+	$(BIN)/pytest -m "not slow" --numprocesses auto --maxprocesses 4 --dist loadfile $(ARGS)
+
+lint: .venv/installed-lint
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/lint-imports
+	@scratch=$$(mktemp -d) && trap 'rm -rf "$$scratch"' EXIT && set -x && \
+		export BUZZSITE_DATA_DIR=$$scratch && \
+		$(BIN)/mypy && \
+		$(BIN)/buzzsite makemigrations --check --dry-run
+
+$(BIN)/pip:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' || \
+		{ echo "Buzzsite needs Python 3.11 or later. Name one, as in: make run PYTHON=python3.12"; exit 1; }
+	$(PYTHON) -m venv .venv
+
+.venv/installed: pyproject.toml constraints.txt | $(BIN)/pip
+	@echo "Installing Buzzsite into .venv. The first time takes about a minute."
+	@$(INSTALL) --editable .
+	@touch $@
+
+.venv/installed-%: pyproject.toml constraints.txt | $(BIN)/pip
+	@echo "Installing Buzzsite and its '$*' extra into .venv."
+	@$(INSTALL) --editable '.[$*]'
+	@touch $@ .venv/installed

@@ -1,0 +1,69 @@
+"""The web application. Django runs as WSGI in threads, which is faster for it than ASGI."""
+
+import os
+import string
+from collections.abc import AsyncIterator, Callable
+from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager
+from typing import cast
+from urllib.parse import quote_from_bytes
+
+from a2wsgi import WSGIMiddleware
+from a2wsgi.asgi_typing import ASGIApp, HTTPScope, Receive, Scope, Send
+from a2wsgi.wsgi_typing import WSGIApp
+from django.core.wsgi import get_wsgi_application
+from django.urls import reverse
+
+from buzzsite.serving.bodies import call_with_whole_body
+
+os.environ.setdefault("DJANGO_SETTINGS_MODULE", "buzzsite.settings")
+
+THREADS = 48  # A streamed page holds one for as long as it streams. They start on demand.
+
+django_application = WSGIMiddleware(cast(WSGIApp, get_wsgi_application()), workers=THREADS)
+
+
+@asynccontextmanager
+async def warm_up() -> AsyncIterator[None]:
+    """Load the views and the embedder now, so that the first request does not wait for them."""
+    from memories.recall.embedder import current_embedder
+
+    reverse("admin:index")
+    current_embedder()
+    yield
+
+
+# Routes that are served as ASGI, by path prefix. Every other path goes to Django.
+MOUNTS: dict[str, ASGIApp] = {}
+
+# Entered in order when a web process starts, and left when it stops.
+LIFESPANS: list[Callable[[], AbstractAsyncContextManager[object]]] = [warm_up]
+
+
+async def application(scope: Scope, receive: Receive, send: Send) -> None:
+    if scope["type"] == "lifespan":
+        await run_lifespans(receive, send)
+    elif scope["type"] == "http":
+        normalise(scope)
+        await call_with_whole_body(route(scope["path"]), scope, receive, send)
+
+
+def route(path: str) -> ASGIApp:
+    mounted = (app for prefix, app in MOUNTS.items() if path.startswith(prefix))
+    return next(mounted, django_application)
+
+
+def normalise(scope: HTTPScope) -> None:
+    # WSGI would let a client's X_Forwarded_Proto pass for the proxy's X-Forwarded-Proto.
+    scope["headers"] = [header for header in scope["headers"] if b"_" not in header[0]]
+    if not scope["query_string"].isascii():  # curl sends ?user_id=José as typed.
+        scope["query_string"] = quote_from_bytes(scope["query_string"], string.punctuation).encode()
+
+
+async def run_lifespans(receive: Receive, send: Send) -> None:
+    await receive()
+    async with AsyncExitStack() as stack:
+        for lifespan in LIFESPANS:
+            await stack.enter_async_context(lifespan())
+        await send({"type": "lifespan.startup.complete"})
+        await receive()
+    await send({"type": "lifespan.shutdown.complete"})

@@ -1,0 +1,1 @@
+"""The processes behind `buzzsite serve`. Importing this package must not import Django."""
