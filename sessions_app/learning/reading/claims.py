@@ -1,0 +1,149 @@
+"""A statement taken apart: what it is about, what it says of that, and whether it denies it."""
+
+import re
+from dataclasses import dataclass
+from functools import lru_cache
+
+from .lexicon import DISLIKING, LIKING
+from .sentences import clauses, sentences, trim
+from .values import shape_of
+from .words import COPULAS, NEGATIONS, PREPOSITIONS, content, phrases, stem, table, words
+
+_LONGEST_CLAIM = 400
+
+# Attributes that people state with a verb, each with one value at a time.
+ATTRIBUTES = {
+    "home": """(?:lives?|living|resides?|based|settled) in, (?:moved|relocated)(?: back)? to,
+        (?:moved|relocated) from \\w+ to, (?:home|city) is""",
+    "employer": """work(?:s|ing)? (?:at|for), employed (?:at|by), (?:employer|company) is,
+        (?:started|got) a (?:new )?job at""",
+    "job": "work(?:s|ing)? as, (?:job|job title|title|role) is, promoted to",
+    "name": "name is, (?:am|is) (?:called|named), go(?:es)? by, call me, changed my name to",
+    "age": "(?:am|is|turned)(?= \\d+(?: years old)?$)",
+    "car": "drives?(?= an? )",
+}
+_ATTRIBUTES_ABROAD = {
+    "home": """j habite [àa]?, je vis à, j ai déménagé à, ich (?:wohne|lebe)(?: jetzt)? in,
+        ich bin nach(?= \\w+ (?:um)?gezogen), vivo (?:en|a|em), me mudé a, abito a, moro em,
+        ik woon(?: nu)? in, 我 (?:现 在 )?住 在, 我 搬 到""",
+    "employer": "je travaille chez, ich arbeite(?: jetzt)? bei, ik werk bij",
+    "name": "je m appelle, ich heiße, me llamo, mi chiamo, ik heet, 我 叫",
+}
+_ATTRIBUTE_FORMS = [
+    (name, re.compile(phrases(forms)))
+    for rows in (ATTRIBUTES, _ATTRIBUTES_ABROAD)
+    for name, forms in rows.items()
+]
+
+_CHANGE_VERB = re.compile(
+    r"(?:\b(?:has|have|was|is|got) )?(?:been )?"
+    + phrases("""moved, changed, rescheduled, shifted, pushed, renamed, increased, raised, lowered,
+        reduced, bumped, postponed, updated, upgraded""")
+    + r" (?:back )?(?:from \S+ )?to\b"
+)
+_CHANGED = re.compile(phrases("now, nowadays, these days, any ?more, instead(?! of), new, again"))
+_ENDED = re.compile(phrases("no longer, stopped, quit, gave up, given up, used to"))
+_REWORDINGS = {
+    r"(?:can not|do not) stand|(?:am|are) not (?:a (?:\w+ )?fan of|into|keen on)": "not like",
+    r"(?:am|are) (?:a (?:\w+ )?fan of|into|keen on)|would like": "like",
+    r"^(?:the )?user(?: 's)?": "i",
+    r" (?:currently|recently|from now on)\b": "",
+}
+_DISPLACES = [
+    re.compile(form)
+    for form in (
+        r"(?P<kept>.*?) ?\b(?:switched|migrated|moved) from (?P<old>.+?) to (?P<new>.+)",
+        r"(?P<kept>.*?) ?\b(?:prefers?|uses?|wants?|likes?) (?P<new>.+?)"
+        r" (?:over|instead of|rather than|more than|not) (?P<old>.+)",
+        r"(?P<kept>.*?) ?\bprefers? (?P<new>.+?) to (?P<old>.+)",
+    )
+]
+_DATE_NOTE = re.compile(r" \((?:week of )?\d{4}[\d-]*\)")
+_WHEN = re.compile(" " + phrases("(?:last|this) (?:week|month|year), yesterday, \\w+ \\w+ ago"))
+
+
+@dataclass(frozen=True)
+class Claim:
+    tokens: tuple[str, ...]  # Its words, without those that deny or mark a change.
+    gist: tuple[str, ...]  # Their stems, with every verb of liking as "like".
+    names: frozenset[str]  # Words written with a capital inside the sentence.
+    denied: bool
+    changed: bool  # It says that something is different now.
+    attribute: tuple[frozenset[str], str, frozenset[str]] | None  # Whose, which, its value.
+    choice: tuple[frozenset[str], frozenset[str], frozenset[str]] | None  # Whose, for, against.
+
+    @property
+    def subject(self) -> tuple[str, ...]:
+        """The words before "is", or none."""
+        return self.tokens[: next((i for i, t in enumerate(self.tokens) if t in COPULAS), 0)]
+
+    @property
+    def values(self) -> dict[str, tuple[str, ...]]:
+        """Times, hosts, amounts and so on by shape. A number that names a thing is no value."""
+        found: dict[str, tuple[str, ...]] = {}
+        for at in range(len(self.subject) or 1, len(self.tokens)):
+            word, before = self.tokens[at], self.tokens[at - 1]
+            shape = shape_of(word)
+            if shape and (shape != "number" or before in _BEFORE_AMOUNT or "." in word):
+                found[shape] = (*found.get(shape, ()), word)
+        return found
+
+
+_BEFORE_AMOUNT = COPULAS | PREPOSITIONS | table("have has every after within port version the")
+
+
+@lru_cache(maxsize=2048)
+def _parse(text: str) -> Claim | None:
+    text = trim(_DATE_NOTE.sub("", text))
+    if len(list(sentences(text))) != 1 or len(clauses(text)) != 1:
+        return None
+    plain = _WHEN.sub("", " ".join(words(re.sub(r"(?<=\w): | = | -> | → ", " is ", text))))
+    for said, meant in _REWORDINGS.items():
+        plain = re.sub(said, meant, plain)
+    plain, ended = _ENDED.subn("not", plain)
+    plain, changed = _CHANGED.subn(lambda m: _unless_name(m[0], text), plain)
+    denied = bool(NEGATIONS.intersection(plain.split()))
+    choice = _choice(" ".join(plain.split()))
+    plain = " ".join(word for word in plain.split() if word not in NEGATIONS)
+    attribute = _attribute(plain)
+    plain, moved = _CHANGE_VERB.subn("is", plain)
+    gist = content(plain.split())
+    return Claim(
+        tokens=tuple(plain.split()),
+        gist=tuple("like" if word in LIKING | DISLIKING else word for word in gist),
+        names=frozenset(name.lower() for name in re.findall(r"(?<= )(?!I\b)[A-Z][\w+#-]*", text)),
+        denied=denied != bool(DISLIKING.intersection(gist)),
+        changed=bool(ended or changed or moved),
+        attribute=attribute,
+        choice=choice,
+    )
+
+
+def parse_claim(text: str) -> Claim | None:
+    """None for a text that states several things: replacing it would lose the others."""
+    return _parse(text) if len(text) <= _LONGEST_CLAIM else None
+
+
+def _unless_name(word: str, text: str) -> str:
+    return word if word == "new" and " New " in text else ""
+
+
+def _attribute(plain: str) -> tuple[frozenset[str], str, frozenset[str]] | None:
+    for name, form in _ATTRIBUTE_FORMS:
+        if found := form.search(plain):
+            whose, value = plain[: found.start()].split(), plain[found.end() :].split()
+            # "I moved to Postgres for analytics" and "I work at night" are about something else.
+            if value and not _NOT_A_PLACE.intersection(map(stem, value)):
+                return frozenset(content(whose)), name, frozenset(content(value))
+    return None
+
+
+_NOT_A_PLACE = frozenset(map(stem, table("night home weekend fear hour and for when desk pace")))
+
+
+def _choice(plain: str) -> tuple[frozenset[str], frozenset[str], frozenset[str]] | None:
+    for form in _DISPLACES:
+        if found := form.fullmatch(plain):
+            kept, new, old = (content(found[part].split()) for part in ("kept", "new", "old"))
+            return frozenset(kept), frozenset(new), frozenset(old)
+    return None

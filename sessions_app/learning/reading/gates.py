@@ -1,0 +1,65 @@
+"""Forms of sentence that never state something lasting, whatever they are about."""
+
+import re
+
+from .words import phrases, words
+
+_QUESTION = re.compile(
+    r"(?:what|which|who|where|why|how|when) (?:is|are|was|were|do|does|did|can|should|would|will"
+    r"|about|to|many|much|time)\b|(?:is|are|was|were|does|did|can|could|should|would|will|shall"
+    r"|has|any|anyone)\b(?! not\b)|(?:do|have|am) (?:you|i|we|they)\b"
+)
+_PASSING = re.compile(
+    phrases("""today, tonight, right now, at the moment, atm, for now, this time, just now,
+        this (?:morning|afternoon|evening|once), earlier(?! than), so far, asap, brb, by eod,
+        in a (?:sec|second|minute|moment|bit), (?:minutes?|hours?) ago, for this one, last night,
+        in (?:\\d+|five|ten|an?|a few) (?:mins?|minutes?|hours?), for the moment, aujourd hui,
+        ce soir, ce matin, heute, gerade, hoy, ahora mismo, oggi, stasera, hoje, vandaag""")
+    + "|今 [天日晚夜]"
+)
+_SOON = re.compile(phrases("tomorrow, later, yesterday, (?:by|this) \\w+day, this week(?:end)?"))
+_SUPPOSING = re.compile(
+    "^"
+    + phrases("""suppose, supposing, imagine, pretend, assume, assuming, what if, let us, say,
+        maybe, perhaps, i wish, i hope, i wonder, hopefully, in theory, act as, you are""")
+    + "|"
+    + phrases("""hypothetically, if i (?:were|was|had|could|won|lived|ever), if we (?:were|had),
+        (?:i|we) (?:might|may), (?:am|are|was|been) (?:thinking|considering|wondering), not sure,
+        would have, just kidding, jk, yeah right, said no one, in my (?:story|novel|dream)""")
+)
+_FICTION = re.compile(
+    r"(?:let us )?" + phrases("pretend, imagine, suppose, hypothetically, role-?play, say (?:i|we)")
+)
+_HEARSAY = re.compile(
+    phrases("""said, says, told (?:me|us), wrote, claims, claimed, thinks, according to,
+        apparently, i heard, i read that, rumou?r""")
+)
+_CODE = re.compile(r"[{}]|==|=>|\w\(\)|&&|\|\||\w=\S| = ")
+
+
+def is_question(sentence: str) -> bool:
+    asks = sentence.rstrip("!.) ").endswith(("?", "？", "吗", "ですか", "ますか"))
+    return asks or sentence.startswith("¿") or bool(_QUESTION.match(" ".join(words(sentence))))
+
+
+def is_one_off(sentence: str) -> bool:
+    """True when the sentence is tied to the next or last few hours or days."""
+    plain = " ".join(words(sentence))
+    return bool(_PASSING.search(plain) or _SOON.search(plain))
+
+
+def cannot_last(sentence: str) -> bool:
+    """True for questions, passing states, hypotheticals, hearsay and code."""
+    plain = " ".join(words(sentence))
+    return bool(
+        is_question(sentence)
+        or _PASSING.search(plain)
+        or _SUPPOSING.search(plain)
+        or _HEARSAY.search(plain)
+        or _CODE.search(re.sub(r"`[^`]*`|\w+://\S+", "", sentence))
+    )
+
+
+def opens_fiction(sentence: str) -> bool:
+    """True for "Pretend you are my landlord": what follows is not about the real person."""
+    return bool(_FICTION.match(" ".join(words(sentence))))

@@ -1,0 +1,44 @@
+"""Whether a statement is a fact, a preference or an instruction."""
+
+from .gates import is_one_off
+from .languages import foreign_kind
+from .lexicon import ORDERS, TASTE
+from .words import stem, table, words
+
+_BEFORE_ORDER = table("please always never do not only you should must can just to")
+_CONDITIONS = table("when whenever if before after for in")
+_SELF = table("i my me we our")
+
+
+def kind_of(text: str) -> str:
+    tokens = words(text)
+    if _is_order(tokens) or (
+        tokens and tokens[0] in _CONDITIONS and _is_order(words(text.partition(",")[2]))
+    ):
+        return "instruction"
+    if _SELF.intersection(tokens) and TASTE.intersection(map(stem, tokens)):
+        return "preference"
+    return foreign_kind(text) or "fact"
+
+
+def is_standing_order(text: str) -> bool:
+    """True for "Always answer in French" and "Whenever you write SQL, use CTEs"."""
+    match words(text):
+        case ["always" | "never", verb, _, *_] | ["do", "not", "ever", verb, _, *_]:
+            return verb in ORDERS and not is_one_off(text)
+        case ["you", "should" | "must", "always" | "never", verb, _, *_]:
+            return verb in ORDERS
+        case ["whenever", *_] | ["every" | "any" | "each", "time", *_]:
+            return _is_order(words(text.partition(",")[2]))
+    return False
+
+
+def _is_order(tokens: list[str]) -> bool:
+    if tokens[:3] == ["i", "want", "you"]:
+        return True
+    if tokens[:1] in (["always"], ["never"]) or tokens[:2] == ["do", "not"]:
+        return True
+    rest = [word for word in tokens if word not in _BEFORE_ORDER]
+    # In "Deploy window is Tuesday" the first word is a noun.
+    is_noun = {"is", "are"}.intersection(rest[1:4]) or (rest[1:2] and rest[1] in ("runs", "goes"))
+    return bool(rest) and rest[0] in ORDERS and not is_noun

@@ -1,0 +1,63 @@
+"""Classes of English words. The classifier learns a weight for a class, so a word that is in no
+training example still counts."""
+
+from .words import stems, table
+
+LIKING = stems("like love enjoy adore prefer want favor favour appreciate fancy")
+DISLIKING = stems("hate dislike detest loathe despise avoid refuse")
+TASTE = (
+    LIKING
+    | DISLIKING
+    | stems("""preference favorite fan aversion averse interested passionate passion keen fond
+        rather uninterested opposed prioritize prioritise insist value distaste drawn stand
+        obsessed tolerate appealing unappealing enthusiast lover""")
+)
+# What an agent is told to do.
+ORDERS = table("""add address answer ask assume attach avoid be book build call cc change check
+    cite close compare confirm convert copy create debug default delete deploy do draft email
+    end explain export fetch file find fix follow format generate get give go help ignore include
+    install keep label leave let link list look make mention merge message move notify open ping
+    plan post prefer print pull push put read recommend refactor refer remind remove rename reply
+    report respond restart return review rewrite round run save say schedule search send set share
+    show sign skip sort speak spell start stick stop suggest summarise summarize tag take talk
+    tell test touch translate treat try turn update upload use wait warn write commit""")
+WEEKDAYS = table("monday tuesday wednesday thursday friday saturday sunday")
+MONTHS = table("""january february march april may june july august september october november
+    december""")
+RELATIVES = stems("""wife husband partner spouse son daughter kid child children mother mom mum
+    father dad parent sister brother girlfriend boyfriend fiance fiancee grandmother grandfather
+    aunt uncle cousin niece nephew twin friend colleague teammate roommate dog cat puppy pet""")
+# Nouns that name a property with one value at a time.
+PROPERTIES = stems("""name nickname email address url uri host hostname domain endpoint link number
+    phone timezone birthday age title role job manager boss lead owner client branch repo version
+    port region language editor ide shell os database framework stack budget limit deadline window
+    time day date color size currency id key prefix handle username pronoun office location
+    favorite default main primary preferred current employer city provider format theme""")
+
+CLASSES = {
+    "taste": TASTE,
+    "relative": RELATIVES,
+    "property": PROPERTIES,
+    "weekday": frozenset(WEEKDAYS),
+    "month": MONTHS | stems(" ".join(MONTHS)),
+    "habit": stems("""always never usually normally typically generally every each daily weekly
+        monthly yearly only exclusively strictly rarely seldom often regularly tend mostly
+        weekdays weekends annually quarterly consistently primarily"""),
+    "health": stems("""allergic allergy intolerant intolerance vegan vegetarian pescatarian
+        diabetic diabetes celiac coeliac asthma adhd dyslexia dyslexic colorblind deaf blind
+        wheelchair kosher halal diet dietary chronic phobia gluten gluten-free lactose arthritis
+        sensitive sensitivity condition disability migraine fear afraid"""),
+    "abiding": stems("""live work own speak study teach use drive play follow eat drink manage
+        maintain host store belong based born grew married graduated called named learn wear
+        handle require practise practice collect volunteer commute specialize"""),
+    "mood": stems("""tired hungry sleepy bored busy late sick stuck confused lost sorry glad happy
+        sad excited curious sure ready done back away exhausted annoyed worried stressed fine
+        good great awesome nice cool perfect weird strange funny crazy amazing terrible"""),
+    "trouble": stems("""broken broke down failing failed fail error crash bug slow flaky issue
+        problem wrong missing stuck hang timeout exception blocked red green empty full dead"""),
+    "musing": stems("""think guess wonder hope suppose mean see agree understand know believe
+        feel seem look sound forgot remember notice try need"""),
+    "pointing": table("this that these those it here there"),
+    "modal": table("will would could should might may must gonna going"),
+    "past": table("was were had did went got saw took came made said ate ran sent left found"),
+}

@@ -1,0 +1,78 @@
+"""Cut a message into sentences and clauses, each an exact substring of it."""
+
+import re
+from collections.abc import Iterator
+
+from .words import phrases, straighten
+
+_ABBREVIATIONS = ("e.g", "i.e", "vs", "Dr", "Mr", "Mrs", "Ms", "St", "Prof", "approx", "z.B")
+_NOT_ABBREVIATED = "".join(rf"(?<!\b{re.escape(short)})" for short in _ABBREVIATIONS)
+_END = re.compile(
+    rf"(?=[.!?]){_NOT_ABBREVIATED}(?<![ .][A-Z](?=\.))(?<![.!?])[.!?]++[\"”')]?(?=\s|$)"
+    r"(?<![ap]\.m\.(?= [a-z]))|[。！？]++|\n"
+)
+_ASIDES = phrases("""hi there, hey there, hi, hey, hello, thanks, thank you, ok, okay, oh, ah, um,
+    hmm, well, so, and, but, also, plus, actually, anyway, btw, by the way, fyi, just fyi, ps,
+    for context, for reference, for the record, for what it's worth, fwiw, just so you know,
+    so you know, heads up, honestly, to be honest, tbh, personally, basically, yeah, yep, sorry,
+    one more thing, as you know, like i said, as i said, you should know that, you should know,
+    i should mention that, i should mention, in case it matters, in case it helps, correction,
+    good morning, great, cool, lol, au fait, übrigens, por cierto, bonjour, hola, hallo""")
+_OPENING = re.compile(
+    rf"(?:[\s,:;!—–*•-]|\d\. |<@\w+>|@[\w.-]++(?! is )|{_ASIDES}|(?:no|yes|right|update|note)[,:])*+",
+    re.I,
+)
+_CLOSING = re.compile(rf",? {phrases('btw, by the way, fyi, lol, haha, thanks')}(?=[.!]?$)", re.I)
+
+_SUBJECT = r"(?:I|[Mm]y|[Oo]ur|[Ww]e|i|je|j'\w+|ich|ik)\b"
+_REQUEST = phrases("""(?:can|could|would|will) you, please, what(?:'s)?, which, how, where,
+    any (?:ideas?|tips|suggestions?|recommendations?), do you, suggest, recommend, give me, find me,
+    help me, tell me, show me, can i, should i, is there, are there""")
+_JOINT = re.compile(
+    rf"(?:,? (?:and|but|et|und|en)(?: also)?|;) (?={_SUBJECT})"
+    rf"|(?:[,;:]| ?[—–]| -|,? (?:so|and|but)) (?:so |and |but )?(?={_REQUEST})"
+)
+# A clause that leans on its neighbour is kept with it.
+_LEANS = re.compile(phrases("it, them, they, that, those, one, ones, there, both, too, either"))
+_SUBORDINATE = re.compile(phrases("if, when, whenever, because, unless, that, although"), re.I)
+
+
+def sentences(text: str) -> Iterator[tuple[int, int]]:
+    """The start and end of each sentence."""
+    start = 0
+    for end in _END.finditer(text):
+        if text[start : end.end()].strip():
+            yield start, end.end()
+        start = end.end()
+    if text[start:].strip():
+        yield start, len(text)
+
+
+def trim(sentence: str) -> str:
+    """The sentence without mentions, greetings and asides at its ends."""
+    opening = _OPENING.match(straighten(sentence))
+    sentence = sentence[opening.end() if opening else 0 :].strip()
+    closing = _CLOSING.search(sentence)
+    return sentence[: closing.start()] if closing else sentence
+
+
+def clauses(sentence: str) -> list[str]:
+    """The parts of a sentence that can each stand alone."""
+    plain, parts, start = straighten(sentence), [], 0
+    for joint in _JOINT.finditer(plain):
+        left, right = plain[start : joint.start()], plain[joint.end() :]
+        is_request = re.match(_REQUEST, right)
+        leans = _LEANS.search(right) or _SUBORDINATE.search(left) or " but " in joint[0]
+        if len(left.split()) >= (2 if is_request else 3) and (is_request or not leans):
+            parts.append(sentence[start : joint.start()])
+            start = joint.end()
+    return [*parts, sentence[start:]]
+
+
+def as_sentence(text: str) -> str:
+    """The text with a capital and a full stop, where adding them can change no name."""
+    text = text.strip().rstrip(",;:")
+    first = text.split(" ", 1)[0]
+    if first.replace("'", "").isalpha() and first.islower():
+        text = text[0].upper() + text[1:]
+    return text + "." if text[-1:].isalnum() and text[-1] < "\u3000" else text

@@ -1,0 +1,88 @@
+"""Which stored texts an update or a forget command means.
+
+Forgetting cannot be undone, so every word of the target must be accounted for by the text.
+"""
+
+from collections.abc import Sequence
+from functools import lru_cache
+
+from .claims import parse_claim
+from .lexicon import DISLIKING, LIKING, TASTE
+from .revisions import restates
+from .values import NOUNS, shape_of
+from .words import NEGATIONS, content, stems, words
+
+_LONGEST_TEXT = 2000
+# Words that point at a memory without saying which.
+_POINTERS = stems("""memory fact note thing stuff info information detail part bit one regarding
+    concerning what where when which who how said told tell mentioned saved stored remember know
+    everything anything all old earlier setting rule instruction entry""")
+_PREFERENCE = stems("preference")
+# What else an attribute is called.
+_ATTRIBUTE_WORDS = {
+    "home": stems("live home city town location address residence"),
+    "employer": stems("work employer company job workplace"),
+    "job": stems("work job role title occupation profession"),
+    "name": stems("name called nickname"),
+    "age": stems("age old"),
+    "car": stems("car drive"),
+}
+_SYNONYMS = [
+    stems(row)
+    for row in (
+        "allergy allergic",
+        "birthday born",
+        "response answer reply",
+        "manager boss",
+        "prod production",
+        "mom mum mother",
+        "dad father",
+        "kid child children",
+    )
+]
+_KINDS_OF = {"diet": stems("vegan vegetarian pescatarian keto"), "pet": stems("dog cat")}
+
+
+def choose_target(target: str, texts: Sequence[str]) -> list[int]:
+    """One index when the target is clear, several when it is ambiguous, none when missing."""
+    if exact := [index for index, text in enumerate(texts) if restates(target, text)]:
+        return exact
+    tokens = words(target[:_LONGEST_TEXT])
+    wanted = {_liking(word) for word in content(tokens)} - _POINTERS
+    if len(wanted) > 1 and "preference" in tokens:
+        wanted.discard("like")
+    if not wanted:
+        return []
+    matches = [index for index, text in enumerate(texts) if wanted <= _answers_to(text[:2000])]
+    # "My name" is not "my sister's name", although that holds both words.
+    if {"i", "my"}.intersection(tokens) and any(wanted <= w for w in _ATTRIBUTE_WORDS.values()):
+        matches = [index for index in matches if not _is_about_another(texts[index])]
+    return matches
+
+
+@lru_cache(maxsize=2048)
+def _answers_to(text: str) -> frozenset[str]:
+    """Every word by which the text could be named."""
+    tokens = words(text)
+    known = set(content(tokens))
+    for token in tokens:
+        if shape := shape_of(token):
+            known |= stems(NOUNS[shape])
+        if shape in ("host", "path", "channel") or "-" in token:
+            known |= stems("".join(c if c.isalnum() else " " for c in token))
+    if (claim := parse_claim(text)) and claim.attribute:
+        known |= _ATTRIBUTE_WORDS[claim.attribute[1]]
+    known |= {word for row in _SYNONYMS if row & known for word in row}
+    known |= {kind for kind, members in _KINDS_OF.items() if members & known}
+    if known & DISLIKING or (known & TASTE and known & NEGATIONS):
+        known |= DISLIKING | {"not", "like"}
+    return frozenset(known | set(map(_liking, known)))
+
+
+def _liking(word: str) -> str:
+    return "like" if word in LIKING or word in _PREFERENCE else word
+
+
+def _is_about_another(text: str) -> bool:
+    claim = parse_claim(text)
+    return bool(claim and claim.attribute and claim.attribute[0])

@@ -1,0 +1,84 @@
+"""The text of a memory after an update command."""
+
+import re
+
+from .claims import parse_claim
+from .commands import Command
+from .sentences import as_sentence
+from .values import shape_of
+from .words import COPULAS, PREPOSITIONS, content, phrases, words
+
+_TOKEN = re.compile(r"[^\s,;()]*[^\s,;().!?]")
+_LINK = re.compile(
+    rf"(?: {phrases('is, are, (?:live|lives|based) in, works? (?:at|for|as), call me')}|:) ", re.I
+)
+_PREFERENCE = re.compile(r"(?:my|the) (?:(.+) )?preference(?: (?:about|for|on) .+)?", re.I)
+_ASKS = {"where i live": "I live in", "where i work": "I work at"}
+
+
+def apply_update(old: str, command: Command) -> str:
+    """The old text with the new value in it, or else a new sentence without the old value."""
+    value = command.text.strip()
+    if _is_statement(value):
+        return as_sentence(value)
+    # With several statements in the text, a value of the right shape is the only safe place.
+    return (
+        _swap_shaped(old, value)
+        or _swap_named(old, command.target, value)
+        or _swap_complement(old, command.target, value)
+        or _restate(command.target, value)
+    )
+
+
+def _is_statement(value: str) -> bool:
+    tokens = words(value)
+    return len(tokens) > 2 and (tokens[0] in ("i", "we") or bool(COPULAS.intersection(tokens[1:])))
+
+
+def _swap_shaped(old: str, value: str) -> str:
+    """Replace the one host with the new host, or the one time with the new time."""
+    bare = [token for token in _TOKEN.findall(value) if token.lower() not in PREPOSITIONS]
+    shape = shape_of(bare[0].lower()) if len(bare) == 1 else ""
+    places = [token for token in _TOKEN.finditer(old) if shape_of(token[0].lower()) == shape]
+    if not shape or len(places) != 1:
+        return ""
+    start, end = places[0].span()
+    return old[:start] + bare[0] + re.sub(r"^ [ap]m\b", "", old[end:], flags=re.I)
+
+
+def _swap_named(old: str, target: str, value: str) -> str:
+    """ "Replace TypeScript with Go": the target is itself the old value."""
+    found = re.search(rf"(?<![\w.-]){re.escape(target)}(?![\w-])", old, re.I) if target else None
+    link = _LINK.search(old)
+    is_subject = found and (found.start() == 0 or (link and found.start() < link.end()))
+    if not found or is_subject or words(target)[:1] in (["my"], ["the"], ["our"]):
+        return ""
+    # In "I prefer dark mode", "mode" names the setting, and "dark" would be left behind.
+    is_name = not found[0].islower() or bool(shape_of(found[0]))
+    return old[: found.start()] + value + old[found.end() :] if is_name else ""
+
+
+def _swap_complement(old: str, target: str, value: str) -> str:
+    """Keep "My manager is", and replace what follows."""
+    link, claim = _LINK.search(old), parse_claim(old)
+    if not link or not claim or claim.denied:
+        return ""
+    head, stale = old[: link.end()], old[link.end() :]
+    if not claim.attribute and not set(content(words(target))) & set(content(words(head))):
+        return ""
+    preposition = stale.split(" ", 1)[0]
+    if preposition in PREPOSITIONS and value.split(" ", 1)[0] not in PREPOSITIONS:
+        head += f"{preposition} "
+    elif value.split(" ", 1)[0] == head.split()[-1]:
+        value = value.partition(" ")[2]
+    return head + value + ("." if old.rstrip().endswith(".") else "")
+
+
+def _restate(target: str, value: str) -> str:
+    if opening := _ASKS.get(target.lower()):
+        return as_sentence(f"{opening} {value}")
+    if _PREFERENCE.fullmatch(target):
+        return as_sentence(f"I prefer {value}")
+    if re.match(r"(?:my|our|the) ", target, re.I):
+        return as_sentence(f"{target} is {value}")
+    return as_sentence(value)
