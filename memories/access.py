@@ -1,0 +1,142 @@
+"""Who may reach what. Every rule of access is here.
+
+A mistake in this file shows one person another's private memory. So checks raise NotFound, which
+cannot be told from a missing record, and a superuser gets no more than anybody else outside the
+admin.
+"""
+
+from dataclasses import dataclass
+from typing import TypeVar
+from uuid import UUID
+
+from django.core.exceptions import ValidationError
+from django.db.models import Model, Q, QuerySet
+
+from memories.errors import NotFound
+from memories.limits import UNSTORABLE
+from memories.models import Agent, Channel, Memory, Notebook, Owner, State, Via
+
+M = TypeVar("M", bound=Model)
+
+
+@dataclass(frozen=True)
+class Actor:
+    """Whoever asks for something, as their credential names them. No owner means the service."""
+
+    via: Via
+    owner: Owner | None = None
+    agent: Agent | None = None
+    user_id: str = ""
+
+    def acts_for(self, owner_id: int) -> bool:
+        if self.owner is None or self.owner.pk == owner_id:
+            return True
+        return self.via == Via.ADMIN and self.owner.has_perm("memories.access_others_text")
+
+
+SERVICE = Actor(Via.WORKER)
+OPERATOR = Actor(Via.COMMAND_LINE)
+
+
+def agent_actor(notebook: Notebook, via: Via) -> Actor:
+    """The notebook's agent, with no reach beyond that notebook."""
+    return Actor(via, notebook.agent.owner, notebook.agent, notebook.user_id)
+
+
+def check_owner(actor: Actor, owner_id: int, *, what: str) -> None:
+    """For what only an owner may do, and their agents may not."""
+    if actor.agent is not None or not actor.acts_for(owner_id):
+        raise NotFound(what)
+
+
+def check_notebook(actor: Actor, notebook: Notebook) -> None:
+    if (
+        not actor.acts_for(notebook.agent.owner_id)
+        or (actor.agent is not None and actor.agent.pk != notebook.agent_id)
+        or (actor.user_id and actor.user_id != notebook.user_id)
+        or notebook.agent.retired_at
+    ):
+        raise NotFound("notebook")
+
+
+def find(rows: QuerySet[M], pk: UUID | str, *, what: str, field: str | None = None) -> M:
+    """One of these rows, by an id that a user sent."""
+    try:
+        return rows.get(pk=pk)
+    except (rows.model.DoesNotExist, ValidationError):  # type: ignore[attr-defined]
+        raise NotFound(what, field=field) from None
+
+
+def agents_of(owner: Owner) -> QuerySet[Agent]:
+    return owner.agents.filter(retired_at=None).order_by("name")
+
+
+def find_agent(owner: Owner, name: str) -> Agent:
+    agent = None if UNSTORABLE.search(name) else agents_of(owner).filter(name=name).first()
+    if agent is None:
+        raise NotFound("agent", field="agent")
+    return agent
+
+
+def notebooks_of(owner: Owner) -> QuerySet[Notebook]:
+    return Notebook.objects.filter(agent__owner=owner).select_related("agent__owner", "account")
+
+
+def memories_of(owner: Owner) -> QuerySet[Memory]:
+    """For the owner's pages, which span all their agents and end users."""
+    return Memory.objects.filter(account__owner=owner)
+
+
+def channels_of(notebook: Notebook) -> QuerySet[Channel]:
+    """The channels that the agent belongs to, as far as this notebook's person may know them."""
+    if notebook.user_id:
+        known = Q(account=notebook.account) | Q(shared=True, account__owner=notebook.agent.owner_id)
+    else:
+        known = Q(account__user_id="")
+    return Channel.objects.filter(known, agents=notebook.agent)
+
+
+def find_channel(notebook: Notebook, pk: UUID | str) -> Channel:
+    return find(channels_of(notebook), pk, what="channel", field="channel")
+
+
+def check_channel(notebook: Notebook, channel: Channel) -> None:
+    if not channels_of(notebook).filter(pk=channel.pk).exists():
+        raise NotFound("channel", field="channel")
+
+
+def channels_seen_by(owner: Owner) -> QuerySet[Channel]:
+    """Those that an owner runs, and those that they were invited to."""
+    joined = owner.joined_channels.values("pk")
+    return Channel.objects.filter(Q(account__owner=owner) | Q(pk__in=joined))
+
+
+@dataclass(frozen=True)
+class Reach:
+    """The part of a notebook that one turn may use."""
+
+    notebook: Notebook
+    channel: Channel | None = None
+    # False on anyone else's turn, which may change nothing.
+    by_person: bool = True
+    # True when only this channel's memories and the shareable ones may be seen.
+    narrow: bool = False
+
+    def memories(self) -> QuerySet[Memory]:
+        seen = Q(channel=None, shareable=True) if self.narrow else Q(channel=None)
+        if self.channel:
+            seen |= Q(channel=self.channel)
+        return self.notebook.memories.filter(seen, state=State.ACTIVE)
+
+    def groups(self) -> set[UUID | bool]:
+        """The same rule as `memories()`, in the terms of `index_group()`."""
+        groups: set[UUID | bool] = {True} if self.narrow else {True, False}
+        return groups | {self.channel.pk} if self.channel else groups
+
+    def channels(self) -> QuerySet[Channel]:
+        channels = channels_of(self.notebook)
+        return channels.filter(pk=self.channel.pk) if self.narrow and self.channel else channels
+
+
+def index_group(*, channel_id: UUID | None, shareable: bool) -> UUID | bool:
+    return channel_id or shareable

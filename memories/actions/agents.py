@@ -1,0 +1,90 @@
+"""Creates, configures and retires agents."""
+
+from typing import Any
+
+from django.core.exceptions import ValidationError
+from django.db import IntegrityError, transaction
+from django.utils import timezone
+
+from memories import limits
+from memories.access import Actor, check_owner, find
+from memories.actions.activity import log
+from memories.actions.notebooks import destroy_notebook, open_notebook
+from memories.errors import Conflict, Invalid
+from memories.models import Agent, Owner, Verb
+
+
+@transaction.atomic
+def create_agent(*, actor: Actor, owner: Owner, name: str, **settings: Any) -> Agent:
+    check_owner(actor, owner.pk, what="owner")
+    agent = Agent(owner=owner)
+    _apply(agent, {"name": name, **settings})
+    open_notebook(actor=actor, agent=agent)
+    log(actor, Verb.CREATED_AGENT, agent=agent, subject=agent.pk)
+    return agent
+
+
+@transaction.atomic
+def configure_agent(
+    *, actor: Actor, agent: Agent, version: int | None = None, **settings: Any
+) -> Agent:
+    """Change its name or any of `Agent.SETTINGS`. Its memory and sessions stay as they are."""
+    agent = _lock(actor, agent)
+    limits.check_version(agent.version, version)
+    if any(getattr(agent, name, None) != value for name, value in settings.items()):
+        agent.version += 1
+        _apply(agent, settings)
+        log(actor, Verb.CONFIGURED_AGENT, agent=agent, subject=agent.pk)
+    return agent
+
+
+@transaction.atomic
+def retire_agent(*, actor: Actor, agent: Agent) -> Agent:
+    """Destroy all that it kept. The row stays, to name it in channels' history and the log."""
+    agent = _lock(actor, agent)
+    agent.retired_at = timezone.now()
+    agent.save(update_fields=["retired_at"])
+    agent.tokens.filter(revoked_at=None).update(revoked_at=agent.retired_at)
+    for notebook in agent.notebooks.order_by("-account__user_id"):
+        destroy_notebook(notebook, redact=False)
+    agent.channels.clear()
+    log(actor, Verb.RETIRED_AGENT, agent=agent, subject=agent.pk)
+    return agent
+
+
+def _lock(actor: Actor, agent: Agent) -> Agent:
+    check_owner(actor, agent.owner_id, what="agent")
+    live = Agent.objects.select_for_update(no_key=True).filter(retired_at=None)
+    return find(live, agent.pk, what="agent")
+
+
+def _apply(agent: Agent, settings: dict[str, Any]) -> None:
+    for name, value in settings.items():
+        if name != "name" and name not in Agent.SETTINGS:
+            raise Invalid("An agent has no such setting.", field=name)
+        setattr(agent, name, value)
+    agent.owner_speaker = agent.owner_speaker or agent.owner.username
+    _check(agent)
+    try:
+        with transaction.atomic():
+            agent.save()
+    except IntegrityError:
+        raise Conflict("You already have an agent of this name.", field="name") from None
+
+
+def _check(agent: Agent) -> None:
+    limits.check_name(agent.name, field="name")
+    # The name is one segment of a URL.
+    if "/" in agent.name or not agent.name.strip(".") or agent.name != agent.name.strip():
+        message = "A name cannot hold a slash, be only dots, or start or end with a space."
+        raise Invalid(message, field="name")
+    limits.check_name(agent.model, field="model", blank=True)
+    limits.check_name(agent.owner_speaker, field="owner_speaker")
+    limits.check_text(
+        agent.instructions, field="instructions", limit=limits.MEMORY_BYTES, blank=True
+    )
+    try:
+        agent.clean_fields(exclude=["owner"])
+    except ValidationError as error:
+        field, messages = next(iter(error.message_dict.items()))
+        raise Invalid(messages[0], field=field) from None

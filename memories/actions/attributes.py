@@ -1,0 +1,78 @@
+"""What a caller may set on a memory, and the checks on it."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any, TypedDict
+from uuid import UUID
+
+from memories import limits
+from memories.access import check_channel
+from memories.credentials import find_credential
+from memories.errors import Invalid
+from memories.models import Channel, Kind, Memory, Notebook, Source
+
+
+class Attributes(TypedDict, total=False):
+    """One that is left out keeps its value, or takes its default in a new memory."""
+
+    key: str
+    kind: str
+    channel: Channel | None
+    app: str
+    topics: list[str]
+    pinned: bool
+    shareable: bool
+    metadata: dict[str, Any]
+    observed_at: datetime
+
+
+@dataclass(frozen=True)
+class Citation:
+    message_id: UUID
+    evidence: str
+
+
+def check_memory(notebook: Notebook, text: str | None, attributes: Attributes) -> None:
+    if text is not None:
+        limits.check_text(text, field="text", limit=limits.MEMORY_BYTES)
+        refuse_credentials(text, field="text")
+    limits.check_name(attributes.get("key", ""), field="key", blank=True)
+    limits.check_name(attributes.get("app", ""), field="app", blank=True)
+    if attributes.get("kind", Kind.FACT) not in Kind.values:
+        raise Invalid(f"The kind must be one of: {', '.join(Kind.values)}.", field="kind")
+    if len(topics := attributes.get("topics", [])) > limits.TOPICS:
+        raise Invalid(f"A memory is limited to {limits.TOPICS} topics.", field="topics")
+    for topic in topics:
+        limits.check_name(topic, field="topics")
+        refuse_credentials(topic, field="topics")
+    if "metadata" in attributes:
+        limits.check_json(attributes["metadata"], field="metadata", limit=limits.MEMORY_BYTES)
+    if "observed_at" in attributes:
+        limits.check_time(attributes["observed_at"], field="observed_at")
+    if channel := attributes.get("channel"):
+        check_channel(notebook, channel)
+
+
+def refuse_credentials(text: str, *, field: str) -> None:
+    if found := find_credential(text):
+        message = f"This looks like {found}, and credentials are never kept in memory."
+        raise Invalid(message, field=field, code="credential")
+
+
+def differing(memory: Memory, attributes: Attributes) -> dict[str, Any]:
+    return {name: value for name, value in attributes.items() if getattr(memory, name) != value}
+
+
+def assign(memory: Memory, attributes: dict[str, Any]) -> None:
+    for name, value in attributes.items():
+        if name == "key":
+            memory.set_key(value)
+        else:
+            setattr(memory, name, value)
+
+
+def cite(memory: Memory, citation: Citation | None) -> None:
+    if citation and not memory.sources.filter(message_id=citation.message_id).exists():
+        source = Source(memory=memory, version=memory.version, message_id=citation.message_id)
+        source.evidence = citation.evidence
+        source.save()

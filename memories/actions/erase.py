@@ -1,0 +1,31 @@
+"""Deletes memories' rows. To erase one because a person wants it gone, see forget.py."""
+
+from collections.abc import Iterator, Sequence
+from typing import TypeVar
+
+from django.db.models import F, QuerySet
+
+from memories.models import Memory, Notebook, Receipt, State
+
+T = TypeVar("T")
+
+# Well under the number of parameters that SQLite allows in one statement.
+BATCH = 500
+
+
+def erase(memories: QuerySet[Memory]) -> int:
+    """Their revisions, sources and places in traces go with them."""
+    rows = list(memories.values_list("pk", "notebook_id", "state"))
+    # An index that last looked before one was archived still has it, so the state cannot tell.
+    indexed = {notebook_id for _, notebook_id, state in rows if state != State.PENDING}
+    Notebook.objects.filter(pk__in=indexed).update(
+        revision=F("revision") + 1, last_erasure=F("revision") + 1
+    )
+    for batch in in_batches([pk for pk, _, _ in rows]):
+        Receipt.objects.filter(memories__in=batch).update(answer=b"")
+        Memory.objects.filter(pk__in=batch).only("pk").delete()
+    return len(rows)
+
+
+def in_batches(items: Sequence[T]) -> Iterator[Sequence[T]]:
+    return (items[start : start + BATCH] for start in range(0, len(items), BATCH))

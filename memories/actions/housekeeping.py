@@ -1,0 +1,80 @@
+"""Archives what is unused, and brings accounts back within their caps.
+
+It takes one account at a time under its lock, so it is flat in memory and safe to run twice.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from uuid import UUID
+
+from django.conf import settings
+from django.db import transaction
+from django.utils import timezone
+
+from memories.access import SERVICE, Actor
+from memories.actions.cap import archive, eviction_order, excess, trim_list
+from memories.actions.erase import BATCH
+from memories.actions.locking import lock_account
+from memories.errors import NotFound
+from memories.models import Account, Reason, Receipt, State, Tombstone
+
+RECEIPT_LIFE = timedelta(days=1)
+# Long after any message that waited when the memory was forgotten has been dealt with.
+MARKS_LIFE = timedelta(days=30)
+
+
+@dataclass
+class Tidied:
+    archived: int = 0
+    evicted: int = 0
+    erased: int = 0
+
+
+def housekeep(
+    *, actor: Actor = SERVICE, now: datetime | None = None, dry_run: bool = False
+) -> Tidied:
+    now = now or timezone.now()
+    tidied = Tidied()
+    for pk in _account_ids():
+        with transaction.atomic():
+            try:
+                account = lock_account(pk)
+            except NotFound:
+                continue
+            if account.owner.archive_stale:
+                stale = eviction_order(account).filter(last_used_at__lte=unused_since(now))
+                tidied.archived += len(archive(actor, stale, Reason.STALE))
+            if over := excess(account, State.ACTIVE):
+                tidied.evicted += len(
+                    archive(actor, eviction_order(account)[:over], Reason.EVICTED)
+                )
+            tidied.erased += trim_list(actor, account, State.ARCHIVED)
+            tidied.erased += trim_list(actor, account, State.PENDING)
+            # A dry run does the real work and takes it back, so its report cannot differ.
+            transaction.set_rollback(dry_run)
+    if not dry_run:
+        _drop_expired()
+    return tidied
+
+
+def unused_since(now: datetime | None = None) -> datetime:
+    """A memory last used at or before this moment is old."""
+    return (now or timezone.now()) - timedelta(days=settings.STALE_DAYS)
+
+
+def _account_ids() -> Iterator[UUID]:
+    ids = Account.objects.order_by("pk").values_list("pk", flat=True)
+    batch = list(ids[:BATCH])
+    while batch:
+        yield from batch
+        batch = list(ids.filter(pk__gt=batch[-1])[:BATCH])
+
+
+def _drop_expired() -> None:
+    now = timezone.now()
+    receipts = Receipt.objects.filter(created_at__lt=now - RECEIPT_LIFE)
+    while batch := list(receipts.values_list("pk", flat=True)[:BATCH]):
+        Receipt.objects.filter(pk__in=batch).delete()
+    marked = Tombstone.objects.filter(created_at__lt=now - MARKS_LIFE).exclude(sealed_marks=b"")
+    marked.update(sealed_marks=b"")

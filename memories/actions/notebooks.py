@@ -1,0 +1,65 @@
+"""Opens and erases notebooks."""
+
+from django.db import transaction
+
+from memories.access import Actor, check_notebook
+from memories.actions.activity import log
+from memories.actions.channels import erase_channel
+from memories.actions.locking import lock_account, writing
+from memories.errors import NotFound
+from memories.limits import check_name
+from memories.models import Account, Agent, Notebook, Verb
+from memories.signals import erasing_notebook
+
+
+def peek_notebook(*, actor: Actor, agent: Agent, user_id: str = "") -> Notebook:
+    """For reading. One that does not exist yet comes back empty and unsaved, leaving no trace."""
+    check_name(user_id, field="user_id", blank=True)
+    stored = agent.notebooks.select_related("account").filter(account__user_id=user_id)
+    notebook = next(iter(stored), None)
+    if notebook is None:
+        account = Account.objects.filter(owner=agent.owner_id, user_id=user_id).first()
+        notebook = Notebook(
+            agent=agent, account=account or Account(owner_id=agent.owner_id, user_id=user_id)
+        )
+        notebook.make_key()
+    check_notebook(actor, notebook)
+    return notebook
+
+
+def open_notebook(*, actor: Actor, agent: Agent, user_id: str = "") -> Notebook:
+    """For writing. It is made on first use."""
+    notebook = peek_notebook(actor=actor, agent=agent, user_id=user_id)
+    if not notebook._state.adding:
+        return notebook
+    with transaction.atomic():
+        # The lock keeps a retirement from missing a notebook that is being made.
+        if not Agent.objects.select_for_update(no_key=True).filter(pk=agent.pk, retired_at=None):
+            raise NotFound("agent", field="agent")
+        account, _ = Account.objects.get_or_create(owner_id=agent.owner_id, user_id=user_id)
+        if not agent.notebooks.filter(account=account).exists():
+            notebook.account = account
+            notebook.save()
+    return peek_notebook(actor=actor, agent=agent, user_id=user_id)
+
+
+def erase_user(*, actor: Actor, notebook: Notebook) -> None:
+    """Erase an end user: their notebook, channels, sessions, keys, and words in shared rooms."""
+    if not notebook.user_id:
+        raise NotFound("end user", field="user_id")
+    with writing(actor, notebook):
+        destroy_notebook(notebook, redact=True)
+        log(actor, Verb.ERASED_USER, agent=notebook.agent, subject=notebook.pk)
+
+
+def destroy_notebook(notebook: Notebook, *, redact: bool) -> None:
+    """Call it inside a transaction."""
+    account = lock_account(notebook.account_id)
+    erasing_notebook.send(Notebook, notebook=notebook, redact=redact)
+    for channel in account.channels.filter(agents=notebook.agent_id):
+        # A room of an end user's stays only if another of the owner's agents works in it.
+        if channel.is_dm or (account.user_id and channel.agents.count() == 1):
+            erase_channel(channel)
+    Notebook.objects.filter(pk=notebook.pk).delete()
+    if account.user_id and not account.notebooks.exists() and not account.channels.exists():
+        account.delete()

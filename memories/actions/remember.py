@@ -1,0 +1,135 @@
+"""Saves a memory, unless the notebook already has it."""
+
+from dataclasses import dataclass, field
+from typing import Unpack
+from uuid import UUID
+
+from memories.access import Actor
+from memories.actions.activity import log
+from memories.actions.attributes import Attributes, Citation, assign, check_memory, cite
+from memories.actions.cap import make_room, trim_list
+from memories.actions.locking import writing
+from memories.actions.restore import activate
+from memories.actions.revise import revise, write
+from memories.models import Account, Memory, Notebook, Origin, Reason, State, Verb
+from memories.models.memory import UNASKED_ORIGINS, key_digest, text_digest
+from memories.recall.vectors import Embedding, embed
+
+
+@dataclass(frozen=True)
+class Saved:
+    memory: Memory
+    created: bool = False
+    evicted: list[UUID] = field(default_factory=list)
+
+
+def remember(
+    *,
+    actor: Actor,
+    notebook: Notebook,
+    text: str,
+    origin: Origin = Origin.API,
+    hold: Reason | None = None,
+    replacing: Memory | None = None,
+    citation: Citation | None = None,
+    **attributes: Unpack[Attributes],
+) -> Saved:
+    """Add a memory, restate the one with this text, or revise the one with this key.
+
+    `replacing` names the one to revise when there is no key. With `hold`, whatever is new waits
+    for review.
+    """
+    check_memory(notebook, text, attributes)
+    [embedding] = embed([text])  # Before the lock, which every writer of the account waits for.
+    with writing(actor, notebook) as account:
+        same, outdated = _find_existing(notebook, text, attributes, replacing)
+        if same:
+            memory = _restate(actor, same, origin, attributes)
+        elif outdated and not (hold and outdated.state != State.PENDING):
+            memory = revise(
+                actor=actor,
+                memory=outdated,
+                text=text,
+                origin=origin,
+                embedding=embedding,
+                **attributes,
+            )
+        else:
+            if outdated:
+                attributes.pop("key", None)
+            memory = _draft(notebook, text, origin, attributes)
+            if hold:
+                memory.state, memory.reason, memory.replaces = State.PENDING, hold, outdated
+            return _add(actor, account, memory, embedding, citation)
+
+        cite(memory, citation)
+        if memory.state == State.ACTIVE or (memory.state == State.PENDING and hold):
+            return Saved(memory)
+        memory, evicted = activate(actor, account, memory)
+        return Saved(memory, evicted=evicted)
+
+
+def _find_existing(
+    notebook: Notebook, text: str, attributes: Attributes, replacing: Memory | None
+) -> tuple[Memory | None, Memory | None]:
+    """The memory that already says this, and the one that this is a new version of."""
+    in_scope = notebook.memories.filter(channel=attributes.get("channel"))
+    digest = text_digest(notebook, text)
+    # Sorted here, since ORDER BY would tempt the database away from the digest's index.
+    twins = sorted(in_scope.filter(text_digest=digest), key=lambda twin: twin.state)
+    outdated = None
+    if key := attributes.get("key"):
+        outdated = next(iter(in_scope.filter(key_digest=key_digest(notebook, key))), None)
+    elif replacing:
+        outdated = notebook.memories.filter(pk=replacing.pk).first()
+
+    if key and outdated:
+        twins = [twin for twin in twins if outdated.pk in (twin.pk, twin.replaces_id)]
+        if twins and twins[0].replaces_id:
+            del attributes["key"]
+    elif key:
+        twins = [twin for twin in twins if not twin.key_digest and not twin.replaces_id]
+    elif outdated:
+        twins = [twin for twin in twins if twin.state != State.ARCHIVED or twin == outdated]
+    return next(iter(twins), None), outdated
+
+
+def _restate(actor: Actor, memory: Memory, origin: Origin, attributes: Attributes) -> Memory:
+    if origin in UNASKED_ORIGINS:
+        # What is overheard must not undo how a person has filed it.
+        attributes = {"key": attributes["key"]} if attributes.get("key") else {}
+    attributes.pop("observed_at", None)
+    if not attributes.get("key"):
+        attributes.pop("key", None)
+    return revise(actor=actor, memory=memory, origin=origin, **attributes)
+
+
+def _draft(notebook: Notebook, text: str, origin: Origin, attributes: Attributes) -> Memory:
+    memory = Memory(
+        notebook=notebook,
+        account_id=notebook.account_id,
+        origin=origin,
+        confirmed=origin not in UNASKED_ORIGINS,
+    )
+    memory.set_text(text)
+    assign(memory, {"key": "", "topics": [], "metadata": {}, **attributes})
+    return memory
+
+
+def _add(
+    actor: Actor,
+    account: Account,
+    memory: Memory,
+    embedding: Embedding | None,
+    citation: Citation | None,
+) -> Saved:
+    write(memory, embedding)
+    cite(memory, citation)
+    agent = memory.notebook.agent
+    if memory.state == State.PENDING:
+        log(actor, Verb.PROPOSED, agent=agent, subject=memory.pk, code=memory.reason)
+        trim_list(actor, account, State.PENDING)
+        return Saved(memory, created=True)
+    learned = memory.origin in (Origin.LEARNED, Origin.TOOL_RESULT)
+    log(actor, Verb.LEARNED if learned else Verb.SAVED, agent=agent, subject=memory.pk)
+    return Saved(memory, created=True, evicted=make_room(actor, account, keep=memory))

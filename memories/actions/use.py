@@ -1,0 +1,35 @@
+"""Records that memories were used, which keeps them from being evicted or archived."""
+
+import logging
+from collections.abc import Sequence
+
+from django.db import OperationalError
+from django.utils import timezone
+
+from memories.access import Actor, Reach, check_notebook
+from memories.models import Memory, State
+from memories.recall.search import Found, search
+
+logger = logging.getLogger(__name__)
+
+
+def recall(*, actor: Actor, reach: Reach, query: str, limit: int = 10) -> list[Found]:
+    """Search. What an agent finds is used, and what an owner finds is only looked at."""
+    check_notebook(actor, reach.notebook)
+    found = search(reach, query, limit=limit)
+    if actor.agent:
+        mark_used([match.memory for match in found])
+    return found
+
+
+def mark_used(memories: Sequence[Memory]) -> None:
+    now = timezone.now()
+    active = [memory for memory in memories if memory.state == State.ACTIVE]
+    try:
+        Memory.objects.filter(pk__in=[memory.pk for memory in active]).update(last_used_at=now)
+    except OperationalError:
+        # A full disk, or a deadlock with a writer, is no reason to withhold the answer.
+        logger.exception("The use of %d memories was not recorded.", len(active))
+        return
+    for memory in active:
+        memory.last_used_at = now

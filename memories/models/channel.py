@@ -1,0 +1,58 @@
+from django.db import models
+from django.db.models import Q
+
+from memories.models.agent import Agent
+from memories.models.owner import Account, Owner
+from memories.models.record import KeyHolder, Record
+from memories.sealing.cipher import DataKey
+
+
+class ChannelKind(models.TextChoices):
+    CHANNEL = "channel"
+    DM = "dm", "DM"
+
+
+class Channel(KeyHolder):
+    # Names are unique within the account. A shared room is filed under the owner's own.
+    account = models.ForeignKey(Account, models.CASCADE, related_name="channels")
+    name = models.CharField(max_length=255)
+    shared = models.BooleanField(default=False, help_text="One room for all the end users.")
+    dm_agent = models.ForeignKey(
+        Agent, models.CASCADE, null=True, blank=True, related_name="dms", verbose_name="DM with"
+    )
+    agents = models.ManyToManyField(Agent, blank=True, related_name="channels")
+    people = models.ManyToManyField(
+        Owner, blank=True, related_name="joined_channels", help_text="Members besides its owner."
+    )
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["account", "name", "shared"], condition=Q(dm_agent=None), name="one_room"
+            ),
+            models.UniqueConstraint(fields=["account", "name", "dm_agent"], name="one_dm"),
+        ]
+
+    def __str__(self) -> str:
+        return self.name if self.is_dm else f"#{self.name.removeprefix('#')}"
+
+    @property
+    def is_dm(self) -> bool:
+        return self.dm_agent_id is not None
+
+    @property
+    def kind(self) -> ChannelKind:
+        return ChannelKind.DM if self.is_dm else ChannelKind.CHANNEL
+
+
+class ChannelRecord(Record):
+    """A row sealed with its channel's key."""
+
+    channel: "models.ForeignKey[Channel, Channel]"
+
+    class Meta:
+        abstract = True
+
+    @property
+    def data_key(self) -> DataKey:
+        return self.channel.data_key

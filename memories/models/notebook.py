@@ -1,0 +1,54 @@
+from django.db import models
+
+from memories.models.agent import Agent
+from memories.models.owner import Account
+from memories.models.record import KeyHolder, Record
+from memories.sealing.cipher import DataKey
+from memories.sealing.fields import SealedText
+
+
+class Notebook(KeyHolder):
+    """What one agent remembers for its owner, or for one of the owner's end users."""
+
+    agent = models.ForeignKey(Agent, models.CASCADE, related_name="notebooks")
+    account = models.ForeignKey(Account, models.CASCADE, related_name="notebooks")
+    # An erased row cannot say that it changed, so an index older than this lists the ids again.
+    last_erasure = models.BigIntegerField(default=0, editable=False)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["agent", "account"], name="one_notebook")]
+
+    @property
+    def user_id(self) -> str:
+        return self.account.user_id
+
+    @property
+    def person(self) -> str:
+        """The speaker id of the one whose notebook this is."""
+        return self.user_id or self.agent.owner_speaker
+
+
+class NotebookRecord(Record):
+    """A row sealed with its notebook's key."""
+
+    notebook: "models.ForeignKey[Notebook, Notebook]"
+
+    class Meta:
+        abstract = True
+
+    @property
+    def data_key(self) -> DataKey:
+        return self.notebook.data_key
+
+
+class CoreVersion(NotebookRecord):
+    """One version of a notebook's core. The highest is current."""
+
+    notebook = models.ForeignKey(Notebook, models.CASCADE, related_name="core_versions")
+    version = models.PositiveIntegerField()
+    sealed_text = models.BinaryField()
+    text = SealedText()
+
+    class Meta:
+        ordering = ["-version"]
+        constraints = [models.UniqueConstraint(fields=["notebook", "version"], name="one_core")]

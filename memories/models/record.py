@@ -1,0 +1,64 @@
+"""What rows with sealed fields have in common."""
+
+import os
+import uuid
+from functools import cached_property
+
+from django.db import models
+from django.db.models import F
+from django.utils import timezone
+
+from memories.sealing.cipher import SECRET_BYTES, DataKey
+from memories.sealing.master import keyring, master_key
+
+
+class Record(models.Model):
+    # A ciphertext is bound to its row's id, so the id must exist before the insert.
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        abstract = True
+
+    def __str__(self) -> str:
+        # Never the text: the admin copies this into its log.
+        return f"{self._meta.verbose_name} {self.id.hex[:8]}"
+
+
+class KeyHolder(Record):
+    """A notebook or a channel. Deleting the row destroys the key to everything in it."""
+
+    wrapped_key = models.BinaryField()
+    master_id = models.CharField(max_length=16, editable=False)
+    # Counts changes to what is searchable, so that each process can tell if its index is current.
+    revision = models.BigIntegerField(default=0, editable=False)
+
+    class Meta:
+        abstract = True
+
+    @cached_property
+    def data_key(self) -> DataKey:
+        return DataKey(self._secret())
+
+    def make_key(self) -> None:
+        self._wrap(os.urandom(SECRET_BYTES))
+
+    def rewrap_key(self) -> None:
+        self._wrap(self._secret())
+
+    def next_revision(self) -> int:
+        """Claim a revision. Its row stays locked until commit, so revisions commit in order."""
+        row = type(self)._default_manager.filter(pk=self.pk)
+        row.update(revision=F("revision") + 1)
+        return row.values_list("revision", flat=True).get()
+
+    def _secret(self) -> bytes:
+        return master_key(self.master_id).unwrap(bytes(self.wrapped_key), holder=self._holder())
+
+    def _wrap(self, secret: bytes) -> None:
+        current = keyring()[0]
+        self.master_id = current.id
+        self.wrapped_key = current.wrap(secret, holder=self._holder())
+
+    def _holder(self) -> str:
+        return f"{self._meta.label_lower}:{self.pk}"

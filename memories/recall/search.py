@@ -1,0 +1,75 @@
+"""Searches a notebook's active memories."""
+
+from collections.abc import Collection, Hashable, Iterator
+from dataclasses import dataclass
+from uuid import UUID
+
+from django.db.models import Q
+
+from memories.access import Reach, index_group
+from memories.models import Memory, Notebook, State
+from memories.recall.cache import Corpus, indexes
+from memories.recall.index import Entry, Hit
+from memories.recall.vectors import Query, embed_query
+
+
+@dataclass(frozen=True)
+class Found:
+    memory: Memory
+    score: float
+    relevant: bool
+
+
+def search(reach: Reach, query: str, *, limit: int) -> list[Found]:
+    """The best matches within a turn's reach. This alone is not use."""
+    hits = rank(reach.notebook, embed_query(query), limit=limit, groups=reach.groups())
+    if not hits:
+        return []
+    rows = reach.memories().filter(pk__in=[hit.id for hit in hits]).defer("sealed_vector")
+    memories = {memory.pk: memory for memory in rows}
+    return [Found(memories[hit.id], hit.score, hit.relevant) for hit in hits if hit.id in memories]
+
+
+def rank(
+    notebook: Notebook, query: Query, *, limit: int, groups: Collection[Hashable] | None = None
+) -> list[Hit]:
+    """Ids alone. Without `groups` it spans every scope, as an owner's search does."""
+    return indexes.search(NotebookCorpus(notebook), query, limit=limit, groups=groups)
+
+
+class NotebookCorpus(Corpus):
+    def __init__(self, notebook: Notebook) -> None:
+        self.id = notebook.pk
+        self.notebook = notebook
+
+    def revisions(self) -> tuple[int, int] | None:
+        found = Notebook.objects.filter(pk=self.id).values_list("revision", "last_erasure")
+        return next(iter(found), None)
+
+    def ids(self) -> set[UUID]:
+        return set(self.notebook.memories.filter(state=State.ACTIVE).values_list("pk", flat=True))
+
+    def read(self, changed: Q | None, *, model: str) -> Iterator[Entry | UUID]:
+        rows = self.notebook.memories.filter(changed or Q(state=State.ACTIVE)).values_list(
+            *("pk", "state", "channel_id", "shareable", "observed_at", "vector_model"),
+            *("sealed_text", "sealed_key", "sealed_topics", "sealed_vector"),
+            named=True,
+        )
+        for row in rows.iterator():
+            if row.state != State.ACTIVE:
+                yield row.pk
+                continue
+            key = self.notebook.data_key
+            words = (
+                Memory.text.open(key, row.pk, row.sealed_text),
+                Memory.key.open(key, row.pk, row.sealed_key),
+                *Memory.topics.open(key, row.pk, row.sealed_topics),
+            )
+            embedded = model and row.vector_model == model
+            yield Entry(
+                id=row.pk,
+                text="\n".join(filter(None, words)),
+                when=row.observed_at,
+                vector=Memory.vector.open(key, row.pk, row.sealed_vector) if embedded else None,
+                group=index_group(channel_id=row.channel_id, shareable=row.shareable),
+            )

@@ -1,0 +1,68 @@
+"""Embeds records and queries. A failing embedder costs recall by meaning, and never a write."""
+
+import logging
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TypeVar
+
+import numpy as np
+from django.conf import settings
+from django.db.models import Model, Q, QuerySet
+from numpy.typing import NDArray
+
+from memories.models import Memory
+from memories.recall.embedder import current_embedder
+
+logger = logging.getLogger(__name__)
+
+M = TypeVar("M", bound=Model)
+
+
+@dataclass(frozen=True)
+class Embedding:
+    model: str
+    vector: NDArray[np.float32]
+
+
+@dataclass(frozen=True)
+class Query:
+    text: str
+    model: str = ""
+    vector: NDArray[np.float32] | None = None
+
+
+def embed(texts: Sequence[str]) -> Sequence[Embedding | None]:
+    """None stands for a text that could not be embedded now, which the worker tries again."""
+    if (embedder := current_embedder()) is None:
+        return [None] * len(texts)
+    try:
+        return [Embedding(embedder.name, vector) for vector in embedder.embed(texts)]
+    except Exception:
+        if len(texts) > 1:
+            return [embed([text])[0] for text in texts]
+        logger.exception("The embedder failed on a record.")
+        return [None]
+
+
+def embed_query(text: str) -> Query:
+    if (embedder := current_embedder()) is None:
+        return Query(text)
+    try:
+        return Query(text, embedder.name, embedder.embed_query(text))
+    except Exception:
+        logger.exception("The embedder failed on a query, which is matched by keywords alone.")
+        return Query(text, embedder.name)
+
+
+def without_vector(rows: QuerySet[M]) -> QuerySet[M]:
+    """Those that the current model has yet to embed."""
+    if settings.EMBEDDING_MODEL.lower() == "none":
+        return rows.none()
+    if (embedder := current_embedder()) is None:
+        return rows.filter(vector_model="")
+    # Two ranges can use the index, and "not equal" cannot.
+    return rows.filter(Q(vector_model__lt=embedder.name) | Q(vector_model__gt=embedder.name))
+
+
+def backlog() -> int:
+    return without_vector(Memory.objects.all()).count()

@@ -1,0 +1,20 @@
+from sessions_app.models.canvas import CanvasVersion
+from sessions_app.models.message import Learning, Message, Participant, Role
+from sessions_app.models.session import Handover, Session, TaskNote
+from sessions_app.models.trace import Trace, TracedMemory, Why
+from sessions_app.models.workspace import WorkspaceFile
+
+__all__ = [
+    "CanvasVersion",
+    "Handover",
+    "Learning",
+    "Message",
+    "Participant",
+    "Role",
+    "Session",
+    "TaskNote",
+    "Trace",
+    "TracedMemory",
+    "Why",
+    "WorkspaceFile",
+]

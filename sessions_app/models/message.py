@@ -1,0 +1,117 @@
+from datetime import datetime
+
+from django.db import models
+from django.db.models import Q
+from django.utils import timezone
+
+from memories.models import Account, Agent, Memory, Notebook
+from memories.models.channel import Channel, ChannelRecord
+from memories.sealing.fields import SealedJSON, SealedText, SealedVector
+from sessions_app.models.session import Session
+
+
+class Role(models.TextChoices):
+    USER = "user"
+    ASSISTANT = "assistant"
+    TOOL = "tool"
+    SYSTEM = "system"
+
+
+class Learning(models.TextChoices):
+    NONE = "none", "Nothing to learn from"
+    HELD = "held", "Waits for a request to learn"
+    WAITING = "waiting", "Waits for the worker"
+    DONE = "done", "Learned from"
+
+
+class Message(ChannelRecord):
+    """One message of a session. `created_at` is when it was said, as its sender tells it."""
+
+    channel = models.ForeignKey(Channel, models.CASCADE, related_name="messages", db_index=False)
+    position = models.BigIntegerField(help_text="Its order in the channel.")
+    # A channel's history outlives the agent and the notebook that it came in through.
+    session = models.ForeignKey(
+        Session, models.SET_NULL, null=True, related_name="messages", db_index=False
+    )
+    notebook = models.ForeignKey(Notebook, models.SET_NULL, null=True, related_name="messages")
+    agent = models.ForeignKey(Agent, models.SET_NULL, null=True, related_name="+")
+
+    role = models.CharField(max_length=16, choices=Role)
+    speaker = models.CharField(
+        max_length=255, blank=True, help_text="Who said it, or whose turn it answers."
+    )
+    by_person = models.BooleanField(default=False, help_text="That is its notebook's person.")
+    thread = models.CharField(max_length=500, blank=True)
+    run = models.BigIntegerField(help_text="The position of the user message that began its run.")
+    in_history = models.BooleanField(default=False, help_text="Every member can see it.")
+    received_at = models.DateTimeField(default=timezone.now)
+
+    sealed_content = models.BinaryField()
+    content = SealedText()
+    # Any of `name`, `tool_calls` and `tool_call_id`, as OpenAI's messages have them.
+    sealed_details = models.BinaryField()
+    details = SealedJSON()
+    sealed_vector = models.BinaryField(default=b"")
+    vector = SealedVector()
+    vector_model = models.CharField(max_length=255, blank=True)
+    changed = models.BigIntegerField(default=0, help_text="The channel's revision at the time.")
+
+    trace = models.ForeignKey(
+        "Trace", models.SET_NULL, null=True, blank=True, related_name="replies"
+    )
+    recalled = models.ManyToManyField(
+        Memory, blank=True, related_name="recall_results", help_text="The memories it quotes."
+    )
+    withheld = models.BooleanField(
+        default=False, help_text="It tells of something forgotten, so no agent is shown it."
+    )
+    redacted = models.BooleanField(default=False)
+
+    learning = models.CharField(max_length=16, choices=Learning, default=Learning.NONE)
+    # Doubles as a lease: a worker moves it ahead while it works, and again after a failure.
+    learn_after = models.DateTimeField(null=True, blank=True)
+    attempts = models.PositiveIntegerField(default=0)
+    failure = models.SlugField(blank=True, db_index=False, help_text="Why the last attempt failed.")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["channel", "position"], name="one_message")]
+        indexes = [
+            models.Index(fields=["session", "position"]),
+            models.Index(fields=["session", "run"]),
+            models.Index(fields=["channel", "changed"]),
+            models.Index(fields=["channel", "thread", "position"]),
+            models.Index(fields=["learning", "notebook"]),
+            models.Index(
+                fields=["vector_model"],
+                condition=Q(in_history=True, withheld=False),
+                name="searchable_messages",
+            ),
+        ]
+
+    @property
+    def sent_at(self) -> datetime:
+        """When it was said. A clock that runs ahead must not place it after a later forgetting."""
+        return min(self.created_at, self.received_at)
+
+
+class Participant(models.Model):
+    """Somebody who has spoken in a channel, or an end user who has a session there."""
+
+    channel = models.ForeignKey(Channel, models.CASCADE, related_name="participants")
+    speaker = models.CharField(max_length=255)
+    account = models.ForeignKey(
+        Account,
+        models.CASCADE,
+        null=True,
+        blank=True,
+        related_name="+",
+        help_text="Set once they have spoken as a notebook's person.",
+    )
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["channel", "speaker"], name="one_participant")
+        ]
+
+    def __str__(self) -> str:
+        return self.speaker
