@@ -1,4 +1,5 @@
 PYTHON ?= python3
+MARKERS ?= not slow
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 
@@ -9,7 +10,7 @@ run: .venv/installed
 	@exec $(BIN)/buzzsite serve $(ARGS)
 
 test: .venv/installed-test
-	$(BIN)/pytest -m "not slow" --numprocesses auto --maxprocesses 4 --dist loadfile $(ARGS)
+	$(BIN)/pytest -m "$(MARKERS)" --numprocesses auto --maxprocesses 4 --dist loadfile $(ARGS)
 
 lint: .venv/installed-lint
 	$(BIN)/ruff check .

@@ -1,25 +1,23 @@
 """The web application. Django runs as WSGI in threads, which is faster for it than ASGI."""
 
 import os
-import string
 from collections.abc import AsyncIterator, Callable
 from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager
 from typing import cast
-from urllib.parse import quote_from_bytes
 
-from a2wsgi import WSGIMiddleware
-from a2wsgi.asgi_typing import ASGIApp, HTTPScope, Receive, Scope, Send
+from a2wsgi.asgi_typing import ASGIApp, Receive, Scope, Send
 from a2wsgi.wsgi_typing import WSGIApp
 from django.core.wsgi import get_wsgi_application
 from django.urls import reverse
 
 from buzzsite.serving.bodies import call_with_whole_body
+from buzzsite.serving.threads import InThreads
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "buzzsite.settings")
 
 THREADS = 48  # A streamed page holds one for as long as it streams. They start on demand.
 
-django_application = WSGIMiddleware(cast(WSGIApp, get_wsgi_application()), workers=THREADS)
+django_application = InThreads(cast(WSGIApp, get_wsgi_application()), workers=THREADS)
 
 
 @asynccontextmanager
@@ -43,20 +41,14 @@ async def application(scope: Scope, receive: Receive, send: Send) -> None:
     if scope["type"] == "lifespan":
         await run_lifespans(receive, send)
     elif scope["type"] == "http":
-        normalise(scope)
+        # WSGI would let a client's X_Forwarded_Proto pass for the proxy's X-Forwarded-Proto.
+        scope["headers"] = [header for header in scope["headers"] if b"_" not in header[0]]
         await call_with_whole_body(route(scope["path"]), scope, receive, send)
 
 
 def route(path: str) -> ASGIApp:
     mounted = (app for prefix, app in MOUNTS.items() if path.startswith(prefix))
     return next(mounted, django_application)
-
-
-def normalise(scope: HTTPScope) -> None:
-    # WSGI would let a client's X_Forwarded_Proto pass for the proxy's X-Forwarded-Proto.
-    scope["headers"] = [header for header in scope["headers"] if b"_" not in header[0]]
-    if not scope["query_string"].isascii():  # curl sends ?user_id=José as typed.
-        scope["query_string"] = quote_from_bytes(scope["query_string"], string.punctuation).encode()
 
 
 async def run_lifespans(receive: Receive, send: Send) -> None:

@@ -27,6 +27,8 @@ BUSY_POLL_SECONDS = 0.01
 
 
 class Channel(virtual.Channel):
+    connection: Any
+
     def _folder(self, queue: str) -> Path:
         return Path(self.connection.client.transport_options["folder"], queue)
 
@@ -77,11 +79,14 @@ class Channel(virtual.Channel):
 
 
 class Transport(virtual.Transport):
+    channels: list[Any]
+    cycle: Any
+
     Channel = Channel
     driver_type = driver_name = "embedded"
     connection_errors = (*virtual.Transport.connection_errors, OSError)
 
-    def drain_events(self, connection: Any, timeout: float | None = None) -> None:
+    def drain_events(self, connection: Any, timeout: float | None = None, **kwargs: Any) -> None:
         """Deliver one message, or pause and time out, so that the worker sees a stop at once."""
         try:
             self.cycle.get(self._deliver)

@@ -18,6 +18,7 @@ def broker_options() -> dict[str, Any]:
     if settings.BROKER_URL:
         return {"broker_url": settings.BROKER_URL, "broker_transport_options": FAIL_FAST}
     return {
+        "broker_url": "localhost",  # Unused, but Celery warns without one.
         "broker_transport": "buzzsite.broker:Transport",
         "broker_transport_options": {"folder": settings.DATA_DIR / "broker", "max_retries": 0},
     }

@@ -3,7 +3,7 @@
 import os
 import sys
 
-import django
+from django.conf import settings
 from django.core.exceptions import ImproperlyConfigured
 from django.core.management import execute_from_command_line
 from django.db import DatabaseError, OperationalError
@@ -15,7 +15,7 @@ def main() -> None:
     os.umask(0o077)  # The database, keys, broker and exports are for this user alone.
     try:
         if not any(argument.startswith("--settings") for argument in sys.argv):
-            django.setup()  # Left to itself, Django hides a bad setting behind other errors.
+            load_settings()
         execute_from_command_line(["buzzsite", *sys.argv[1:]])
     except KeyboardInterrupt:
         sys.exit(130)
@@ -27,6 +27,23 @@ def main() -> None:
         if explanation is None or "--traceback" in sys.argv:
             raise
         sys.exit(f"buzzsite: {' '.join(explanation.split())}")
+
+
+def load_settings() -> None:
+    """Left to itself, Django hides a bad setting behind other errors."""
+    try:
+        settings.INSTALLED_APPS  # noqa: B018
+    except OSError as error:
+        raise ImproperlyConfigured(
+            f"Cannot use {error.filename}: {error.strerror}. "
+            "Set BUZZSITE_DATA_DIR to a folder that this user can write to."
+        ) from error
+    except ValueError as error:
+        # Python's message ends with the value that it could not read, but not with its name.
+        for name, value in os.environ.items():
+            if name.startswith("BUZZSITE_") and str(error).endswith((f" {value!r}", f" {value}")):
+                raise ImproperlyConfigured(f"{name} cannot be {value!r}: {error}") from error
+        raise
 
 
 def explain(error: Exception) -> str | None:

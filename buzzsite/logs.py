@@ -86,6 +86,8 @@ def _name(error: BaseException) -> str:
     """The type, with the system's or the database's code, which tells a full disk from a lock."""
     kind = type(error)
     name = f"{kind.__module__}.{kind.__qualname__}".removeprefix("builtins.")
+    if isinstance(error, ImportError):  # It speaks of code alone.
+        return f"{name}: {error}"
     for attribute in ("errno", "sqlite_errorname", "sqlstate"):
         if code := getattr(error, attribute, None):
             return f"{name} ({attribute} {code})"

@@ -49,6 +49,7 @@ def beat_until(stopped: threading.Event) -> None:
 
 
 def run_worker(*, with_beat: bool) -> None:
+    os.environ["CELERY_SKIP_CHECKS"] = "1"  # They load every view, and Celery ignores the result.
     # WorkController is Celery's worker without the banner and the takeover of logging.
     app.steps["consumer"].add(HeartbeatStep)
     worker = app.WorkController(without_gossip=True, without_mingle=True, without_heartbeat=True)

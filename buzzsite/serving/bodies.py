@@ -45,7 +45,7 @@ async def call_with_whole_body(
 async def refuse(send: Send, limit: int) -> None:
     # The connection stays open while uvicorn discards the rest. Closing it would show a client
     # that is still sending a reset in place of this answer.
-    message = f"The request is larger than the limit of {limit / 2**20:g} MiB."
+    message = f"The request is larger than the limit of {limits.size_name(limit)} ({limit} bytes)."
     body = json.dumps({"error": {"code": "too_large", "message": message, "field": None}}).encode()
     headers = [(b"content-type", b"application/json"), (b"content-length", b"%d" % len(body))]
     await send({"type": "http.response.start", "status": 413, "headers": headers})

@@ -66,8 +66,8 @@ class Server:
         """Everything that `serve` has printed, across restarts."""
         return self.log_path.read_text(errors="replace")
 
-    def start(self):
-        """Start, and wait until /healthz answers and, if all parts run, reports a live worker."""
+    def launch(self):
+        """Start without waiting."""
         arguments = ["serve", f"--port={self.port}", f"--workers={self.workers}"]
         if self.only:
             arguments.append(f"--only={self.only}")
@@ -80,8 +80,13 @@ class Server:
                 stdout=log,
                 stderr=log,
             )
+
+    def start(self):
+        """Start, and wait until /healthz answers and, if all parts run, reports a live worker."""
+        restarts = self.log.count("Restarting in")
+        self.launch()
         try:
-            wait_until(self._is_ready, "the server to start", timeout=90)
+            wait_until(lambda: self._is_ready(restarts), "the server to start", timeout=90)
         except BaseException as error:
             self.stop()
             error.add_note(self.log)
@@ -159,9 +164,11 @@ class Server:
                     found.append(child.pid)
         return found
 
-    def _is_ready(self):
+    def _is_ready(self, earlier_restarts):
         if self.process.poll() is not None:
             raise RuntimeError(f"The server exited with {self.process.returncode}.")
+        if self.log.count("Restarting in") > earlier_restarts:
+            raise RuntimeError("A child of the server failed to start.")
         if self.only in ("worker", "beat"):
             return self.pids()
         health = self.health()

@@ -12,6 +12,7 @@ from django.conf import settings
 from django.core.management.base import BaseCommand, CommandError
 from django.db import connections
 
+from buzzsite.celery import app
 from buzzsite.installation import prepare
 from buzzsite.serving.supervisor import become_supervisor
 from memories.actions.accounts import setup_code
@@ -23,7 +24,7 @@ LATER_FETCH_SECONDS = 1.5  # Time to see that the model is here. The worker does
 
 class Command(BaseCommand):
     help = "Create keys, migrate, and run the web server, the Celery worker and beat."
-    requires_system_checks: list[str] = []  # They load every view. The worker runs them anyway.
+    requires_system_checks: list[str] = []  # They load every view, which would slow each start.
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("--host", default="127.0.0.1", help="default: %(default)s")
@@ -41,6 +42,7 @@ class Command(BaseCommand):
         web = ["web"] * workers
         roles = {None: [*web, "worker+beat"], "web": web, "worker": ["worker"], "beat": ["beat"]}
 
+        check_broker_url()
         listener = bind(host, port) if only in (None, "web") else None
         prepare()
         if only != "beat":
@@ -91,6 +93,18 @@ class Command(BaseCommand):
         self.stdout.write(f"Buzzsite is serving at {url}/ with its data in {settings.DATA_DIR}")
         if code := setup_code():
             self.stdout.write(f"Create the first owner (works once): {url}/accounts/setup/{code}/")
+
+
+def check_broker_url() -> None:
+    """A broker that is down is waited for, but one that is misspelt would never come."""
+    if not settings.BROKER_URL:
+        return
+    try:
+        if "://" in settings.BROKER_URL and app.connection_for_write().transport:
+            return
+    except (ImportError, KeyError, ValueError):
+        pass
+    raise CommandError("BUZZSITE_BROKER_URL must be a URL such as redis://localhost:6379/0.")
 
 
 def url_host(address: ipaddress.IPv4Address | ipaddress.IPv6Address) -> str:
