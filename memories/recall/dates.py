@@ -17,9 +17,10 @@ class Period(NamedTuple):
     yearly: bool = False
 
 
-_MONTHS = (
-    "january february march april may june july august september october november december"
-).split()  # noqa: SIM905
+_MONTHS = [
+    *("january", "february", "march", "april", "may", "june"),
+    *("july", "august", "september", "october", "november", "december"),
+]
 _WEEKDAYS = ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"]
 _MONTH_NUMBERS = {name[:3]: number for number, name in enumerate(_MONTHS, 1)}
 _SEASON_STARTS = {"spring": 3, "summer": 6, "autumn": 9, "fall": 9, "winter": 12}
@@ -115,11 +116,11 @@ _OTHER_CUES = re.compile("(?:19|20)[0-9]{2}|this (?:week|month|year|morning|afte
 MAX_CHARACTERS = 2000
 
 
-def periods(text: str, today: date) -> list[Period]:
-    """The periods named in a text that was written on `today`."""
+def split_dates(text: str, today: date) -> tuple[list[Period], str]:
+    """The periods named in a text that was written on `today`, and what is left of its start."""
     text = text[:MAX_CHARACTERS].lower()
     if _CUES.isdisjoint(_WORDS.findall(text)) and not _OTHER_CUES.search(text):
-        return []
+        return [], text
     found = []
     for pattern, read in _PATTERNS:
         for match in pattern.finditer(text):
@@ -129,7 +130,7 @@ def periods(text: str, today: date) -> list[Period]:
             except (ValueError, OverflowError):  # 31 February, or beyond the calendar's ends.
                 continue
             text = text[: match.start()] + "#" * len(match[0]) + text[match.end() :]
-    return list(dict.fromkeys(found))
+    return list(dict.fromkeys(found)), text
 
 
 def _shifted(today: date, unit: str, count: int) -> Period:

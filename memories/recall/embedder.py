@@ -20,6 +20,24 @@ RETRY_SECONDS = 2
 # More than any token is long, so cutting the text first only spares the tokenizer a megabyte.
 CHARACTERS_PER_TOKEN = 16
 
+Vectors = NDArray[np.float32]
+
+# Changing these changes some models' stored vectors, and so needs a change to `Embedder.name`.
+_UNRELATED = (
+    "The meeting was moved to a later time.",
+    "I like this one more than the other.",
+    "My neighbour has lived there for years.",
+    "What did she say about it?",
+    "We use the same method every time.",
+    "The river runs past an old stone wall.",
+    "Prices rose slightly over the period.",
+    "He keeps the spare one in a drawer.",
+    "The system reported an unknown error.",
+    "Copper conducts heat well.",
+    "Could you suggest a few options?",
+    "They won the second match.",
+)
+
 
 class Embedder:
     """A loaded model. Threads may share it."""
@@ -35,27 +53,50 @@ class Embedder:
         self._max_characters = files.max_tokens() * CHARACTERS_PER_TOKEN
         self._query_prefix, self._text_prefix = files.prefixes()
         self._pools_first_token = files.pools_first_token()
-        self._encode: Callable[[list[int]], NDArray[np.float32]] = (
+        self._encode: Callable[[list[int]], Vectors] = (
             OnnxEncoder(files.weights)
             if files.weights.suffix == ".onnx"
             else BertEncoder(files.weights, files.settings("config.json"))
         )
-        self.dimensions = len(self._vector("A model that cannot run fails here."))
+        self._text_background = _background([self._text_vector(text) for text in _UNRELATED])
+        self._query_background = _background([self._query_vector(text) for text in _UNRELATED])
 
-    def embed(self, texts: Sequence[str]) -> NDArray[np.float32]:
+    def embed(self, texts: Sequence[str]) -> Vectors:
         """One unit row for each text that is to be stored."""
         # One at a time: in a batch, an 8-bit model's vectors shift with the other texts.
-        rows = [self._vector(self._text_prefix + text) for text in texts]
-        return np.array(rows, dtype=np.float32).reshape(len(texts), self.dimensions)
+        rows = [_unit(self._text_vector(text) - self._text_background) for text in texts]
+        return np.array(rows, dtype=np.float32).reshape(len(texts), len(self._text_background))
 
-    def embed_query(self, text: str) -> NDArray[np.float32]:
+    def embed_query(self, text: str) -> Vectors:
         """The unit vector to search with."""
-        return self._vector(self._query_prefix + text)
+        return _unit(self._query_vector(text) - self._query_background)
 
-    def _vector(self, text: str) -> NDArray[np.float32]:
+    def _text_vector(self, text: str) -> Vectors:
+        return _unit(self._states(self._text_prefix + text).sum(axis=0))
+
+    def _query_vector(self, text: str) -> Vectors:
+        # Tokens that carry meaning have longer vectors than those of "could you suggest".
+        states = self._states(self._query_prefix + text)
+        return _unit((states * states).sum(axis=1) @ states)
+
+    def _states(self, text: str) -> Vectors:
+        """The vectors of the tokens that are to be pooled."""
         states = self._encode(self._tokenizer.encode(text[: self._max_characters]).ids)
-        pooled = states[0] if self._pools_first_token else states.sum(axis=0)
-        return (pooled / np.linalg.norm(pooled)).astype(np.float32)
+        return states[:1] if self._pools_first_token else states
+
+
+def _unit(vector: Vectors) -> Vectors:
+    return (vector / np.linalg.norm(vector)).astype(np.float32)
+
+
+def _background(unrelated: list[Vectors]) -> Vectors:
+    """What to subtract from a model's vectors so that unrelated texts have a cosine near zero.
+
+    MiniLM needs nothing. E5 gives any two texts about 0.75, so everything would seem relevant.
+    """
+    count, mean = len(unrelated), np.mean(unrelated, axis=0)
+    typical_cosine = (count * float(mean @ mean) - 1) / (count - 1)
+    return mean * min(max((typical_cosine - 0.1) / 0.2, 0), 1)
 
 
 @dataclass

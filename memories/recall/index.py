@@ -1,15 +1,46 @@
-"""A searchable set of memories or messages, held in memory and updated in place."""
+"""A searchable set of memories or messages, held in memory and updated in place.
+
+It keeps hashes of terms, dates and vectors, and no text. Each entry is a row. A changed text gets
+a new row, and dead rows are swept out once they are a quarter of all.
+"""
 
 from collections.abc import Collection, Hashable
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import UTC, date, datetime
 from typing import Any, NamedTuple
 from uuid import UUID
 
 import numpy as np
 from numpy.typing import NDArray
 
+from memories.recall import ranking, timeline
+from memories.recall.dates import split_dates
+from memories.recall.matrix import Matrix
+from memories.recall.postings import Postings
+from memories.recall.query import Query
+from memories.recall.ranking import Flags, Keywords, Places, Scores
+from memories.recall.table import Table
 from memories.recall.terms import terms
+
+_ROW = np.dtype(
+    [
+        ("content", "i8"),  # A hash of the text and day, from which terms and dates come.
+        ("position", "i8"),
+        ("group", "i4"),
+        ("thread", "i4"),
+        ("episode", "i4"),
+        ("day", "i4"),
+        ("length", "f4"),
+        ("question", "?"),
+        ("live", "?"),
+    ],
+    align=True,
+)
+# What Python's own objects take, as measured with tracemalloc.
+_BYTES_AN_INDEX = 3000
+_BYTES_AN_ID = 170
+_BYTES_A_LABEL = 200
+_MAX_SPEAKER_CHARACTERS = 200
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,28 +57,65 @@ class Entry:
 class Hit(NamedTuple):
     id: UUID
     score: float
-    relevant: bool
+    relevant: bool  # Good enough to put into a prompt unasked.
 
 
 class Index:
+    """Not thread-safe. In a conversation, each text is "speaker: content"."""
+
     def __init__(self, conversation: bool = False) -> None:
-        self._entries: dict[UUID, tuple[set[str], NDArray[Any] | None, Hashable]] = {}
+        self.conversation = conversation
+        self._row_of: dict[UUID, int] = {}
+        self._ids: list[UUID] = []
+        self._table = Table(_ROW)
+        self._postings = Postings()
+        self._mentions = timeline.Mentions()
+        self._matrix: Matrix | None = None
+        self._groups: dict[Hashable, int] = {}
+        self._threads: dict[Hashable, int] = {}
+        self._episodes: dict[Hashable, int] = {}
+        self._order: Places | None = None
 
     def __len__(self) -> int:
-        return len(self._entries)
+        return len(self._row_of)
 
     @property
     def nbytes(self) -> int:
-        return 3000 * len(self)
+        parts = (self._table, self._postings, self._mentions, self._matrix, self._order)
+        labels = len(self._groups) + len(self._threads) + len(self._episodes)
+        objects = _BYTES_AN_INDEX + _BYTES_AN_ID * len(self._ids) + _BYTES_A_LABEL * labels
+        return objects + sum(part.nbytes for part in parts if part is not None)
 
     def ids(self) -> set[UUID]:
-        return set(self._entries)
+        return set(self._row_of)
 
     def put(self, entry: Entry) -> None:
-        self._entries[entry.id] = (set(terms(entry.text)), entry.vector, entry.group)
+        """Add an entry, or replace the one with its id."""
+        day = timeline.day_number(entry.when)
+        thread = _number(self._threads, entry.thread)
+        place = (
+            hash((entry.text, day)),
+            entry.position,
+            _number(self._groups, entry.group),
+            thread,
+            _number(self._episodes, (thread, day)),
+            day,
+        )
+        row = self._row_of.get(entry.id)
+        if row is None or self._table.rows[row].item()[: len(place)] != place:
+            self.remove(entry.id)
+            row = self._add(entry, place)
+        self._set_vector(row, entry.vector)
 
     def remove(self, id: UUID) -> None:
-        self._entries.pop(id, None)
+        row = self._row_of.pop(id, None)
+        if row is None:
+            return
+        self._set_vector(row, None)
+        self._table.rows["live"][row] = False
+        self._order = None
+        if 4 * len(self._row_of) <= 3 * len(self._ids):
+            self._sweep()
 
     def search(
         self,
@@ -58,14 +126,137 @@ class Index:
         groups: Collection[Hashable] | None = None,
         now: datetime | None = None,
     ) -> list[Hit]:
-        wanted, hits = set(terms(query)), []
-        for id, (held, stored, group) in self._entries.items():
-            if groups is not None and group not in groups:
-                continue
-            score = 0.5 * len(wanted & held) / max(len(wanted), 1)
-            if vector is not None and stored is not None:
-                score += float(np.dot(vector, stored))
-            elif not score:
-                continue
-            hits.append(Hit(id, score, score > 0.15))
-        return sorted(hits, key=lambda hit: -hit.score)[:limit]
+        """The best entries of these groups. Other groups affect neither order nor scores."""
+        named = self._groups if groups is None else groups
+        visible = {self._groups[group] for group in named if group in self._groups}
+        rows = self._rows_in(visible)
+        if limit <= 0 or not len(rows):
+            return []
+        today = (now or datetime.now(UTC)).date()
+        asked = Query.read(query, today)
+        columns = self._table.rows
+
+        keywords = Keywords.weigh(asked.terms, self._holders(asked.terms, rows), len(rows))
+        dated, on_the_date = self._dated(asked, rows, today)
+        similarity, embedded = self._similarity(vector, rows, visible)
+        if not embedded.all():
+            similarity = np.where(embedded, similarity, ranking.likely_similarity(keywords))
+
+        scores = ranking.merit(similarity, keywords, dated, columns["length"][rows])
+        if self.conversation:
+            scores += ranking.context(
+                similarity,
+                keywords,
+                threads=columns["thread"][rows],
+                questions=columns["question"][rows],
+                by_named_speaker=self._spoken_by(asked.terms, rows),
+            )
+        scores = ranking.with_episodes(scores, columns["episode"][rows])
+
+        found = np.flatnonzero(embedded | on_the_date | (keywords.coverage > 0))
+        best = found[ranking.best_first(scores[found], limit)]
+        cosines = np.where(embedded[best], self._dot(vector, rows[best]), np.nan)
+        relevant = ranking.relevant(cosines, keywords, best) | on_the_date[best]
+        ids = [self._ids[row] for row in rows[best].tolist()]
+        return list(map(Hit, ids, scores[best].tolist(), relevant.tolist()))
+
+    def _add(self, entry: Entry, place: tuple[int, ...]) -> int:
+        row = len(self._ids)
+        held = set(terms(entry.text))
+        length = len(held)
+        if self.conversation:
+            speaker, colon, _ = entry.text[:_MAX_SPEAKER_CHARACTERS].partition(": ")
+            held.update(map(_as_speaker, terms(speaker) if colon else ()))
+        self._postings.add(row, held)
+        self._mentions.add(row, split_dates(entry.text, entry.when.date())[0])
+        self._table.append((*place, length, entry.text.rstrip().endswith(("?", "？", "؟")), True))
+        if self._matrix:
+            self._matrix.extend_to(row + 1)
+        self._ids.append(entry.id)
+        self._row_of[entry.id] = row
+        self._order = None
+        return row
+
+    def _set_vector(self, row: int, vector: NDArray[Any] | None) -> None:
+        group = int(self._table.rows["group"][row])
+        if self._matrix:
+            self._matrix.clear(row, group)
+        if vector is not None:
+            # Another size means another model, whose vectors cannot be compared with the old.
+            if not self._matrix or self._matrix.dimensions != len(vector):
+                self._matrix = Matrix(len(vector))
+                self._matrix.extend_to(len(self._ids))
+            self._matrix.put(row, group, vector)
+
+    def _sweep(self) -> None:
+        live = self._table.rows["live"].copy()
+        for part in (self._table, self._postings, self._mentions, self._matrix):
+            if part is not None:
+                part.keep(live)
+        self._ids = [self._ids[row] for row in np.flatnonzero(live).tolist()]
+        self._row_of = {id: row for row, id in enumerate(self._ids)}
+
+    def _rows_in(self, groups: set[int]) -> Places:
+        """These groups' live rows, in conversation order."""
+        columns = self._table.rows
+        if self._order is None:
+            live = np.flatnonzero(columns["live"])
+            order = ("position", "thread") if self.conversation else ("day",)
+            self._order = live[np.lexsort([columns[name][live] for name in order])]
+        if len(groups) == len(self._groups):
+            return self._order
+        allowed = np.zeros(len(self._groups), bool)
+        allowed[list(groups)] = True
+        return self._order[allowed[columns["group"][self._order]]]
+
+    def _holders(self, wanted: list[str], rows: Places) -> list[Places]:
+        """For each term, the places among `rows` that hold it."""
+        place_of = np.full(len(self._ids), -1)
+        place_of[rows] = np.arange(len(rows))
+        found = (place_of[holding] for holding in self._postings.find(wanted))
+        return [places[places >= 0] for places in found]
+
+    def _spoken_by(self, names: list[str], rows: Places) -> Flags:
+        spoken = np.zeros(len(self._ids), bool)
+        for holding in self._postings.find([_as_speaker(name) for name in names]):
+            spoken[holding] = True
+        return spoken[rows]
+
+    def _dated(self, asked: Query, rows: Places, today: date) -> tuple[Scores, Flags]:
+        """How well each row fits the query's dates, and whether that alone makes it an answer."""
+        dated, answers = np.zeros(len(rows)), np.zeros(len(rows), bool)
+        for period in asked.periods:
+            said = timeline.nearness(self._table.rows["day"][rows], period)
+            named = self._mentions.overlap(period, len(self._ids))[rows]
+            dated = np.maximum(dated, np.maximum(said, named))
+            if asked.about_a_date:
+                answers |= named >= ranking.NEAR_A_DATE
+                # "How are you today?" does not ask for everything that was said today.
+                if period.yearly or period.first < today:
+                    answers |= said >= ranking.NEAR_A_DATE
+        return dated, answers
+
+    def _similarity(
+        self, vector: NDArray[Any] | None, rows: Places, groups: set[int]
+    ) -> tuple[Scores, Flags]:
+        """How near each row is in meaning, and whether that is known."""
+        if vector is not None and self._matrix and self._matrix.dimensions == len(vector):
+            embedded = self._matrix.filled()[rows]
+            if count := int(embedded.sum()):
+                total = self._matrix.total(groups)
+                pointed, lost = ranking.distinctive(vector.astype(np.float32), total, count)
+                return self._matrix.dot(pointed, rows) + lost, embedded
+        return np.zeros(len(rows)), np.zeros(len(rows), bool)
+
+    def _dot(self, vector: NDArray[Any] | None, rows: Places) -> Scores:
+        if vector is not None and self._matrix and self._matrix.dimensions == len(vector):
+            return self._matrix.dot(vector.astype(np.float32), rows)
+        return np.zeros(len(rows))
+
+
+def _number(numbers: dict[Hashable, int], label: Hashable) -> int:
+    return numbers.setdefault(label, len(numbers))
+
+
+def _as_speaker(term: str) -> str:
+    return f"speaker {term}"  # No term of a text holds a space.

@@ -6,7 +6,7 @@ notebook, and would hold its words in clear.
 """
 
 from array import array
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,13 +25,13 @@ class Postings:
     def nbytes(self) -> int:
         return self._sorted.nbytes + 8 * len(self._recent)
 
-    def add(self, row: int, terms: Sequence[str]) -> None:
+    def add(self, row: int, terms: Iterable[str]) -> None:
         if row > _ROW:
             raise OverflowError(f"An index holds at most {_ROW + 1:,} entries.")
         self._recent.extend([hash(term) & _TERM | row for term in terms])
 
     def find(self, terms: Sequence[str]) -> list[NDArray[np.int64]]:
-        """For each term, the rows that hold it, ascending, and once for each occurrence."""
+        """For each term, the rows that hold it, in ascending order."""
         self._merge()
         keys = np.array([hash(term) & _TERM for term in terms], np.int64)
         starts = self._sorted.searchsorted(keys).tolist()
