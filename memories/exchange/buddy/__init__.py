@@ -1,0 +1,1 @@
+"""Buddy's five stores. Each driver moves raw rows, and `layout.py` knows what they mean."""

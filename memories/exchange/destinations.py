@@ -1,0 +1,67 @@
+"""The formats that an export can take, and the private files that it is written to."""
+
+import os
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+from memories.errors import Invalid
+from memories.exchange.formats import markdown, native, snapshot, table
+from memories.exchange.records import Bundle
+
+PLAINTEXT = "An export is plaintext: anyone who can open it can read every memory in it."
+
+
+class Format(NamedTuple):
+    write: Callable[[Bundle], Iterator[str]]
+    suffix: str
+    media_type: str
+
+
+FORMATS = {
+    "json": Format(native.write, ".json", "application/json"),
+    "csv": Format(table.write, ".csv", "text/csv"),
+    "markdown": Format(markdown.write, ".md", "text/markdown"),
+    "buzz": Format(snapshot.write, ".agent.json", "application/json"),
+}
+
+
+def format_for(file_name: str) -> str:
+    fitting = [name for name in FORMATS if file_name.lower().endswith(FORMATS[name].suffix)]
+    return max(fitting, key=lambda name: len(FORMATS[name].suffix), default="json")
+
+
+def fit(bundle: Bundle, format: str) -> Bundle:
+    """What of a bundle a format (or `buddy`) can hold, with a note of anything it cannot."""
+    entries, cores, notes = bundle.entries, bundle.cores, []
+    if format == "buzz" and len(bundle.people()) > 1:
+        entries = [entry for entry in entries if not entry.user_id]
+        cores = [core for core in cores if not core.user_id]
+        notes.append("A snapshot holds one notebook, so end users' notebooks were left out.")
+    if format in ("buzz", "buddy"):
+        held = len(entries)
+        entries = [entry for entry in entries if entry.travels_anywhere]
+        if left := held - len(entries):
+            notes.append(
+                f"Left out {left:,} archived, pending or channel-scoped "
+                f"{'memory' if left == 1 else 'memories'}, which would be active everywhere there."
+            )
+    if format in ("csv", "buddy") and any(core.text for core in cores):
+        notes.append("Core was left out. The JSON export keeps it.")
+    return replace(bundle, entries=entries, cores=cores, notes=notes)
+
+
+def render(bundle: Bundle, format: str) -> Iterator[bytes]:
+    return (piece.encode() for piece in FORMATS[format].write(bundle))
+
+
+def write_private(path: Path, pieces: Iterable[bytes]) -> None:
+    """Writes a file that only its owner can read, even if it was there before with a wider mode."""
+    try:
+        with open(path, "wb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+            if path.is_file():
+                path.chmod(0o600)
+            file.writelines(pieces)
+    except OSError as error:
+        raise Invalid(f"Cannot write {path}: {error.strerror}.") from None

@@ -1,0 +1,92 @@
+"""Folders and ZIP archives, as names whose bytes are fetched only if they are wanted.
+
+Nothing is ever unpacked to disk, so a member's name cannot lead anywhere, and sizes are added up
+before anything is inflated.
+"""
+
+import io
+import zipfile
+import zlib
+from collections.abc import Callable, Iterable
+from functools import partial
+from pathlib import Path, PurePosixPath
+from typing import NamedTuple
+
+from memories.errors import Invalid, TooLarge
+from memories.limits import IMPORT_BYTES, size_name
+
+MOST_FILES = 20_000
+OFFICE_PARTS = {"[Content_Types].xml", "mimetype"}
+
+
+class Member(NamedTuple):
+    size: int
+    load: Callable[[], bytes]
+
+
+Folder = dict[str, Member]
+
+
+def check_size(size: int) -> None:
+    if size > IMPORT_BYTES:
+        raise TooLarge(f"An import is limited to {size_name(IMPORT_BYTES)}. Split it into parts.")
+
+
+def load(folder: Folder, names: Iterable[str]) -> dict[str, bytes]:
+    names = sorted(names)
+    check_size(sum(folder[name].size for name in names))
+    return {name: folder[name].load() for name in names}
+
+
+def on_disk(root: Path) -> Folder:
+    folder: Folder = {}
+    for path in root.rglob("*"):
+        name = path.relative_to(root).as_posix()
+        if _is_content(name) and path.is_file():
+            folder[name] = Member(path.stat().st_size, path.read_bytes)
+            _check_count(len(folder))
+    return folder
+
+
+def in_memory(files: dict[str, bytes]) -> Folder:
+    return {name: Member(len(data), partial(bytes, data)) for name, data in files.items()}
+
+
+def zipped(data: bytes) -> Folder:
+    # Counted on the raw bytes, as opening an archive already builds an object for each member.
+    _check_count(data.count(b"PK\x01\x02"))
+    try:
+        archive = zipfile.ZipFile(io.BytesIO(data))
+    except (zipfile.BadZipFile, NotImplementedError, ValueError, OverflowError):
+        raise Invalid("The ZIP archive is cut off or damaged. Download it again.") from None
+    if OFFICE_PARTS & set(archive.namelist()):
+        raise Invalid("This is a spreadsheet or document. Save it as CSV or plain text.")
+    return {
+        name: Member(info.file_size, partial(_inflate, archive, info))
+        for info in archive.infolist()
+        if _is_content(name := info.filename.replace("\\", "/"))
+    }
+
+
+def _inflate(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> bytes:
+    if info.flag_bits & 1:
+        raise Invalid("The ZIP archive has a password. Unpack it, and import what it holds.")
+    # Python inflates the other methods without a bound, whatever size the archive declares.
+    if info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        raise Invalid("The ZIP archive uses a rare compression method. Unpack it first.")
+    try:
+        with archive.open(info) as member:
+            return member.read(info.file_size + 1)
+    except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, ValueError):
+        raise Invalid(f"{info.filename} in the ZIP archive is damaged.") from None
+
+
+def _is_content(name: str) -> bool:
+    path = PurePosixPath(name)
+    clutter = {"__MACOSX", ".git"}.intersection(path.parts) or path.name.startswith(".")
+    return bool(path.name) and not name.endswith("/") and not clutter
+
+
+def _check_count(count: int) -> None:
+    if count > MOST_FILES:
+        raise TooLarge(f"A folder or archive may hold {MOST_FILES:,} files at most.")

@@ -1,0 +1,169 @@
+"""CSV, as spreadsheets save it and as they can safely open it."""
+
+import csv
+import io
+import json
+import re
+from collections.abc import Iterator
+from itertools import islice
+from typing import Any, NamedTuple
+
+from memories.errors import Invalid
+from memories.exchange.decoding import unix_lines
+from memories.exchange.formats.native import fields_of
+from memories.exchange.records import Bundle, Hints, Place
+from memories.exchange.rows import TIMES, Row, add_rows, field_name
+
+COLUMNS = (
+    *("text", "key", "kind", "state", "scope", "channel", "channel_kind", "channel_shared"),
+    *("app", "topics", "pinned", "shareable", "user_id", *TIMES, "origin", "confirmed", "metadata"),
+)
+SYNONYMS = {
+    "text": ("memory", "content", "memories"),
+    "topics": ("topic", "tags", "tag", "categories", "category"),
+    "created_at": ("created", "date", "timestamp"),
+    "updated_at": ("updated", "last_updated", "modified"),
+    "observed_at": ("observed",),
+    "user_id": ("userid",),
+}
+DELIMITERS = ",;\t|"
+TITLE_ROWS = 20
+# What a spreadsheet would run. Apostrophes count too, so that a text which itself begins with '=
+# gets one more and comes back as it was.
+FORMULA = re.compile(r"'*(?:[\t\r\n]|\s*[=+\-@＝＋－＠])")
+NOT_PLAIN = re.compile(r"[,;|\[]|^\s|\s$")  # Such topics are written as JSON.
+
+# The limit is for the whole process, and its default would fail a file for one long cell.
+csv.field_size_limit(2**31 - 1)
+
+
+class Header(NamedTuple):
+    row: int
+    delimiter: str
+    labels: list[str]
+    columns: dict[str, int]
+
+
+def find_header(text: str) -> Header | None:
+    """The row near the top, and the delimiter, that name the most of our fields."""
+    top = _one_kind_of_line(text[:65_536])
+    candidates = [
+        Header(number, delimiter, labels, columns)
+        for delimiter in DELIMITERS
+        for number, labels in enumerate(islice(_reader(top, delimiter), TITLE_ROWS))
+        if "text" in (columns := _columns(labels))
+    ]
+    return max(candidates, key=lambda header: (len(header.columns), -header.row), default=None)
+
+
+def looks_like_table(text: str) -> bool:
+    """For pasted text, where "Likes chess, memory, and tea" must not pass for a header."""
+    if not (header := find_header(text)):
+        return False
+    if len(header.columns) > 1 or header.labels == ["text"]:
+        return True
+    rows = _reader(_one_kind_of_line(text[:65_536]), header.delimiter)
+    widths = {len(row) for row in islice(rows, header.row + 1, header.row + 6) if row}
+    return len(header.labels) > 1 and widths == {len(header.labels)}
+
+
+def read(text: str, bundle: Bundle, hints: Hints) -> None:
+    if not (header := find_header(text)):
+        raise Invalid(
+            "The table has no column named text, memory or content. "
+            "Add a header row that gives one of those names to the memories' column."
+        )
+    if unused := [
+        label.strip()[:40]
+        for index, label in enumerate(header.labels)
+        if label.strip() and index not in header.columns.values()
+    ]:
+        bundle.notes.append(f"These columns were not imported: {', '.join(unused[:20])}.")
+    add_rows(bundle, _rows(_one_kind_of_line(text), header, bundle), hints)
+
+
+def write(bundle: Bundle) -> Iterator[str]:
+    # The mark makes Excel read UTF-8. Rows end in LF, which tells `read` to leave any CR in a
+    # cell alone.
+    yield "\ufeff" + ",".join(COLUMNS) + "\n"
+    for entry in bundle.entries:
+        fields = fields_of(entry) | {"user_id": entry.user_id}
+        line = io.StringIO()
+        writer = csv.writer(line, quoting=csv.QUOTE_ALL, lineterminator="\n")
+        writer.writerow(_defused(_cell(fields[name])) for name in COLUMNS)
+        yield line.getvalue()
+
+
+def _rows(text: str, header: Header, bundle: Bundle) -> Iterator[Row]:
+    width = len(header.labels)
+    records = list(islice(_records(text, header), header.row + 1, None))
+    records = [(line, cells) for line, cells in records if any(cell.strip() for cell in cells)]
+    if records and not text.endswith("\n"):
+        *others, (line, last) = records
+        if others and len(last) < width and all(len(cells) >= width for _, cells in others):
+            raise Invalid(f"The file is cut off: line {line} has too few cells.")
+    for line, cells in records:
+        if cells == header.labels and width > 1:
+            continue  # Two files were joined.
+        if width == 1:
+            cells = [header.delimiter.join(cells)]
+        if any(cell.strip() for cell in cells[width:]):
+            bundle.skip(
+                Place(line),
+                f"It has {len(cells)} cells under {width} headings. "
+                f"Put quotes round a text that holds {header.delimiter!r}.",
+            )
+            continue
+        cells += [""] * (width - len(cells))
+        if tuple(header.labels) != COLUMNS:  # In our own export, every space is meant.
+            cells = [cell.strip() for cell in cells]
+        yield Row(Place(line), {name: _value(cells[i]) for name, i in header.columns.items()})
+
+
+def _records(text: str, header: Header) -> Iterator[tuple[int, list[str]]]:
+    """Each row with the line it starts on."""
+    # An open quote swallows the rest of the file without complaint, and this last row with it.
+    reader = _reader(text + "\n\x00", header.delimiter, padded=len(header.labels) > 1)
+    line, held = 1, None
+    for cells in reader:
+        if held:
+            yield held
+        held, line = (line, cells), reader.line_num + 1
+    if held and held[1] != ["\x00"]:
+        raise Invalid(f"The file is cut off, or a quote on line {held[0]} is never closed.")
+
+
+def _reader(text: str, delimiter: str, *, padded: bool = True) -> Any:
+    return csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=padded)
+
+
+def _one_kind_of_line(text: str) -> str:
+    ending = re.search(r"[\r\n]", text)
+    return unix_lines(text) if ending and ending[0] == "\r" else text
+
+
+def _columns(labels: list[str]) -> dict[str, int]:
+    names = [field_name(label) if len(label) < 80 else "" for label in labels]
+    columns = {}
+    for column in COLUMNS:
+        for name in (column, *SYNONYMS.get(column, ())):
+            if name in names:
+                columns[column] = names.index(name)
+                break
+    return columns
+
+
+def _cell(value: object) -> str:
+    if isinstance(value, list) and not any(map(NOT_PLAIN.search, value)):
+        return ", ".join(value)
+    if isinstance(value, str):
+        return value
+    return "" if value in (None, {}) else json.dumps(value, ensure_ascii=False)
+
+
+def _defused(cell: str) -> str:
+    return f"'{cell}" if FORMULA.match(cell) else cell
+
+
+def _value(cell: str) -> str:
+    return cell[1:] if cell.startswith("'") and FORMULA.match(cell) else cell

@@ -1,0 +1,80 @@
+"""Parses JSON so that each object knows its line, and bad JSON gets a message that helps."""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from memories.errors import Invalid
+from memories.exchange.records import Place
+from memories.limits import JSON_DEPTH
+
+# Passes over everything up to the next bracket that is not inside a string.
+NEXT_BRACKET = re.compile(r'(?:[^"{}\[\]]++|"(?:[^"\\]++|\\.)*+")*+([{}\[\]])', re.DOTALL)
+BETWEEN_DOCUMENTS = re.compile(r"[\s\ufeff]*")
+
+
+class Located(dict[str, Any]):
+    """A JSON object, with the line on which it opens."""
+
+    __slots__ = ("line",)
+    line: int
+
+
+def place_of(value: object, position: int | None = None) -> Place:
+    if isinstance(value, Located):
+        return Place(value.line)
+    return Place(within=f"item {position}" if position else "")
+
+
+def parse_documents(text: str) -> list[Any]:
+    """One document for ordinary JSON, several for JSON Lines."""
+    lines = iter(list(_opening_lines(text)))
+
+    def locate(pairs: list[tuple[str, Any]]) -> Located:
+        found = Located(pairs)
+        found.line = next(lines)
+        return found
+
+    decoder = json.JSONDecoder(
+        object_pairs_hook=locate, parse_constant=lambda _: None, strict=False
+    )
+    documents, position = [], 0
+    try:
+        while (position := _next_document(text, position)) < len(text):
+            document, position = decoder.raw_decode(text, position)
+            documents.append(document)
+    except json.JSONDecodeError as error:
+        raise Invalid(_explain(error)) from None
+    except ValueError:
+        raise Invalid("The JSON holds a number that is too long to read.") from None
+    return documents
+
+
+def _next_document(text: str, position: int) -> int:
+    gap = BETWEEN_DOCUMENTS.match(text, position)
+    return gap.end() if gap else position
+
+
+def _opening_lines(text: str) -> Iterator[int]:
+    """Each object's first line, in the order they close, which is the order `json` builds them."""
+    open_at: list[int] = []
+    line, position = 1, 0
+    while match := NEXT_BRACKET.match(text, position):
+        line += text.count("\n", position, match.end())
+        position = match.end()
+        if match[1] in "{[":
+            open_at.append(line)
+            if len(open_at) > JSON_DEPTH:
+                raise Invalid(f"The JSON is nested more than {JSON_DEPTH} deep (line {line}).")
+        elif open_at:
+            opened = open_at.pop()
+            if match[1] == "}":
+                yield opened
+
+
+def _explain(error: json.JSONDecodeError) -> str:
+    rest = error.doc[error.pos :].rstrip()
+    if error.msg.startswith("Unterminated string") or re.fullmatch(r"[\w.\\-]{0,6}", rest):
+        return f"The JSON is cut off at line {error.lineno}. Export or copy it again, whole."
+    return f"The JSON is broken at line {error.lineno}, column {error.colno}: {error.msg}."

@@ -1,0 +1,87 @@
+"""What an import did, or would do."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Any
+
+from memories.exchange.records import Entry, Skipped
+
+SAMPLE = 50
+SOURCE_NAMES = {
+    "buzzsite": "a Buzzsite export",
+    "markdown": "a Buzzsite Markdown export",
+    "list": "a list",
+    "csv": "a CSV table",
+    "claude": "Claude's export",
+    "memory.md": "MEMORY.md notes",
+    "mem0": "JSON records (mem0)",
+    "openmemory": "OpenMemory's export",
+    "mcp": "an MCP memory graph",
+    "buzz": "a Buzz snapshot",
+    "buddy": "a Buddy store",
+}
+
+
+class Outcome(StrEnum):
+    ADDED = "added"
+    KNOWN = "known"
+    REVISED = "revised"
+    RESTORED = "restored"
+
+
+@dataclass
+class Report:
+    format: str
+    dry_run: bool
+    skipped: list[Skipped]
+    notes: list[str]
+    notebooks: dict[str, Counter[str]] = field(default_factory=dict)
+    sample: list[tuple[Outcome, Entry]] = field(default_factory=list)
+    cores: int = 0
+    sessions: int = 0
+    messages: int = 0
+    cap_raised_to: int | None = None
+
+    @property
+    def source_name(self) -> str:
+        return SOURCE_NAMES[self.format]
+
+    @property
+    def totals(self) -> dict[str, int]:
+        return _counts(sum(self.notebooks.values(), Counter()))
+
+    def count(self, outcome: Outcome, entry: Entry) -> None:
+        self.notebooks.setdefault(entry.user_id, Counter())[outcome] += 1
+        if len(self.sample) < SAMPLE:
+            self.sample.append((outcome, entry))
+
+    def as_json(self) -> dict[str, Any]:
+        in_order = sorted(self.skipped, key=lambda s: (s.place.within, s.place.line or 0))
+        return {
+            "format": self.format,
+            "dry_run": self.dry_run,
+            **self.totals,
+            "skipped": [
+                {"line": s.place.line, "where": _printable(s.place), "reason": _printable(s.reason)}
+                for s in in_order
+            ],
+            "notebooks": [
+                {"user_id": user_id or None, **_counts(counts)}
+                for user_id, counts in self.notebooks.items()
+            ],
+            "cores": self.cores,
+            "sessions": self.sessions,
+            "messages": self.messages,
+            "cap_raised_to": self.cap_raised_to,
+            "notes": [_printable(note) for note in dict.fromkeys(self.notes)],
+        }
+
+
+def _counts(counts: Counter[str]) -> dict[str, int]:
+    return {outcome.value: counts[outcome] for outcome in Outcome}
+
+
+def _printable(value: object) -> str:
+    """Names in a source may hold anything, a terminal's escape codes included."""
+    return "".join(c if c.isprintable() else "\ufffd" for c in str(value))

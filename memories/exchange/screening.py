@@ -1,0 +1,83 @@
+"""Holds imported records to the limits of any other write, and keeps credentials out."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import TypeVar
+
+from memories import limits
+from memories.credentials import find_credential
+from memories.errors import Invalid, Refusal
+from memories.exchange.records import Bundle, Conversation, Core, Earlier, Entry
+
+R = TypeVar("R", Entry, Core, Conversation)
+
+
+def screen(bundle: Bundle) -> Bundle:
+    """A copy in which whatever may not be stored has moved to `skipped`."""
+    passed = replace(bundle, skipped=list(bundle.skipped), notes=list(bundle.notes))
+    passed.entries = _passing(bundle.entries, _screen_entry, passed)
+    passed.cores = _passing(bundle.cores, _screen_core, passed)
+    passed.conversations = _passing(bundle.conversations, _screen_conversation, passed)
+    return passed
+
+
+def _passing(records: list[R], check: Callable[[R, Bundle], R], bundle: Bundle) -> list[R]:
+    passed = []
+    for record in records:
+        try:
+            limits.check_name(record.user_id, field="user_id", blank=True)
+            passed.append(check(record, bundle))
+        except Refusal as refusal:
+            about = f" ({refusal.field})" if refusal.field not in (None, "text") else ""
+            bundle.skip(record.place, refusal.message + about)
+    return passed
+
+
+def _screen_entry(entry: Entry, bundle: Bundle) -> Entry:
+    wordings: list[Entry | Earlier] = [entry, *entry.revisions]
+    for wording in wordings:
+        limits.check_text(wording.text, field="text", limit=limits.MEMORY_BYTES)
+        if len(wording.topics) > limits.TOPICS:
+            raise Invalid(f"A memory may have {limits.TOPICS} topics at most.")
+        for topic in wording.topics:
+            limits.check_name(topic, field="topics")
+            _refuse_credential(topic)
+        _refuse_credential(wording.text)
+    limits.check_name(entry.key, field="key", blank=True)
+    limits.check_name(entry.app, field="app", blank=True)
+    if entry.channel:
+        limits.check_name(entry.channel.name, field="channel")
+    if not entry.metadata:
+        return entry
+    limits.check_json(entry.metadata, field="metadata", limit=limits.MEMORY_BYTES)
+    # Buddy keeps the whole message that a memory came from, and that may hold more than it does.
+    clean = {
+        name: value
+        for name, value in entry.metadata.items()
+        if not find_credential(f"{name}: {value}")
+    }
+    if len(clean) == len(entry.metadata):
+        return entry
+    bundle.notes.append("Metadata that held a credential was left out; its memory was kept.")
+    return replace(entry, metadata=clean)
+
+
+def _screen_core(core: Core, bundle: Bundle) -> Core:
+    for version in core.versions:
+        limits.check_text(version.text, field="core", limit=limits.MEMORY_BYTES, blank=True)
+        _refuse_credential(version.text)
+    return core
+
+
+def _screen_conversation(conversation: Conversation, bundle: Bundle) -> Conversation:
+    limits.check_name(conversation.id, field="session_id")
+    limits.check_text(conversation.summary, field="summary", limit=limits.MESSAGE_BYTES, blank=True)
+    for turn in conversation.turns:
+        limits.check_text(turn.content, field="message", limit=limits.MESSAGE_BYTES)
+        limits.check_name(turn.name, field="tool name", blank=True)
+    return conversation
+
+
+def _refuse_credential(text: str) -> None:
+    if what := find_credential(text):
+        raise Invalid(f"It holds {what}, and credentials are never stored.")
