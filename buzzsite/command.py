@@ -38,12 +38,18 @@ def load_settings() -> None:
             f"Cannot use {error.filename}: {error.strerror}. "
             "Set BUZZSITE_DATA_DIR to a folder that this user can write to."
         ) from error
-    except ValueError as error:
-        # Python's message ends with the value that it could not read, but not with its name.
-        for name, value in os.environ.items():
-            if name.startswith("BUZZSITE_") and str(error).endswith((f" {value!r}", f" {value}")):
-                raise ImproperlyConfigured(f"{name} cannot be {value!r}: {error}") from error
-        raise
+    except (KeyError, ValueError) as error:
+        raise ImproperlyConfigured(name_bad_setting(error)) from error
+
+
+def name_bad_setting(error: Exception) -> str:
+    given = {name: value for name, value in os.environ.items() if name.startswith("BUZZSITE_")}
+    for name, value in given.items():
+        # Python's message often ends with the value that it could not read, never with its name.
+        if str(error).endswith((f" {value!r}", f" {value}")):
+            return f"{name} cannot be {value!r}: {error}"
+    # The message stays out of this one, as it may quote part of a password.
+    return f"A URL or a number is malformed in one of these settings: {', '.join(sorted(given))}."
 
 
 def explain(error: Exception) -> str | None:

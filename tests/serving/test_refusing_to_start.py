@@ -22,9 +22,10 @@ def refusal(server, *arguments):
     [
         ("BUZZSITE_MEMORY_CAP", "plenty"),
         ("BUZZSITE_BROKER_URL", "reddis://:hunter2@127.0.0.1"),
+        ("BUZZSITE_DATABASE_URL", "postgres://buzzsite:hunter2/buzzsite"),
         ("BUZZSITE_DATA_DIR", f"{__file__}/data"),
     ],
-    ids=["number", "broker", "folder"],
+    ids=["number", "broker", "database", "folder"],
 )
 def test_a_bad_setting_is_named(tmp_path, name, value):
     line = refusal(Server(tmp_path, {name: value}))

@@ -46,7 +46,7 @@ class Command(BaseCommand):
         listener = bind(host, port) if only in (None, "web") else None
         prepare()
         if only != "beat":
-            self.fetch_embedding_model()
+            self.fetch_embedding_model(has_worker=only != "web")
         if listener:
             listener.listen(socket.SOMAXCONN)  # From here on, callers wait instead of failing.
             self.announce(listener)
@@ -55,13 +55,13 @@ class Command(BaseCommand):
         connections.close_all()
         become_supervisor(roles[only], listener=listener.fileno() if listener else None)
 
-    def fetch_embedding_model(self) -> None:
+    def fetch_embedding_model(self, *, has_worker: bool) -> None:
         if settings.EMBEDDING_MODEL.strip().lower() in ("", "none"):
             self.stdout.write("Embeddings are off, so recall runs on keywords.")
             return
         # Without this mark, a machine with no network would wait at every start.
         tried = settings.DATA_DIR / "model-fetch-tried"
-        patience = LATER_FETCH_SECONDS if tried.exists() else FIRST_FETCH_SECONDS
+        patience = LATER_FETCH_SECONDS if has_worker and tried.exists() else FIRST_FETCH_SECONDS
         fetched = threading.Event()
 
         def fetch() -> None:
@@ -76,9 +76,9 @@ class Command(BaseCommand):
             tried.unlink(missing_ok=True)
         else:
             tried.touch()
+            retry = "The worker will keep trying." if has_worker else "Restart to try again."
             self.stdout.write(
-                "The embedding model is not here yet, so recall runs on keywords for now. "
-                "The worker will keep trying to fetch it."
+                f"The embedding model could not be fetched, so recall runs on keywords. {retry}"
             )
 
     def announce(self, listener: socket.socket) -> None:
