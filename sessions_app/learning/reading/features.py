@@ -1,0 +1,55 @@
+"""What the classifier sees of a clause: its words, and its outline with the topic taken out.
+
+"I avoid loud hotels" and "I dislike raw fish" share the outline "i taste word word", which is
+what carries over to sentences that are in no training example.
+"""
+
+import re
+from itertools import pairwise
+
+from .lexicon import CLASSES, ORDERS
+from .values import shape_of
+from .words import FILLERS, GRAMMAR, NEGATIONS, stem, table, words
+
+_KEPT_AS_THEY_ARE = GRAMMAR | NEGATIONS | table("can he she they when if because than how what")
+_ENDINGS = ("ing", "ed", "ly", "s")
+
+
+def features(clause: str) -> set[str]:
+    names = {name.lower() for name in re.findall(r"(?<= )[A-Z][\w-]+", clause)}
+    tokens = [word for word in words(clause) if word not in FILLERS] or [""]
+    stems = [shape_of(word) or stem(word) for word in tokens]
+    outline = [_role(word, names) for word in tokens]
+    # "I strongly dislike" opens as "I dislike" does.
+    core = [at for at, role in enumerate(outline) if role != "-ly"] or [0]
+    opening, opening_stems = [outline[at] for at in core], [stems[at] for at in core]
+    speaker = tokens[0] if tokens[0] in ("i", "my", "we", "our", "the") else "other"
+    return {
+        "bias",
+        f"length {speaker} {min(len(tokens) // 3, 5)}",
+        f"ends {outline[-1]}",
+        f"order {tokens[0] in ORDERS}",
+        *(f"word {word}" for word in stems if word not in _KEPT_AS_THEY_ARE),
+        *(f"pair {a} {b}" for a, b in pairwise(stems)),
+        *(f"role {role}" for role in outline),
+        *(f"role {speaker} {role}" for role in outline if role not in _KEPT_AS_THEY_ARE),
+        *(f"roles {a} {b}" for a, b in pairwise(outline)),
+        *(f"opens {' '.join(opening_stems[:count])}" for count in (1, 2, 3, 4)),
+        *(f"outline {' '.join(opening[:count])}" for count in (1, 2, 3, 4)),
+    }
+
+
+def _role(word: str, names: set[str]) -> str:
+    if word in _KEPT_AS_THEY_ARE and word not in CLASSES["pointing"] | CLASSES["past"]:
+        return word
+    if shape := shape_of(word):
+        return f"<{shape}>"
+    if word in names:
+        return "<name>"
+    inflected = next((f"-{end}" for end in _ENDINGS if word.endswith(end) and len(word) > 4), "")
+    for name, members in CLASSES.items():
+        if word in members or stem(word) in members:
+            # "I live" lasts, where "I used" and "I am using" need not.
+            tense = inflected if name in ("abiding", "musing") and inflected != "-s" else ""
+            return f"<{name}>{tense}"
+    return inflected or "<word>"
