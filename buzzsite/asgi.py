@@ -8,7 +8,7 @@ from typing import cast
 from a2wsgi.asgi_typing import ASGIApp, Receive, Scope, Send
 from a2wsgi.wsgi_typing import WSGIApp
 from django.core.wsgi import get_wsgi_application
-from django.urls import reverse
+from django.urls import get_resolver
 
 from buzzsite.serving.bodies import call_with_whole_body
 from buzzsite.serving.threads import InThreads
@@ -25,7 +25,7 @@ async def warm_up() -> AsyncIterator[None]:
     """Load the views and the embedder now, so that the first request does not wait for them."""
     from memories.recall.embedder import current_embedder
 
-    reverse("admin:index")
+    get_resolver().reverse_dict  # noqa: B018
     current_embedder()
     yield
 
