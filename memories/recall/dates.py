@@ -6,6 +6,7 @@ dateparser's search takes milliseconds a sentence, and this runs on every entry 
 import calendar
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from datetime import date, timedelta
 from typing import NamedTuple
 
@@ -47,7 +48,8 @@ Parts = dict[str, str]
 
 
 def _calendar(parts: Parts, today: date) -> Period:
-    year = int(parts.get("year", _nearest_leap_year(today)))
+    # With no year given, take a leap year, in which every date exists.
+    year = int(parts.get("year", today.year - today.year % 4))
     if "month" not in parts:
         return _months(year, 1, 12)
     month = _MONTH_NUMBERS.get(parts["month"][:3]) or int(parts["month"])
@@ -90,8 +92,11 @@ _COUNT = f"(?P<count>[0-9]{{1,3}}|{'|'.join(_COUNTS)})"
 # The first form to match a stretch of text takes it.
 _FORMS: list[tuple[str, Callable[[Parts, date], Period]]] = [
     (rf"{_YEAR}[-/.年](?P<month>[01]?[0-9])[-/.月](?P<day>[0-3]?[0-9])(?:t[0-9]+)?", _calendar),
-    (rf"(?P<day>[0-3]?[0-9])[/.](?P<month>0?[1-9]|1[0-2])[/.]{_YEAR}", _calendar),  # 7.5.2023
-    (rf"(?P<month>[01]?[0-9])/(?P<day>[0-3]?[0-9])/{_YEAR}", _calendar),  # 5/17/2023
+    (rf"(?P<day>[0-3]?[0-9])\.(?P<month>[01]?[0-9])\.{_YEAR}", _calendar),  # 7.5.2023
+    # 7/5/2023 is read both ways: the first form only looks ahead, and so takes no text.
+    (rf"(?=(?P<day>[0-3]?[0-9])/(?P<month>[01]?[0-9])/{_YEAR})", _calendar),
+    (rf"(?P<month>[0-3]?[0-9])/(?P<day>[0-3]?[0-9])/{_YEAR}", _calendar),
+    (rf"{_YEAR}[-年](?P<month>0?[1-9]|1[0-2])", _calendar),  # 2023-05
     (rf"{_DAY} (?:of )?{_MONTH}(?:,? ?{_YEAR})?", _calendar),  # 7th of May, 2023
     (rf"{_MONTH} (?:the )?{_DAY}(?:,? ?{_YEAR})?", _calendar),  # May 7, 2023
     (rf"{_MONTH},? (?:of )?{_YEAR}", _calendar),  # May 2023
@@ -125,10 +130,8 @@ def split_dates(text: str, today: date) -> tuple[list[Period], str]:
     for pattern, read in _PATTERNS:
         for match in pattern.finditer(text):
             parts = {name: part for name, part in match.groupdict().items() if part}
-            try:
+            with suppress(ValueError, OverflowError):  # 31 February, or past the calendar's end.
                 found.append(read(parts, today))
-            except (ValueError, OverflowError):  # 31 February, or beyond the calendar's ends.
-                continue
             text = text[: match.start()] + "#" * len(match[0]) + text[match.end() :]
     return list(dict.fromkeys(found)), text
 
@@ -150,8 +153,3 @@ def _months(year: int, month: int, count: int) -> Period:
     last_year, last_month = divmod(year * 12 + month + count - 2, 12)
     days = calendar.monthrange(last_year, last_month + 1)[1]
     return Period(date(year, month, 1), date(last_year, last_month + 1, days))
-
-
-def _nearest_leap_year(today: date) -> int:
-    """A year in which "29 February" exists."""
-    return today.year - today.year % 4

@@ -5,12 +5,14 @@ import threading
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 from django.conf import settings
 from numpy.typing import NDArray
 
 from memories.recall import model_files
+from memories.recall.background import backgrounds
 from memories.recall.bert_encoder import BertEncoder
 from memories.recall.onnx_encoder import OnnxEncoder
 
@@ -22,34 +24,13 @@ CHARACTERS_PER_TOKEN = 16
 
 Vectors = NDArray[np.float32]
 
-# Changing these changes some models' stored vectors, and so needs a change to `Embedder.name`.
-_UNRELATED = (
-    "The meeting was moved to a later time.",
-    "I like this one more than the other.",
-    "My neighbour has lived there for years.",
-    "What did she say about it?",
-    "We use the same method every time.",
-    "The river runs past an old stone wall.",
-    "Prices rose slightly over the period.",
-    "He keeps the spare one in a drawer.",
-    "The system reported an unknown error.",
-    "Copper conducts heat well.",
-    "Could you suggest a few options?",
-    "They won the second match.",
-)
-
 
 class Embedder:
     """A loaded model. Threads may share it."""
 
     def __init__(self, files: model_files.ModelFiles) -> None:
-        from tokenizers import Tokenizer, Truncation
-
         self.name = f"{files.label[-80:]}@{files.fingerprint()}"
-        tokenizer = Tokenizer.from_file(files.folder / "tokenizer.json")
-        tokenizer.padding = None
-        tokenizer.truncation = Truncation(max_length=files.max_tokens())
-        self._tokenizer = tokenizer.compile()
+        self._tokenizer = _tokenizer(files)
         self._max_characters = files.max_tokens() * CHARACTERS_PER_TOKEN
         self._query_prefix, self._text_prefix = files.prefixes()
         self._pools_first_token = files.pools_first_token()
@@ -58,8 +39,9 @@ class Embedder:
             if files.weights.suffix == ".onnx"
             else BertEncoder(files.weights, files.settings("config.json"))
         )
-        self._text_background = _background([self._text_vector(text) for text in _UNRELATED])
-        self._query_background = _background([self._query_vector(text) for text in _UNRELATED])
+        self._text_background, self._query_background = backgrounds(
+            self._text_vector, self._query_vector
+        )
 
     def embed(self, texts: Sequence[str]) -> Vectors:
         """One unit row for each text that is to be stored."""
@@ -85,18 +67,21 @@ class Embedder:
         return states[:1] if self._pools_first_token else states
 
 
+def _tokenizer(files: model_files.ModelFiles) -> Any:
+    import tokenizers
+
+    tokenizer: Any = tokenizers.Tokenizer.from_file(str(files.folder / "tokenizer.json"))
+    if not hasattr(tokenizer, "compile"):  # Before 1.0, which other packages may still require.
+        tokenizer.no_padding()
+        tokenizer.enable_truncation(files.max_tokens())
+        return tokenizer
+    tokenizer.padding = None
+    tokenizer.truncation = tokenizers.Truncation(max_length=files.max_tokens())
+    return tokenizer.compile()
+
+
 def _unit(vector: Vectors) -> Vectors:
     return (vector / np.linalg.norm(vector)).astype(np.float32)
-
-
-def _background(unrelated: list[Vectors]) -> Vectors:
-    """What to subtract from a model's vectors so that unrelated texts have a cosine near zero.
-
-    MiniLM needs nothing. E5 gives any two texts about 0.75, so everything would seem relevant.
-    """
-    count, mean = len(unrelated), np.mean(unrelated, axis=0)
-    typical_cosine = (count * float(mean @ mean) - 1) / (count - 1)
-    return mean * min(max((typical_cosine - 0.1) / 0.2, 0), 1)
 
 
 @dataclass

@@ -13,7 +13,7 @@ MAX_PERIODS = 8
 # "What happened on 7 May?" has one other term, and "What did we talk about..." has one too.
 MAX_TERMS_BESIDE_A_DATE = 2
 
-_PLAIN_NUMBER = re.compile(r"\d{1,3}(st|nd|rd|th|am|pm|s)?|(19|20)\d\d")
+_PLAIN_NUMBER = re.compile(r"\d{1,3}(st|nd|rd|th|am|pm|s|-[a-z-]+)?|(19|20)\d\ds?")
 _IDENTIFYING = re.compile(r"\d|\w\w[._/@\\]+\w\w")
 
 

@@ -17,7 +17,7 @@ Flags = NDArray[np.bool_]
 Places = NDArray[np.intp]
 
 KEYWORDS = 0.35
-IDENTIFIER = 0.4
+IDENTIFIER = 0.7
 DATE = 0.3
 EPISODE = 0.4  # The share of a score that comes from the best entry of the same day and thread.
 COMMON_DIRECTION = 0.7  # How much of what all entries share is taken out of the query.

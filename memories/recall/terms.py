@@ -4,9 +4,10 @@ import re
 import threading
 import unicodedata
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import chain
 
-import Stemmer
+import Stemmer  # type: ignore[import-not-found]
 
 from memories.recall.english import BASE_FORMS, STOP_WORDS
 
@@ -52,21 +53,28 @@ def terms(text: str) -> list[str]:
         for run in _UNSPACED.findall(text):
             found += _character_pairs(run)
         text = _UNSPACED.sub(" ", text)
-    if "'" in text:
-        text = _CONTRACTION.sub("", text)
+    for chunk in text.split():
+        found += _short_chunk_terms(chunk) if len(chunk) <= 16 else _chunk_terms(chunk)
+    return found
 
+
+def _chunk_terms(chunk: str) -> tuple[str, ...]:
     words: list[str] = []
-    for token in _TOKEN.findall(text):
+    for token in _TOKEN.findall(_CONTRACTION.sub("", chunk)):
         if token.isalpha() and (token.islower() or token.istitle()):
             words.append(_fold(token))
         else:
             words += dict.fromkeys(map(_fold, _whole_and_parts(token)))
     stem = _stemmer().stemWord
-    return found + [
+    return tuple(
         stem(BASE_FORMS.get(word, word)) if word.isalpha() else word
         for word in words
         if word not in STOP_WORDS
-    ]
+    )
+
+
+# A few thousand words make up most of any text, so this builds an index several times faster.
+_short_chunk_terms = lru_cache(maxsize=16_384)(_chunk_terms)
 
 
 def _without_accents(text: str) -> str:
@@ -99,5 +107,5 @@ def _whole_and_parts(token: str) -> Iterator[str]:
 
 def _stemmer() -> Stemmer.Stemmer:
     if not hasattr(_per_thread, "stemmer"):
-        _per_thread.stemmer = Stemmer.Stemmer("english")
+        _per_thread.stemmer = Stemmer.Stemmer("english", maxCacheSize=0)
     return _per_thread.stemmer
