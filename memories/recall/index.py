@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 from memories.recall import ranking, timeline
 from memories.recall.dates import split_dates
 from memories.recall.matrix import Matrix
+from memories.recall.meaning import Meaning
 from memories.recall.postings import Postings
 from memories.recall.query import Query
 from memories.recall.ranking import Flags, Keywords, Places, Scores
@@ -138,9 +139,10 @@ class Index:
 
         keywords = Keywords.weigh(asked.terms, self._holders(asked.terms, rows), len(rows))
         dated, on_the_date = self._dated(asked, rows, today)
-        similarity, embedded = self._similarity(vector, rows, visible)
-        if not embedded.all():
-            similarity = np.where(embedded, similarity, ranking.likely_similarity(keywords))
+        meaning = Meaning(self._matrix, vector, rows, visible)
+        similarity = meaning.similarity()
+        if not meaning.known.all():
+            similarity = np.where(meaning.known, similarity, ranking.likely_similarity(keywords))
 
         scores = ranking.merit(similarity, keywords, dated, columns["length"][rows])
         if self.conversation:
@@ -153,10 +155,12 @@ class Index:
             )
         scores = ranking.with_episodes(scores, columns["episode"][rows])
 
-        found = np.flatnonzero(embedded | on_the_date | (keywords.coverage > 0))
-        best = found[ranking.best_first(scores[found], limit)]
-        cosines = np.where(embedded[best], self._dot(vector, rows[best]), np.nan)
-        relevant = ranking.relevant(cosines, keywords, best) | on_the_date[best]
+        found = np.flatnonzero(meaning.known | on_the_date | (keywords.coverage > 0))
+        best = found[ranking.best_first(scores[found], max(limit, ranking.SHORTLIST))]
+        scores[best] -= ranking.off_topic(meaning.likeness(best, best[: ranking.LEADERS]))
+        best = best[np.argsort(-scores[best], kind="stable")[:limit]]
+
+        relevant = ranking.relevant(meaning.cosines(best), keywords, best) | on_the_date[best]
         ids = [self._ids[row] for row in rows[best].tolist()]
         return list(map(Hit, ids, scores[best].tolist(), relevant.tolist()))
 
@@ -235,23 +239,6 @@ class Index:
                 if period.yearly or period.first < today:
                     answers |= said >= ranking.NEAR_A_DATE
         return dated, answers
-
-    def _similarity(
-        self, vector: NDArray[Any] | None, rows: Places, groups: set[int]
-    ) -> tuple[Scores, Flags]:
-        """How near each row is in meaning, and whether that is known."""
-        if vector is not None and self._matrix and self._matrix.dimensions == len(vector):
-            embedded = self._matrix.filled()[rows]
-            if count := int(embedded.sum()):
-                total = self._matrix.total(groups)
-                pointed, lost = ranking.distinctive(vector.astype(np.float32), total, count)
-                return self._matrix.dot(pointed, rows) + lost, embedded
-        return np.zeros(len(rows)), np.zeros(len(rows), bool)
-
-    def _dot(self, vector: NDArray[Any] | None, rows: Places) -> Scores:
-        if vector is not None and self._matrix and self._matrix.dimensions == len(vector):
-            return self._matrix.dot(vector.astype(np.float32), rows)
-        return np.zeros(len(rows))
 
 
 def _number(numbers: dict[Hashable, int], label: Hashable) -> int:

@@ -52,6 +52,9 @@ class Matrix:
         sums = (self._group_sums[group] for group in groups if group in self._group_sums)
         return sum(sums, np.zeros(self.dimensions, np.float32))
 
+    def mean(self, rows: NDArray[np.intp]) -> NDArray[np.float32]:
+        return self._scales.rows[rows] @ self._values.rows[rows].astype(np.float32) / len(rows)
+
     def dot(self, vector: NDArray[np.float32], rows: NDArray[np.intp]) -> NDArray[np.float32]:
         if 2 * len(rows) < len(self._values):
             return _dot(self._values.rows[rows], vector) * self._scales.rows[rows]

@@ -31,6 +31,11 @@ CONTEXT = 0.6
 REPLY = 0.5
 SPEAKER = 0.25
 
+# The best few entries show what the query's topic looks like in this notebook's words.
+TOPIC = 0.15
+LEADERS = 3
+SHORTLIST = 40
+
 MAX_CONTEXT_TERMS = 32
 NEAR_A_DATE = 0.8  # Within the period, or on the day after it.
 
@@ -120,6 +125,11 @@ def with_episodes(scores: Scores, episodes: NDArray[np.integer]) -> Scores:
     best = np.full(episodes.max() + 1, -np.inf)
     np.maximum.at(best, episodes, scores)
     return scores + EPISODE * (best[episodes] - scores)
+
+
+def off_topic(likeness: Scores) -> Scores:
+    """What each shortlisted entry loses for being less like the leaders than the first one is."""
+    return TOPIC * np.fmax(likeness[:1] - likeness, 0)  # Nothing, where either is NaN.
 
 
 def best_first(scores: Scores, limit: int) -> Places:
