@@ -7,6 +7,7 @@ from functools import lru_cache
 
 from memories.errors import Invalid
 from memories.exchange.records import Place
+from memories.limits import check_time
 
 ORDERS = ("dmy", "mdy")
 # 03/04/2025, 3.4.25 or 03-04-2025 10:30: which is the day depends on who wrote it.
@@ -57,9 +58,11 @@ def read_date(value: object, order: str = "dmy") -> datetime | None:
         return None
     try:
         moment = value if isinstance(value, datetime) else _parse(str(value).strip(), order)
-        return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
+        moment = moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
     except (ValueError, OverflowError, OSError):
         raise Invalid(f"{str(value)[:LONGEST]!r} is not a date. Write YYYY-MM-DD.") from None
+    check_time(moment, field="date")
+    return moment
 
 
 def write_date(moment: datetime | None) -> str | None:

@@ -55,7 +55,7 @@ def decode(data: bytes, *, encoding: str = "", notes: list[str]) -> str:
 
 
 def unix_lines(text: str) -> str:
-    return re.sub(r"\r+\n|\r", "\n", text) if "\r" in text else text
+    return re.sub(r"\r\r?\n|\r", "\n", text) if "\r" in text else text
 
 
 def _evident_encoding(data: bytes) -> str:

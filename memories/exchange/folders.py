@@ -13,6 +13,7 @@ from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from memories.errors import Invalid, TooLarge
+from memories.exchange.records import check_count
 from memories.limits import IMPORT_BYTES, size_name
 
 MOST_FILES = 20_000
@@ -44,7 +45,7 @@ def on_disk(root: Path) -> Folder:
         name = path.relative_to(root).as_posix()
         if _is_content(name) and path.is_file():
             folder[name] = Member(path.stat().st_size, path.read_bytes)
-            _check_count(len(folder))
+            check_count(len(folder), MOST_FILES, "files")
     return folder
 
 
@@ -54,7 +55,7 @@ def in_memory(files: dict[str, bytes]) -> Folder:
 
 def zipped(data: bytes) -> Folder:
     # Counted on the raw bytes, as opening an archive already builds an object for each member.
-    _check_count(data.count(b"PK\x01\x02"))
+    check_count(data.count(b"PK\x01\x02"), MOST_FILES, "files")
     try:
         archive = zipfile.ZipFile(io.BytesIO(data))
     except (zipfile.BadZipFile, NotImplementedError, ValueError, OverflowError):
@@ -85,8 +86,3 @@ def _is_content(name: str) -> bool:
     path = PurePosixPath(name)
     clutter = {"__MACOSX", ".git"}.intersection(path.parts) or path.name.startswith(".")
     return bool(path.name) and not name.endswith("/") and not clutter
-
-
-def _check_count(count: int) -> None:
-    if count > MOST_FILES:
-        raise TooLarge(f"A folder or archive may hold {MOST_FILES:,} files at most.")

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from memories.errors import Invalid
-from memories.exchange.records import Place
+from memories.exchange.records import MOST_PARTS, Place, check_count
 from memories.limits import JSON_DEPTH
 
 # Passes over everything up to the next bracket that is not inside a string.
@@ -29,6 +29,7 @@ def place_of(value: object, position: int | None = None) -> Place:
 
 def parse_documents(text: str) -> list[Any]:
     """One document for ordinary JSON, several for JSON Lines."""
+    check_count(text.count("{") + text.count("["), MOST_PARTS, "JSON objects and arrays")
     lines = iter(list(_opening_lines(text)))
 
     def locate(pairs: list[tuple[str, Any]]) -> Located:
@@ -77,4 +78,11 @@ def _explain(error: json.JSONDecodeError) -> str:
     rest = error.doc[error.pos :].rstrip()
     if error.msg.startswith("Unterminated string") or re.fullmatch(r"[\w.\\-]{0,6}", rest):
         return f"The JSON is cut off at line {error.lineno}. Export or copy it again, whole."
-    return f"The JSON is broken at line {error.lineno}, column {error.colno}: {error.msg}."
+    cause = error.msg
+    if rest.startswith(("//", "/*", "#")):
+        cause = "JSON cannot have comments"
+    elif rest.startswith(("}", "]")) and error.doc[: error.pos].rstrip().endswith(","):
+        cause = "remove the comma before the closing bracket"
+    elif rest.startswith("'"):
+        cause = "JSON needs double quotes"
+    return f"The JSON is broken at line {error.lineno}, column {error.colno}: {cause}."

@@ -4,6 +4,17 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
 
+from memories.errors import TooLarge
+
+# Within its 100 MiB, a source could hold fifty million tiny records, and each costs a kilobyte.
+MOST_RECORDS = 500_000
+MOST_PARTS = 4 * MOST_RECORDS  # Lines, or JSON objects and arrays.
+
+
+def check_count(count: int, limit: int, what: str) -> None:
+    if count > limit:
+        raise TooLarge(f"An import is limited to {limit:,} {what}. Split it into parts.")
+
 
 @dataclass(frozen=True, slots=True)
 class Place:
@@ -13,7 +24,7 @@ class Place:
     within: str = ""
 
     def __str__(self) -> str:
-        return ", ".join(filter(None, [self.within, self.line and f"line {self.line}"]))
+        return ", ".join(filter(None, [self.within, f"line {self.line}" if self.line else ""]))
 
 
 NOWHERE = Place()
@@ -151,6 +162,7 @@ class Bundle:
 
     def skip(self, place: Place, reason: object) -> None:
         self.skipped.append(Skipped(place, str(reason)))
+        check_count(len(self.skipped), MOST_RECORDS, "records")
 
 
 @dataclass(frozen=True, slots=True)

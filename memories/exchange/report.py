@@ -3,7 +3,8 @@
 from collections import Counter
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import Any
+
+from typing_extensions import TypedDict
 
 from memories.exchange.records import Entry, Skipped
 
@@ -30,6 +31,35 @@ class Outcome(StrEnum):
     RESTORED = "restored"
 
 
+class CountsJSON(TypedDict):
+    added: int
+    known: int
+    revised: int
+    restored: int
+
+
+class NotebookCountsJSON(CountsJSON):
+    user_id: str | None
+
+
+class SkippedJSON(TypedDict):
+    line: int | None
+    where: str
+    reason: str
+
+
+class ImportReportJSON(CountsJSON):
+    format: str
+    dry_run: bool
+    skipped: list[SkippedJSON]
+    notebooks: list[NotebookCountsJSON]
+    cores: int
+    sessions: int
+    messages: int
+    cap_raised_to: int | None
+    notes: list[str]
+
+
 @dataclass
 class Report:
     format: str
@@ -48,7 +78,7 @@ class Report:
         return SOURCE_NAMES[self.format]
 
     @property
-    def totals(self) -> dict[str, int]:
+    def totals(self) -> CountsJSON:
         return _counts(sum(self.notebooks.values(), Counter()))
 
     def count(self, outcome: Outcome, entry: Entry) -> None:
@@ -56,7 +86,7 @@ class Report:
         if len(self.sample) < SAMPLE:
             self.sample.append((outcome, entry))
 
-    def as_json(self) -> dict[str, Any]:
+    def as_json(self) -> ImportReportJSON:
         in_order = sorted(self.skipped, key=lambda s: (s.place.within, s.place.line or 0))
         return {
             "format": self.format,
@@ -78,8 +108,13 @@ class Report:
         }
 
 
-def _counts(counts: Counter[str]) -> dict[str, int]:
-    return {outcome.value: counts[outcome] for outcome in Outcome}
+def _counts(counts: Counter[str]) -> CountsJSON:
+    return {
+        "added": counts[Outcome.ADDED],
+        "known": counts[Outcome.KNOWN],
+        "revised": counts[Outcome.REVISED],
+        "restored": counts[Outcome.RESTORED],
+    }
 
 
 def _printable(value: object) -> str:

@@ -2,12 +2,24 @@
 
 import json
 import re
+import unicodedata
 from collections.abc import Iterable, Mapping
+from itertools import islice
 from typing import Any, NamedTuple
 
 from memories.errors import Invalid
 from memories.exchange.dates import read_date, settle_order
-from memories.exchange.records import Bundle, Earlier, Entry, Hints, Place, Room, Version
+from memories.exchange.records import (
+    MOST_RECORDS,
+    Bundle,
+    Earlier,
+    Entry,
+    Hints,
+    Place,
+    Room,
+    Version,
+    check_count,
+)
 
 KINDS = ("fact", "preference", "mapping", "instruction")
 STATES = ("active", "pending", "archived")
@@ -15,7 +27,6 @@ TIMES = ("observed_at", "created_at", "updated_at", "last_used_at", "archived_at
 # Spreadsheets translate TRUE and FALSE.
 YES = {"true", "yes", "y", "t", "1", "1.0", "x", "on", "✓", "wahr", "vrai", "verdadero", "vero"}
 NO = {"false", "no", "n", "f", "0", "0.0", "-", "off", "falsch", "faux", "falso"}
-LAST_VERSION = 1_000_000_000
 
 
 class Row(NamedTuple):
@@ -26,7 +37,8 @@ class Row(NamedTuple):
 
 
 def add_rows(bundle: Bundle, rows: Iterable[Row], hints: Hints) -> None:
-    rows = list(rows)
+    rows = list(islice(rows, MOST_RECORDS + 1))
+    check_count(len(rows), MOST_RECORDS, "records")
     order = hints.date_order or settle_order(
         (place, fields.get(name)) for place, fields in rows for name in TIMES
     )
@@ -51,10 +63,18 @@ def read_word(value: object, name: str) -> str:
     return str(value)
 
 
+def whole_number(value: object) -> int | None:
+    """Other programs rewrite 1 as "1" or 1.0."""
+    match = re.fullmatch(r"([0-9]{1,9})(?:\.0+)?", str(value).strip())
+    return int(match[1]) if match else None
+
+
 def read_versions(value: object) -> tuple[Version, ...]:
+    versions = _numbered(value)
+    if not all(isinstance(item.get("text"), str) for _, item in versions):
+        raise Invalid("One of its versions has no text.")
     return tuple(
-        Version(number, read_word(item.get("text"), "text"), read_date(item.get("created_at")))
-        for number, item in _numbered(value)
+        Version(n, item["text"], read_date(item.get("created_at"))) for n, item in versions
     )
 
 
@@ -117,26 +137,29 @@ def _entry(row: Row, order: str) -> Entry:
     return entry
 
 
+def _keyword(text: str) -> str:
+    return unicodedata.normalize("NFKC", text).strip().lower().removesuffix(".")
+
+
 def _choice(value: object, name: str, choices: tuple[str, ...]) -> str:
-    word = read_word(value, name).strip().lower().removesuffix("s") or choices[0]
+    word = _keyword(read_word(value, name)).removesuffix("s") or choices[0]
     if word not in choices:
         raise Invalid(f"Its {name} is {str(value)[:40]!r}, not one of {', '.join(choices)}.")
     return word
 
 
 def _flag(value: object, name: str) -> bool | None:
-    word = "" if value is None else str(value).strip().lower()
+    word = "" if value is None else _keyword(str(value))
     if word and word not in YES | NO:
         raise Invalid(f"Its {name} is {word[:40]!r}, not true or false.")
     return word in YES if word else None
 
 
 def _version(value: object) -> int:
-    if value in (None, ""):
-        return 1
-    if not isinstance(value, int) or not 0 < value < LAST_VERSION:
+    number = 1 if value in (None, "") else whole_number(value)
+    if not number:
         raise Invalid("Its version is not a positive whole number.")
-    return value
+    return number
 
 
 def _room(fields: Mapping[str, Any]) -> Room | None:

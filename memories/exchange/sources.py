@@ -21,7 +21,7 @@ from memories.exchange.formats import (
     table,
 )
 from memories.exchange.json_text import parse_documents
-from memories.exchange.records import NO_HINTS, Bundle, Hints
+from memories.exchange.records import MOST_PARTS, NO_HINTS, Bundle, Hints, check_count
 from memories.limits import IMPORT_BYTES
 
 JSON_READERS: dict[str, Callable[[Any, Bundle, Hints], None]] = {
@@ -38,7 +38,7 @@ FORMAT_OF_SUFFIX = {".csv": "csv", ".tsv": "csv", ".json": "json", ".jsonl": "js
 LIST_SUFFIXES = {"", ".txt", ".text", ".md", ".markdown"}
 SQLITE = b"SQLite format 3\x00"
 # Not `[2025-01-09] - text`, `[[link]]` or `[ ] task`, with which a list may begin.
-JSON_START = re.compile(r'\s*(?:\{\s*["}]|\[[\s\[]*[{"]|\[{3}|\[\s*\]\s*\Z)')
+JSON_START = re.compile(r"""\s*(?:\{\s*["'}]|\[[\s\[]*[{"]|\[{3}|\[\s*\]\s*\Z)""")
 FENCED = re.compile(r"(\s*)```\w*(\n.*)\n```\s*", re.DOTALL)
 MARKUP = re.compile(r"\s*<(?:!doctype|html|\?xml|svg|head|body)\b", re.IGNORECASE)
 
@@ -87,6 +87,8 @@ def _read_file(data: bytes, name: str, hints: Hints) -> Bundle:
     if (fenced := FENCED.fullmatch(unix_lines(text))) and _is_data(fenced[2]):
         text = fenced[1] + fenced[2] + "\n"
     bundle.format = hints.format or _text_format(text, PurePosixPath(name))
+    if bundle.format != "json":
+        check_count(max(text.count("\n"), text.count("\r")), MOST_PARTS, "lines")
     match bundle.format:
         case "json":
             _read_json(unix_lines(text), bundle, hints)
@@ -180,5 +182,6 @@ def _read_folder(folder: folders.Folder, hints: Hints) -> Bundle:
         except Invalid as error:
             raise Invalid(f"{name}: {error}") from None
         files[name.removeprefix(root)] = unix_lines(text)
+    check_count(sum(text.count("\n") for text in files.values()), MOST_PARTS, "lines")
     notes.read(files, bundle, hints)
     return bundle

@@ -28,6 +28,8 @@ def _rows(nodes: list[Any], bundle: Bundle) -> Iterator[Row]:
     for number, node in enumerate(nodes, 1):
         place = place_of(node, number)
         match node:
+            case {"name": ""} | {"from": ""} | {"to": ""}:
+                bundle.skip(place, "It does not name its entity.")
             case {"from": str(source), "relationType": str(relation), "to": str(target)}:
                 yield Row(place, {"text": f"{source} {relation.replace('_', ' ')} {target}"})
             case {"name": str(name), "observations": [_, *_] as observations}:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from memories.exchange.dates import NO_DATE
-from memories.exchange.records import Bundle, Hints, Place
+from memories.exchange.records import MOST_PARTS, Bundle, Hints, Place, check_count
 from memories.exchange.rows import Row, add_rows
 
 MARKER = re.compile(r"(?:[-*+–—]|\d{1,6}[.)]|\(\d{1,6}\))(?:\s+|$)|[•◦▪‣·●]\s*")  # - a, 1. a, • a
@@ -18,6 +18,7 @@ DATE_SHAPES = re.compile(
 HEADING = re.compile(r"(#{1,6})\s+(.*)|(?:\*\*|__|\*)([^*_]{1,60})(?:\*\*|__|\*):?")
 RULE = re.compile(r"[-*_=][-*_= ]{2,}|<!--.*-->")
 FENCE = re.compile(r"(?:```+|~~~+)[\w -]*")
+COLOUR = re.compile(r"\x1b\[[\d;]*m")  # Copied from a terminal.
 KIND_OF_HEADING = {"preferences": "preference", "instructions": "instruction"}
 LONGEST_TOPIC = 60
 
@@ -36,7 +37,8 @@ def read(text: str, bundle: Bundle, hints: Hints) -> None:
 
 
 def rows(text: str, bundle: Bundle, *, within: str = "") -> Iterator[Row]:
-    lines = _without_chatter(list(enumerate(text.split("\n"), 1)), bundle, within)
+    check_count(text.count("\n"), MOST_PARTS, "lines")
+    lines = _without_chatter(list(enumerate(COLOUR.sub("", text).split("\n"), 1)), bundle, within)
     for item in _with_parents(list(_items(lines))):
         body, date = "\n".join(item.lines).strip(), None
         if (dated := DATED.match(body)) and _is_date(dated[1].strip()):

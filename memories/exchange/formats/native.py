@@ -9,14 +9,14 @@ from memories.errors import Invalid
 from memories.exchange.dates import write_date
 from memories.exchange.json_text import place_of
 from memories.exchange.records import Bundle, Core, Entry, Hints, Version
-from memories.exchange.rows import TIMES, Row, add_rows, read_versions, read_word
+from memories.exchange.rows import TIMES, Row, add_rows, read_versions, read_word, whole_number
 
 FORMAT = "buzzsite-export"
 VERSION = 1
 
 
 def read(document: Any, bundle: Bundle, hints: Hints) -> None:
-    if document.get("version") != VERSION:
+    if whole_number(document.get("version")) != VERSION:
         raise Invalid(
             f"This export has version {str(document.get('version'))[:20]}, and this Buzzsite "
             f"reads version {VERSION}. Upgrade Buzzsite to import it."

@@ -9,7 +9,7 @@ from typing import Any
 from memories.errors import Invalid
 from memories.exchange.json_text import place_of
 from memories.exchange.records import Bundle, Core, Entry, Hints, Version
-from memories.exchange.rows import Row, add_rows
+from memories.exchange.rows import Row, add_rows, whole_number
 
 FORMAT = "buzz-agent-snapshot"
 VERSION = 1
@@ -18,7 +18,7 @@ LONGEST_SLUG = 255
 
 
 def read(document: Any, bundle: Bundle, hints: Hints) -> None:
-    if document.get("version") != VERSION:
+    if whole_number(document.get("version")) != VERSION:
         raise Invalid(f"Only version {VERSION} of Buzz's snapshots can be imported.")
     memory = document.get("memory") or {}
     entries = memory.get("entries") or [] if isinstance(memory, dict) else None

@@ -117,6 +117,9 @@ def _rows(text: str, header: Header, bundle: Bundle) -> Iterator[Row]:
         cells += [""] * (width - len(cells))
         if tuple(header.labels) != COLUMNS:  # In our own export, every space is meant.
             cells = [cell.strip() for cell in cells]
+            if (user := header.columns.get("user_id")) is not None:
+                # Data frames write 1001 as 1001.0 once the column has a gap.
+                cells[user] = re.sub(r"^(\d+)\.0$", r"\1", cells[user])
         yield Row(Place(line), {name: _value(cells[i]) for name, i in header.columns.items()})
 
 

@@ -1,0 +1,49 @@
+"""`buzzsite export`: write an agent's notebooks to standard output, a file or a Buddy store."""
+
+import sys
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from django.core.management.base import BaseCommand, CommandError
+
+from buzzsite.management.agent_options import add_agent_options, named_agent
+from memories.access import OPERATOR
+from memories.actions.exporting import export_memories
+from memories.errors import Refusal
+from memories.exchange.buddy import stores
+from memories.exchange.destinations import FORMATS, PLAINTEXT, format_for, render, write_private
+from memories.exchange.records import Bundle
+
+
+class Command(BaseCommand):
+    help = f"Export an agent's memories. {PLAINTEXT}"
+    requires_system_checks: list[str] = []
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        add = parser.add_argument
+        add_agent_options(parser, user_help="only this end user's notebook (default: all)")
+        add("--format", choices=FORMATS, help="default: by the file's ending, or else json")
+        add("--to", default="-", help="a file, or the URL of a Buddy store (default: stdout)")
+
+    def handle(self, *, to: str, format: str | None, **options: Any) -> None:
+        user_id = options["user_id"] or ""
+        format = "buddy" if stores.is_url(to) else format or format_for(to)
+        try:
+            agent = named_agent(options["owner"], options["agent"])
+            bundle = export_memories(actor=OPERATOR, agent=agent, format=format, user_id=user_id)
+            self.deliver(bundle, format, to)
+        except Refusal as refusal:
+            raise CommandError(refusal.message) from None
+        for line in (f"Memories exported: {len(bundle.entries):,}.", *bundle.notes, PLAINTEXT):
+            self.stderr.write(line, style_func=str)
+
+    def deliver(self, bundle: Bundle, format: str, to: str) -> None:
+        if format == "buddy":
+            stores.write(to, bundle)
+        elif to != "-":
+            write_private(Path(to).expanduser(), render(bundle, format))
+        else:
+            # As bytes, so that it is UTF-8 whatever the terminal's encoding.
+            sys.stdout.buffer.writelines(render(bundle, format))
+            sys.stdout.buffer.flush()

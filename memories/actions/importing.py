@@ -1,0 +1,155 @@
+"""Imports what a reader found: all of it or none, and never at another memory's cost."""
+
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import dataclass
+from math import ceil
+
+from django.conf import settings
+from django.db import transaction
+from django.utils import timezone
+
+from memories.access import Actor
+from memories.actions.activity import log
+from memories.actions.cap import LIST_FACTOR
+from memories.actions.core import write_core
+from memories.actions.documents import KEPT_VERSIONS
+from memories.actions.import_plan import Plan
+from memories.actions.import_write import carry_out
+from memories.actions.locking import lock_account
+from memories.actions.notebooks import open_notebook, peek_notebook
+from memories.errors import Conflict, Invalid
+from memories.exchange.ownership import address
+from memories.exchange.records import Bundle, Core, Entry
+from memories.exchange.report import Report
+from memories.exchange.screening import screen
+from memories.models import Agent, CoreVersion, Notebook, Owner, State, Verb
+
+Progress = Callable[[int, int], None]  # How many are written, and how many there are to write.
+
+
+@dataclass(frozen=True)
+class Choices:
+    user_id: str = ""
+    one_notebook: bool = False
+    dry_run: bool = False
+    raise_cap: bool = False
+
+
+class OverCap(Conflict):
+    code = "over_cap"
+
+    def __init__(self, message: str, report: Report) -> None:
+        super().__init__(message)
+        self.report = report
+
+
+def may_raise_cap(actor: Actor) -> bool:
+    """A cap is the operator's or an admin's to change."""
+    return actor.agent is None and (actor.owner is None or actor.owner.is_staff)
+
+
+def admit(*, actor: Actor, agent: Agent, bundle: Bundle, choices: Choices) -> Bundle:
+    """Check what needs no lock, so that other writers do not wait for it."""
+    peek_notebook(actor=actor, agent=agent, user_id=choices.user_id)
+    if choices.raise_cap and not may_raise_cap(actor):
+        raise Invalid("Only an admin can raise the cap.", field="raise_cap")
+    return screen(address(bundle, user_id=choices.user_id, one_notebook=choices.one_notebook))
+
+
+@transaction.atomic
+def import_memories(
+    *,
+    actor: Actor,
+    agent: Agent,
+    admitted: Bundle,
+    choices: Choices,
+    progress: Progress | None = None,
+) -> Report:
+    """A dry run still makes notebooks and channels, which its caller must roll back."""
+    report = Report(admitted.format, choices.dry_run, admitted.skipped, admitted.notes)
+    plans = _plan(actor, agent, admitted, report)
+    for core in admitted.cores:
+        _import_core(actor, plans[core.user_id].notebook, core, report)
+    _fit_cap(actor, agent, list(plans.values()), choices, report)
+    if choices.dry_run:
+        return report
+
+    total = sum(len(plan.new) + len(plan.revisions) + len(plan.revivals) for plan in plans.values())
+    done = 0
+
+    def advance(count: int) -> None:
+        nonlocal done
+        done += count
+        if progress:
+            progress(done, total)
+
+    for plan in plans.values():
+        carry_out(plan, advance)
+        if plan.new:
+            log(actor, Verb.IMPORTED, agent=agent, subject=plan.notebook.pk, count=len(plan.new))
+    return report
+
+
+def _plan(actor: Actor, agent: Agent, bundle: Bundle, report: Report) -> dict[str, Plan]:
+    entries: dict[str, list[Entry]] = defaultdict(list)
+    for entry in bundle.entries:
+        entries[entry.user_id].append(entry)
+    plans = {}
+    # In one order, so that two imports cannot each hold an account that the other waits for.
+    for user_id in sorted(bundle.people()):
+        notebook = open_notebook(actor=actor, agent=agent, user_id=user_id)
+        notebook.account = lock_account(notebook.account_id)
+        plans[user_id] = plan = Plan(actor, notebook, keeps_twins=bundle.format == "buzzsite")
+        for entry in entries[user_id]:
+            try:
+                report.count(plan.take(entry), entry)
+            except Invalid as refusal:
+                bundle.skip(entry.place, refusal)
+    return plans
+
+
+def _import_core(actor: Actor, notebook: Notebook, core: Core, report: Report) -> None:
+    held = [version.text for version in notebook.core_versions.all()]
+    if not held:
+        for version in core.versions[-KEPT_VERSIONS:]:
+            row = CoreVersion(notebook=notebook, version=version.version)
+            row.text, row.created_at = version.text, version.created_at or timezone.now()
+            row.save()
+        log(actor, Verb.WROTE_CORE, agent=notebook.agent, subject=notebook.pk)
+        report.cores += 1
+    elif core.text.strip() and core.text not in held:
+        write_core(actor=actor, notebook=notebook, text=core.text)
+        report.notes.append("The source's core replaces the present one, which stays in history.")
+        report.cores += 1
+    elif core.text != held[0]:
+        report.notes.append("Core is left as it is: the source's is empty or an earlier version.")
+
+
+def _fit_cap(
+    actor: Actor, agent: Agent, plans: list[Plan], choices: Choices, report: Report
+) -> None:
+    """The archive and the review queue count too, as housekeeping erases what overflows them."""
+    needed, overflows = 0, []
+    for plan in plans:
+        account = plan.notebook.account
+        for state, growth in (+plan.growth).items():
+            factor = 1 if state == State.ACTIVE else LIST_FACTOR
+            count, room = account.memories.filter(state=state).count(), account.owner.cap * factor
+            if (over := count + growth - room) > 0:
+                needed = max(needed, ceil((count + growth) / factor))
+                whose = f" for user {account.user_id}" if account.user_id else ""
+                overflows.append(f"the cap of {room:,} {state} memories{whose} by {over:,}")
+    if not overflows:
+        return
+    if not choices.raise_cap:
+        more = f", and {len(overflows) - 3:,} more" if len(overflows) > 3 else ""
+        raise OverCap(
+            f"Nothing was imported: it would pass {', and '.join(overflows[:3])}{more}. "
+            "Import fewer, or have an admin raise the cap (--raise-cap).",
+            report,
+        )
+    # With no room to spare, the very next save would evict one of these.
+    report.cap_raised_to = needed + settings.MEMORY_CAP
+    Owner.objects.filter(pk=agent.owner_id).update(memory_cap=report.cap_raised_to)
+    log(actor, Verb.CONFIGURED_OWNER, agent=agent, code="cap_raised")
