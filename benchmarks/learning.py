@@ -104,6 +104,7 @@ def main() -> int:
     print("| Messages | Count | Default embedder | Embeddings off |\n|---|---|---|---|")
     capture = row("PrefEval alone, held out", preferences(unseen, chatty=False))
     capture += row("PrefEval in chat, held out", preferences(unseen, chatty=True))
+    row("PrefEval with its quotation marks", [(r["preference"], r["preference"]) for r in unseen])
     row("Durable facts, held out", whole("durable_held_out"))
     junk = row("Nothing durable, held out", whole("nothing_held_out"))
     row("PrefEval alone, development", preferences(seen, chatty=False))

@@ -11,9 +11,10 @@ from benchmarks.labelled import default_embedder, labelled
 from sessions_app.learning.reading.classifier import DOUBTFUL, WEIGHTS_FILE, describe
 from sessions_app.learning.reading.sentences import trim
 
-PENALTY = 1.0
-# A unit vector's entries are small beside the words' ones, so they are penalised less.
-VECTOR_SCALE = 4.0
+PENALTY = 1.5
+# A larger scale is a smaller penalty. A unit vector's entries are small to begin with, and a
+# class of words says more about unseen sentences than one pair of words does.
+SCALES = {"dimension": 4.0, "attribute": 2.0, "class": 1.5, "taste": 1.5, "pair": 0.7, "roles": 0.6}
 FOLDS = 5
 
 
@@ -31,7 +32,7 @@ def fit(inputs: np.ndarray, labels: np.ndarray) -> np.ndarray:
 def train(title: str, rows: list[dict[str, float]], labels: np.ndarray) -> dict[str, float]:
     seen = Counter(name for row in rows for name in row)
     names = sorted(name for name, count in seen.items() if count > 1)
-    scale = np.array([VECTOR_SCALE if name.startswith("dimension") else 1 for name in names])
+    scale = np.array([SCALES.get(name.split()[0], 1.0) for name in names])
     inputs = np.array([[row.get(name, 0) for name in names] for row in rows]) * scale
 
     scores = np.zeros(len(labels))

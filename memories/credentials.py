@@ -25,6 +25,7 @@ _SHAPES = {
         r"|(?:xai|pplx)-[A-Za-z0-9]{30}|pypi-AgE[\w-]{30}|SG\.[\w-]{20,24}\.[\w-]{30}"
         r"|hvs\.[\w-]{20}|dckr_pat_[\w-]{20}|ATATT[\w=-]{30}"
     ),
+    "a social security number": r"(?:SSN|ssn|[Ss]ecurity [Nn]umber)\D{1,8}\d{3}-\d\d-\d{4}",
     "a Telegram bot token": r"\d{8,10}:AA[\w-]{30}",
     "a JSON web token": r"eyJ[\w-]{8,400}+\.eyJ[\w-]{4}",
 }
@@ -42,7 +43,7 @@ _LABELS = {
         r"pass(?:word|wd|phrase|code|wort)|pwd|(?<![a-z])pw|kennwort|mot de passe|contraseña"
         r"|senha|wachtwoord|hasło|пароль|密码|密碼|パスワード"
     ),
-    "a PIN": r"(?<![a-z])(?:pin(?: code| number)?|cv[vc]|(?:door|alarm|security|gate) code)|暗証番号",
+    "a PIN": r"(?<![a-z])(?:pin(?: code| number)?|cv[vc]|(?:door|alarm|security) code)|暗証番号",
     "an API key": r"(?:api|access|secret|private|licen[cs]e|account|signing|master)[ _-]?key",
     "a secret": r"token|secret|credentials?|(?:recovery|backup) code",
     "a recovery phrase": r"(?:seed|recovery) phrase",
@@ -54,9 +55,9 @@ _LABEL_HINT = re.compile(
 )
 _LABELLED = re.compile(
     "(?:" + "|".join(f"({label})" for label in _LABELS.values()) + r")(?![a-z_])[\"'*]{0,2}"
-    r"(?: (?:for|to|of|on|at|du|de|del|für|voor|para)(?: [^\s:=]{1,60}){1,5}?)??"
+    r"(?:(?: (?:for|to|of|on|at|du|de|del|für|voor|para)(?: [^\s:=]{1,60}){1,5}?)??"
     r"(?P<link> {0,3}(?:=>|[:=：是为は])|['’]s(?= )| (?:is|are|was|est|ist|lautet|es|é|è|to"
-    r"|(?:has been |is |was )?(?:changed|set|reset) to)(?: now| still)?:?(?= )|(?= ))"
+    r"|(?:has been |is |was )?(?:changed|set|reset) to)(?: now| still)?:?(?= ))|(?= ))"
     r" {0,3}(?=(?P<value>\S{1,200})(?P<rest>[^\n.,;!?]{0,60}))",
     re.I,
 )
@@ -100,13 +101,14 @@ def find_credential(text: str) -> str | None:
 
 def _holds_secret(name: str, found: re.Match[str]) -> bool:
     value = found["value"].rstrip(".,;:!?)}。").strip("\"'`“”‘’")
-    rest, link = found["rest"], found["link"].strip()
+    rest, link = found["rest"], (found["link"] or "").strip()
     if not value or _STAND_IN.fullmatch(value) or _UNITS.match(rest):
         return False
     if _NOT_SECRET_LABEL.search(found.string[max(0, found.start() - 14) : found.start()]):
         return False
     if name == "a PIN":
-        return value.isdigit() and 3 <= len(value) <= 8 and link != "to"
+        is_stated = link not in ("", "to") or found[0].startswith("PIN")
+        return is_stated and value.isdigit() and 3 <= len(value) <= 8
     if name in ("an API key", "a secret"):
         return _is_key(value) and (len(value) >= 16 or link not in ("", "to"))
     if link in ("", "to"):

@@ -3,11 +3,12 @@
 import re
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import takewhile
 
 from .lexicon import DISLIKING, LIKING
 from .sentences import clauses, sentences, trim
 from .values import shape_of
-from .words import COPULAS, NEGATIONS, PREPOSITIONS, content, phrases, stem, table, words
+from .words import COPULAS, NEGATIONS, PREPOSITIONS, content, phrases, stem, stems, table, words
 
 _LONGEST_CLAIM = 400
 
@@ -46,6 +47,7 @@ _ENDED = re.compile(phrases("no longer, stopped, quit, gave up, given up, used t
 _REWORDINGS = {
     r"(?:can not|do not) stand|(?:am|are) not (?:a (?:\w+ )?fan of|into|keen on)": "not like",
     r"(?:am|are) (?:a (?:\w+ )?fan of|into|keen on)|would like": "like",
+    r"^i (?:have )?left (?=\w+$)": "i no longer work at ",
     r"^(?:the )?user(?: 's)?": "i",
     r" (?:currently|recently|from now on)\b": "",
 }
@@ -58,6 +60,10 @@ _DISPLACES = [
         r"(?P<kept>.*?) ?\bprefers? (?P<new>.+?) to (?P<old>.+)",
     )
 ]
+# People move to tools, and work at hours, as well as places.
+_NOT_A_PLACE = stems("""team branch meeting night home weekend hour and for when desk linux
+    mac macos windows android iphone vim neovim emacs postgres python rust typescript aws kubernetes
+    github slack notion""")
 _DATE_NOTE = re.compile(r" \((?:week of )?\d{4}[\d-]*\)")
 _WHEN = re.compile(" " + phrases("(?:last|this) (?:week|month|year), yesterday, \\w+ \\w+ ago"))
 
@@ -85,6 +91,7 @@ class Claim:
             word, before = self.tokens[at], self.tokens[at - 1]
             shape = shape_of(word)
             if shape and (shape != "number" or before in _BEFORE_AMOUNT or "." in word):
+                shape = "time" if shape == "number" and before == "at" else shape
                 found[shape] = (*found.get(shape, ()), word)
         return found
 
@@ -124,6 +131,17 @@ def parse_claim(text: str) -> Claim | None:
     return _parse(text) if len(text) <= _LONGEST_CLAIM else None
 
 
+def topic_of(text: str) -> str:
+    """A statement without its value: "I live in" of "I live in Lyon"."""
+    claim = parse_claim(text)
+    if claim and claim.attribute:
+        value = claim.attribute[2]
+        return " ".join(
+            takewhile(lambda word: value.isdisjoint(content(words(word))), text.split())
+        )
+    return " ".join(claim.subject) if claim and content(list(claim.subject)) else text
+
+
 def _unless_name(word: str, text: str) -> str:
     return word if word == "new" and " New " in text else ""
 
@@ -136,9 +154,6 @@ def _attribute(plain: str) -> tuple[frozenset[str], str, frozenset[str]] | None:
             if value and not _NOT_A_PLACE.intersection(map(stem, value)):
                 return frozenset(content(whose)), name, frozenset(content(value))
     return None
-
-
-_NOT_A_PLACE = frozenset(map(stem, table("night home weekend fear hour and for when desk pace")))
 
 
 def _choice(plain: str) -> tuple[frozenset[str], frozenset[str], frozenset[str]] | None:

@@ -19,8 +19,8 @@ WEIGHTS_FILE = Path(__file__).with_name("weights.tsv")
 TRAINED_WITH = "all-MiniLM-L6-v2"
 
 # Both are above one half, because junk costs more than a miss. Between them, a memory waits.
-DOUBTFUL = 0.6
-SURE = 0.72
+DOUBTFUL = 0.65
+SURE = 0.75
 
 
 def lasting_odds(clauses: Sequence[str], embedder: "Embedder | None" = None) -> list[float]:

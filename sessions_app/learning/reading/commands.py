@@ -1,10 +1,12 @@
 """Commands in plain speech: remember, list, update and forget."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import islice
+from itertools import islice, takewhile
 
-from .gates import is_one_off, is_question
+from .claims import topic_of
+from .gates import is_one_off, is_question, opens_fiction
 from .kinds import is_standing_order, kind_of
 from .quoting import HIDDEN, hide_borrowed
 from .sentences import clauses, sentences, trim
@@ -26,20 +28,31 @@ class Command:
     certain: bool = True  # False when the sentence may just be a request for work.
 
 
+@dataclass(frozen=True)
+class _Surroundings:
+    message: str
+    before: str
+    after: list[str]
+    borrows: bool  # The sentence itself holds a quotation.
+
+
 def _form(pattern: str) -> re.Pattern[str]:
     return re.compile(pattern, re.I | re.S)
 
 
 _POLITE = phrases("""please, pls, plz, kindly, just, also, now, go ahead and, you can, make sure to,
+    yes, yep, confirm(?:ed)?, i confirm, i'm sure, i am sure,
     (?:can|could|would|will) (?:you|u), i(?: want| need| would like|'d like) you to""")
 _COURTESY = _form(rf"(?:{_POLITE}[ ,]*)*+")
 _THANKS = _form(rf",? {phrases('please, pls, thanks, thank you, for me, ok, okay, will you')}$")
 _NAME_FIRST = _form(r"(?!(?:remember|forget)\b)\w{1,20}[,:] ")
+_GREETED_NAME = _form(r"\s*(?:hey|hi|hello) (?!(?:i|we|you|they|never|not|do|don't)\b)(\w+ )")
 _MEMORY = r"(?:(?:your|the|my) )?(?:memory|memories|notes)"
 _HERE = (
     r"(?:(?:just|only) )?(?:for|in|within) this (?:channel|room|chat|dm|conversation)(?: only)?"
     r"|(?:just|only) (?:for )?here"
 )
+_SCOPE_ALONE = _form(rf"(?:{_HERE}): ")
 _CHANNEL_ONLY = _form(rf"[ ,(]{{0,3}}\b(?:{_HERE})\b\)?")
 
 _REMEMBER_VERB = phrases(f"""(?:always )?remember, memori[sz]e, (?:keep|bear) (?:this )?in mind,
@@ -53,7 +66,7 @@ _REMEMBER = _form(
     r"(?:(?:that|que|dass|che|dat) (?!is\b))?(?P<text>.*)"
 )
 _REMEMBER_LAST = _form(r"(?P<text>.+?)[,;—–-] ?(?:so )?(?:please )?remember (?:that|this|it)")
-_REMINISCING = _form(phrases("when, how, what, where, who, why, if, whether, the time, that time"))
+_REMINISCING = _form(phrases("when, how, what, where, who, why, if, whether, me, th(?:e|at) time"))
 _ONWARDS = phrases("""from now on, going forward, from here on(?: out)?, in (?:the )?future,
     henceforth, désormais, à partir de maintenant, ab jetzt, ab sofort, de ahora en adelante""")
 _STANDING = _form(rf"{_ONWARDS}[ ,:]*(?:please )?(?P<text>.+)|(?P<before>.+?),? {_ONWARDS}")
@@ -73,7 +86,7 @@ _LIST_FORMS = [
 ]
 
 _FORGET = _form(
-    r"(?:forget|unlearn|stop remembering|(?:don'?t|do not) remember|oublie|vergiss|olvida)"
+    r"(?:forget|unlearn|stop remembering|oublie|vergiss|olvida)"
     r"(?: about)?[ :]+(?P<target>.+)"
 )
 _ERASE = _form(r"(?:delete|remove|erase|clear|wipe|drop|reset) (?P<target>.+)")
@@ -88,11 +101,15 @@ _EVERYTHING = _form(
     rf"|what(?= you))(?: (?:that )?(?:you(?:'ve| have)?(?: {_KNOWN})?|i(?:'ve| have)?(?: ever)?"
     r" (?:told you|said)))?(?: (?:about|of|on) me)?"
 )
-_CONFIRMS = _form(r"\W*(?:@\S+ )?(?:yes|yep|yeah|confirm(?:ed)?|i confirm|i'm sure|i am sure)\b")
+_CONFIRMS = _form(
+    phrases("yes, yep, yeah, confirm(?:ed)?, i confirm, i'm sure, i am sure")
+    + r"\W{1,4}(?:please )?(?:forget|delete|erase|clear|wipe)"
+)
 _DISMISSAL = _form(
     r"(?:it|that|this|them|all that|(?:that |what )?i (?:just )?(?:said|asked|mentioned)"
     r"(?: it| that| anything)?)(?:$|[,;]| [—–-]| (?:then|and|for now|lol)\b)|.* for (?:now|today)\b"
 )
+_OWN = _form(phrases("my, our, that, i, we, where, what"))
 _AFTERTHOUGHT = _form(r"(?:[,;]| ?[—–]| -) (?:it|that|i|we|they|because|let)\b.*")
 
 _CHANGE = r"(?P<verb>update|change|correct|set|replace|switch)"
@@ -107,6 +124,7 @@ _UPDATE_FORMS = [
     _form(rf"{_CHANGE} (?P<target>.+?)(?:: | -+ | ?[—–] ?|, (?=i\b|we\b))(?P<text>.+)"),
     _form(r"(?P<verb>replace) (?P<target>.+?) with (?P<text>.+)"),
 ]
+_NEWS = _form(phrases("now, actually, moved, changed, should be"))
 _MEMORY_OF = _form(rf"^(?:{_MEMORY} (?:about|of|on)|what you (?:know|remember) about) ")
 
 
@@ -115,20 +133,35 @@ def parse_command(text: str) -> Command | None:
     text = text[:_MOST_CHARACTERS]
     own = hide_borrowed(text)
     spans = list(islice(sentences(own), _MOST_SENTENCES))
+    said = [text[start:end].strip() for start, end in spans]
     for index, (start, end) in enumerate(spans):
+        if opens_fiction(trim(own[start:end])):
+            break
         if trim(own[start:end]).startswith(HIDDEN):
             continue
-        said = trim(text[start:end])
-        following = [text[a:b].strip() for a, b in spans[index + 1 :]]
-        command = _read(said, following, message=text, borrows=HIDDEN in own[start:end])
-        if command is None and (name := _NAME_FIRST.match(said)):
-            command = _read(said[name.end() :], following, message=text, borrows=False)
-        if command:
-            return command
+        around = _Surroundings(
+            message=text,
+            before=trim(said[index - 1]) if index else "",
+            after=said[index + 1 :],
+            borrows=HIDDEN in own[start:end],
+        )
+        for sentence in _readings(said[index]):
+            if command := _read(sentence, around):
+                return command
     return None
 
 
-def _read(said: str, following: list[str], *, message: str, borrows: bool) -> Command | None:
+def _readings(sentence: str) -> Iterator[str]:
+    """The sentence, then the same without a first word that may be the agent's name."""
+    trimmed = trim(sentence)
+    yield trimmed
+    if name := _NAME_FIRST.match(trimmed):
+        yield trimmed[name.end() :]
+    elif name := _GREETED_NAME.match(straighten(sentence)):
+        yield trimmed.removeprefix(name[1])
+
+
+def _read(said: str, around: _Surroundings) -> Command | None:
     courtesy = _skip(_COURTESY, said)
     # "Could you remember that...?" is a request, and "Remember that bug?" is not.
     asks = said.endswith("?") and not re.search(r"\b(?:you|u|please)\b", said[:courtesy], re.I)
@@ -140,10 +173,10 @@ def _read(said: str, following: list[str], *, message: str, borrows: bool) -> Co
     if asks:
         return None
     return (
-        _remembering(said, following)
-        or _forgetting(said, message)
-        or _updating(said, following)
-        or (None if borrows else _standing(said))
+        _remembering(said, around)
+        or _forgetting(said, around.message)
+        or _updating(said, around.after)
+        or (None if around.borrows else _standing(said))
     )
 
 
@@ -159,7 +192,9 @@ def _listing(said: str) -> Command | None:
     return None
 
 
-def _remembering(said: str, following: list[str]) -> Command | None:
+def _remembering(said: str, around: _Surroundings) -> Command | None:
+    if (scope := _SCOPE_ALONE.match(said)) and not _REMEMBER.match(said[scope.end() :]):
+        said = f"remember {said}"
     said, channel_only = _without_scope(said)
     plain = straighten(said)
     found = _REMEMBER.fullmatch(plain) or _REMEMBER_LAST.fullmatch(plain)
@@ -168,7 +203,10 @@ def _remembering(said: str, following: list[str]) -> Command | None:
     text = _part(said, found, "text")
     introduced = ":" in found.groupdict().get("mark", "")
     if text.lower() in ("", "this", "that", "it"):
-        text = " ".join(s.lstrip("-*• ") for s in following if not is_question(s)).rstrip(".")
+        points_back = not introduced and not is_question(around.before)
+        text = _join(around.after) or (around.before.rstrip(".!") if points_back else "")
+    elif introduced and "this" in plain[: found.start("text")]:
+        text = _join([f"{text}.", *takewhile(_is_statement, around.after)])
     elif not introduced and _REMINISCING.match(text) and not re.search(r", \w", text):
         return None
     if not introduced and text.lower().startswith("to "):
@@ -180,12 +218,24 @@ def _remembering(said: str, following: list[str]) -> Command | None:
     return Command("remember", text=text, kind=kind_of(text), channel_only=channel_only)
 
 
+def _is_statement(sentence: str) -> bool:
+    said = trim(sentence).removeprefix("Now ")
+    return len(said.split()) > 1 and not is_question(said) and kind_of(said) != "instruction"
+
+
+def _join(sentences: list[str]) -> str:
+    """Sentences and list items as one text, without questions and thanks."""
+    kept = [s.lstrip("-*• ") for s in sentences if words(trim(s)) and not is_question(s)]
+    return " ".join(s if s.endswith((".", "!", "。")) else f"{s};" for s in kept).rstrip(".;")
+
+
 def _standing(said: str) -> Command | None:
     said, channel_only = _without_scope(said)
     if found := _STANDING.fullmatch(straighten(said)):
         text = _part(said, found, "text") or _part(said, found, "before")
         about_self = words(text)[:1] in (["i"], ["we"], ["my"], ["our"], ["the"])
-        kind = kind_of(text) if about_self or found["before"] else "instruction"
+        predicts = "future" in said.lower() and "will" in words(text)
+        kind = kind_of(text) if about_self or predicts or found["before"] else "instruction"
         if kind != "instruction" and not re.search("from now on", said, re.I):
             return None
         return Command("remember", text=text, kind=kind, channel_only=channel_only)
@@ -197,15 +247,17 @@ def _standing(said: str) -> Command | None:
 def _forgetting(said: str, message: str) -> Command | None:
     plain = straighten(said)
     found = _FORGET.fullmatch(plain) or _ERASE.fullmatch(plain)
-    if not found or plain.lower().startswith(("don't remember wh", "do not remember wh")):
+    if not found:
         return None
     target, from_memory = _FROM_MEMORY.subn("", _part(plain, found, "target"))
     target = _AFTERTHOUGHT.sub("", target)
     if found.re is _ERASE and not (from_memory or _NAMES_MEMORY.match(target)):
         return None
     if _EVERYTHING.fullmatch(target):
-        return Command("forget_all", confirmed=bool(_CONFIRMS.match(straighten(message))))
-    if _DISMISSAL.match(target) and not from_memory:
+        return Command("forget_all", confirmed=bool(_CONFIRMS.search(straighten(message))))
+    # "Forget the tests, just ship it" waves something aside.
+    moves_on = "," in target and not _NAMES_MEMORY.match(target) and not _OWN.match(target)
+    if (moves_on or _DISMISSAL.match(target)) and not from_memory:
         return None
     return Command("forget", target=target)
 
@@ -216,14 +268,25 @@ def _updating(said: str, following: list[str]) -> Command | None:
     attempts = [(form, said) for form in _UPDATE_FORMS] + [(_UPDATE_FORMS[1], longer)]
     for form, sentence in attempts:
         if len(sentence) < 2000 and (found := form.fullmatch(straighten(sentence))):
-            text = re.sub(r" (?:now|instead)$", "", _part(sentence, found, "text"))
-            target = _part(sentence, found, "target") if "target" in form.groupindex else text
-            target, in_memory = _FROM_MEMORY.subn("", target)
-            target, of_memory = _MEMORY_OF.subn("", target)
-            states_value = form in _UPDATE_FORMS[:2] and found["verb"].lower() != "set"
-            certain = bool(in_memory or of_memory or states_value or _NAMES_MEMORY.match(target))
-            return Command("update", text=text, target=target, kind=kind_of(text), certain=certain)
+            return _update(sentence, found)
     return None
+
+
+def _update(sentence: str, found: re.Match[str]) -> Command | None:
+    text = re.sub(r" (?:now|instead)$", "", _part(sentence, found, "text"))
+    if "target" not in found.re.groupindex:
+        return Command("update", text=text, target=topic_of(text), kind=kind_of(text))
+    target, in_memory = _FROM_MEMORY.subn("", _part(sentence, found, "target"))
+    target, of_memory = _MEMORY_OF.subn("", target)
+    certain = bool(in_memory or of_memory or _NAMES_MEMORY.match(target))
+    if not certain and found.re is _UPDATE_FORMS[1]:
+        # "It's now Lyon" gives a value. "It's out of date" gives a reason for some work.
+        if text.islower() and text.replace(" ", "").isalpha() and not _NEWS.search(sentence):
+            return None
+        certain = True
+    elif not certain and len(text.split()) > 1 and kind_of(text) == "instruction":
+        return None  # "Update the README to mention Docker."
+    return Command("update", text=text, target=target, kind=kind_of(text), certain=certain)
 
 
 def _without_scope(said: str) -> tuple[str, bool]:

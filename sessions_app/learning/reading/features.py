@@ -7,11 +7,14 @@ what carries over to sentences that are in no training example.
 import re
 from itertools import pairwise
 
+from .claims import parse_claim
 from .lexicon import CLASSES, ORDERS
 from .values import shape_of
 from .words import FILLERS, GRAMMAR, NEGATIONS, stem, table, words
 
 _KEPT_AS_THEY_ARE = GRAMMAR | NEGATIONS | table("can he she they when if because than how what")
+_IN_THE_CHAT = table("<pointing> <comparing> you your")
+_HEAD = 9
 _ENDINGS = ("ing", "ed", "ly", "s")
 
 
@@ -20,20 +23,30 @@ def features(clause: str) -> set[str]:
     tokens = [word for word in words(clause) if word not in FILLERS] or [""]
     stems = [shape_of(word) or stem(word) for word in tokens]
     outline = [_role(word, names) for word in tokens]
+    for at in range(1, len(tokens) - 1):
+        # In "films that drag", "that" points at nothing in the conversation.
+        if tokens[at] == "that" and outline[at - 1] in ("-s", "<word>"):
+            outline[at] = "which"
     # "I strongly dislike" opens as "I dislike" does.
     core = [at for at, role in enumerate(outline) if role != "-ly"] or [0]
     opening, opening_stems = [outline[at] for at in core], [stems[at] for at in core]
+    # The end of a long sentence is mostly its topic, which says little about whether it lasts.
+    head = slice(_HEAD)
     speaker = tokens[0] if tokens[0] in ("i", "my", "we", "our", "the") else "other"
+    claim = parse_claim(clause)
     return {
         "bias",
+        f"attribute {bool(claim and claim.attribute)} named {bool(names)}",
         f"length {speaker} {min(len(tokens) // 3, 5)}",
         f"ends {outline[-1]}",
         f"order {tokens[0] in ORDERS}",
-        *(f"word {word}" for word in stems if word not in _KEPT_AS_THEY_ARE),
-        *(f"pair {a} {b}" for a, b in pairwise(stems)),
-        *(f"role {role}" for role in outline),
-        *(f"role {speaker} {role}" for role in outline if role not in _KEPT_AS_THEY_ARE),
-        *(f"roles {a} {b}" for a, b in pairwise(outline)),
+        f"taste {'<taste>' in outline} pointing {bool(_IN_THE_CHAT.intersection(outline[:6]))}",
+        *(f"word {word}" for word in stems[head] if word not in _KEPT_AS_THEY_ARE),
+        *(f"pair {a} {b}" for a, b in pairwise(stems[head])),
+        *(f"role {role}" for role in outline[head]),
+        *(f"class {role}" for role in outline if role.startswith("<")),
+        *(f"role {speaker} {role}" for role in outline[head] if role not in _KEPT_AS_THEY_ARE),
+        *(f"roles {a} {b}" for a, b in pairwise(outline[head])),
         *(f"opens {' '.join(opening_stems[:count])}" for count in (1, 2, 3, 4)),
         *(f"outline {' '.join(opening[:count])}" for count in (1, 2, 3, 4)),
     }

@@ -20,19 +20,24 @@ _PASSING = re.compile(
 _SOON = re.compile(phrases("tomorrow, later, yesterday, (?:by|this) \\w+day, this week(?:end)?"))
 _SUPPOSING = re.compile(
     "^"
-    + phrases("""suppose, supposing, imagine, pretend, assume, assuming, what if, let us, say,
+    + phrases("""if(?! possible), unless, suppose, supposing, imagine, pretend, assume, assuming, what if, let us, say,
         maybe, perhaps, i wish, i hope, i wonder, hopefully, in theory, act as, you are""")
     + "|"
     + phrases("""hypothetically, if i (?:were|was|had|could|won|lived|ever), if we (?:were|had),
         (?:i|we) (?:might|may), (?:am|are|was|been) (?:thinking|considering|wondering), not sure,
-        would have, just kidding, jk, yeah right, said no one, in my (?:story|novel|dream)""")
+        would have, some ?day, one day, one of these days, i (?:think|guess)$, just kidding, jk, yeah right, said no one, in my (?:story|novel|dream)""")
 )
 _FICTION = re.compile(
-    r"(?:let us )?" + phrases("pretend, imagine, suppose, hypothetically, role-?play, say (?:i|we)")
+    r"(?:let us |please |(?:can|could) you )?"
+    + phrases("""pretend, imagine, suppose, hypothetically, role-?play, say (?:i|we),
+        (?:translate|proofread|rewrite|rephrase|rate|edit|correct) (?:this|my|the following)""")
 )
 _HEARSAY = re.compile(
     phrases("""said, says, told (?:me|us), wrote, claims, claimed, thinks, according to,
         apparently, i heard, i read that, rumou?r""")
+)
+_MILESTONE = re.compile(
+    r"i " + phrases("started (?:at|as|a new), moved to, turned \\d+, adopted, graduated, retired")
 )
 _CODE = re.compile(r"[{}]|==|=>|\w\(\)|&&|\|\||\w=\S| = ")
 
@@ -53,7 +58,7 @@ def cannot_last(sentence: str) -> bool:
     plain = " ".join(words(sentence))
     return bool(
         is_question(sentence)
-        or _PASSING.search(plain)
+        or (_PASSING.search(plain) and not _MILESTONE.match(plain))
         or _SUPPOSING.search(plain)
         or _HEARSAY.search(plain)
         or _CODE.search(re.sub(r"`[^`]*`|\w+://\S+", "", sentence))

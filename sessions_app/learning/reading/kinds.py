@@ -7,6 +7,10 @@ from .words import stem, table, words
 
 _BEFORE_ORDER = table("please always never do not only you should must can just to")
 _CONDITIONS = table("when whenever if before after for in")
+_FINITE = table("is are runs goes starts ends moved takes happens lives has uses")
+# "Stop using emojis" corrects a manner, where "Stop running the tests" ends a job.
+_MANNERS = table("""using adding including apologising apologizing calling saying asking suggesting
+    recommending putting giving starting ending repeating mentioning""")
 _SELF = table("i my me we our")
 
 
@@ -28,6 +32,10 @@ def is_standing_order(text: str) -> bool:
             return verb in ORDERS and not is_one_off(text)
         case ["you", "should" | "must", "always" | "never", verb, _, *_]:
             return verb in ORDERS
+        case ["stop" | "quit", verb, _, *_]:
+            return verb in _MANNERS and not is_one_off(text) and "that" not in words(text)
+        case ["do", "not", verb, _, *_, "anymore"] | ["do", "not", verb, _, *_, "any", "more"]:
+            return verb in ORDERS
         case ["whenever", *_] | ["every" | "any" | "each", "time", *_]:
             return _is_order(words(text.partition(",")[2]))
     return False
@@ -40,5 +48,5 @@ def _is_order(tokens: list[str]) -> bool:
         return True
     rest = [word for word in tokens if word not in _BEFORE_ORDER]
     # In "Deploy window is Tuesday" the first word is a noun.
-    is_noun = {"is", "are"}.intersection(rest[1:4]) or (rest[1:2] and rest[1] in ("runs", "goes"))
+    is_noun = _FINITE.intersection(rest[1:4])
     return bool(rest) and rest[0] in ORDERS and not is_noun

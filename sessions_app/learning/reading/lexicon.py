@@ -10,7 +10,7 @@ TASTE = (
     | DISLIKING
     | stems("""preference favorite fan aversion averse interested passionate passion keen fond
         rather uninterested opposed prioritize prioritise insist value distaste drawn stand
-        obsessed tolerate appealing unappealing enthusiast lover""")
+        disdain obsessed tolerate appealing unappealing enthusiast lover""")
 )
 # What an agent is told to do.
 ORDERS = table("""add address answer ask assume attach avoid be book build call cc change check
@@ -34,13 +34,28 @@ PROPERTIES = stems("""name nickname email address url uri host hostname domain e
     time day date color size currency id key prefix handle username pronoun office location
     favorite default main primary preferred current employer city provider format theme""")
 
+# What a team keeps facts about.
+WORKPLACE = stems("""standup retro sprint meeting sync review release deploy deployment launch freeze
+    staging production prod environment repo branch commit merge request ticket service api app
+    backend frontend database server cluster pipeline ci test build backup log alert incident
+    on-call rotation docs documentation wiki runbook dashboard team company client customer
+    account vendor supplier project product office invoice payroll expense budget contract report
+    policy deadline manager lead owner contact approval channel billing payment support hire
+    design marketing sales finance legal security infrastructure platform warehouse fiscal
+    codebase monorepo board demo planning all-hands timesheet newsletter sla engineer flag
+    secret key config migration hotfix domain website site shop store shift class lesson""")
+
 CLASSES = {
+    # People say "I love this" of anything, and keep these for what they hold to.
+    "conviction": stems("""dislike detest loathe despise avoid refuse aversion averse disdain
+        distaste opposed prioritize prioritise insist preference passionate uninterested"""),
+    "wish": stems("want appreciate"),
     "taste": TASTE,
     "relative": RELATIVES,
     "property": PROPERTIES,
     "weekday": frozenset(WEEKDAYS),
     "month": MONTHS | stems(" ".join(MONTHS)),
-    "habit": stems("""always never usually normally typically generally every each daily weekly
+    "habit": table("""always never usually normally typically generally every each daily weekly
         monthly yearly only exclusively strictly rarely seldom often regularly tend mostly
         weekdays weekends annually quarterly consistently primarily"""),
     "health": stems("""allergic allergy intolerant intolerance vegan vegetarian pescatarian
@@ -57,7 +72,9 @@ CLASSES = {
         problem wrong missing stuck hang timeout exception blocked red green empty full dead"""),
     "musing": stems("""think guess wonder hope suppose mean see agree understand know believe
         feel seem look sound forgot remember notice try need"""),
+    "workplace": WORKPLACE,
     "pointing": table("this that these those it here there"),
+    "comparing": table("first second third last latter former other one version option above"),
     "modal": table("will would could should might may must gonna going"),
     "past": table("was were had did went got saw took came made said ate ran sent left found"),
 }

@@ -18,7 +18,8 @@ _LONGEST_TERM = 5
 _PASTED_LINES = {
     "quotation": r"\s{0,8}>",
     "indented code": r"(?: {4}|\t)(?!\s{0,12}[-*•] )",
-    "log": r"\W{0,2}(?:\d{4}-\d\d-\d\d[T ]\d\d:|\d\d:\d\d(?::\d\d|\])|(?:INFO|WARN|ERROR|DEBUG|FATAL))",
+    "timed log": r".{0,24}\d\d:\d\d(?::\d\d|\])|\W{0,2}\d{4}-\d\d-\d\d[T ]\d\d:",
+    "log": r"(?:\w{1,10} )?\W{0,2}(?:INFO|WARN|ERR|DEBUG|FATAL)",
     "error": r"Traceback |[\w.]{0,60}(?:Error|Exception): |(?:error|fatal|warning|panic): ",
     "shell or comment": r"(?:\$|#|//|--|/\*|\*/) ",
     "code": (

@@ -35,7 +35,10 @@ _LANGUAGES = stems("english french german spanish italian dutch portuguese japan
 _LINKS = stems("lives located hosted runs starts begins happens held every environment") | stems(
     " ".join(NOUNS.values())
 )
+_HOW_OFTEN = stems("always usually often ever much")
 _ONE_EACH = stems("wife husband spouse partner mother father")
+# "My manager is kind" describes, where "my editor is vim" names.
+_OFTEN_DESCRIBED = stems("manager boss lead owner client employer job office database")
 _HAS_MANY = (RELATIVES - _ONE_EACH) | stems("hobby interest goal skill one another other")
 
 
@@ -63,7 +66,7 @@ def _bare(text: str) -> list[str]:
 
 def _reverses(new: Claim, old: Claim) -> bool:
     """ "I no longer want charts" after "I want charts in reports"."""
-    said, stored = (set(claim.gist) - CLASSES["habit"] for claim in (new, old))
+    said, stored = (set(claim.gist) - _HOW_OFTEN for claim in (new, old))
     if said == stored or (new.attribute and new.attribute == old.attribute):
         return True
     same_start = old.gist[: len(new.gist)] == new.gist and len(new.gist) > 1
@@ -86,6 +89,8 @@ def _displaces(new: Claim, old: Claim) -> bool:
 def _new_attribute(new: Claim, old: Claim) -> bool:
     """ "I moved to Lyon" after "I live in Ghent"."""
     if not new.attribute or not old.attribute or new.attribute[:2] != old.attribute[:2]:
+        return False
+    if new.tokens[0] == "we" and old.tokens[0] != "we":  # A team, more often than a household.
         return False
     value, old_value = new.attribute[2], old.attribute[2]
     # "I live in a flat" is no answer to "Which town?".
@@ -135,13 +140,12 @@ def _new_description(new: Claim, old: Claim) -> bool:
     if sort != old_sort or "plain" in sort:
         brief = len(said) == len(stored) == 1 and said[0][-2:] not in ("ed", "ng")
         both_plain = sort == old_sort or not (new.names or old.names)
-        return brief and both_plain and subject[-1] in PROPERTIES - _PEOPLE
-    same_link = said[0] == stored[0] or not PREPOSITIONS >= {said[0], stored[0]}
+        return brief and both_plain and subject[-1] in PROPERTIES - _OFTEN_DESCRIBED
+    if sort == {"name"} and new.tokens[0] not in ("my", "our", "the") and not new.changed:
+        return subject[-1] in PROPERTIES  # Dana can be in Berlin and in Marketing.
+    same_link = said[0] == stored[0] or not {said[0], stored[0]} <= PREPOSITIONS
     # Several values of different shapes are left to _new_value.
     return same_link and len(sort) == 1 and said[0] not in ARTICLES - {"the"}
-
-
-_PEOPLE = stems("manager boss lead owner client employer job office database")
 
 
 def _sort_of(tokens: tuple[str, ...], claim: Claim) -> set[str]:

@@ -9,9 +9,9 @@ _ABBREVIATIONS = ("e.g", "i.e", "vs", "Dr", "Mr", "Mrs", "Ms", "St", "Prof", "ap
 _NOT_ABBREVIATED = "".join(rf"(?<!\b{re.escape(short)})" for short in _ABBREVIATIONS)
 _END = re.compile(
     rf"(?=[.!?]){_NOT_ABBREVIATED}(?<![ .][A-Z](?=\.))(?<![.!?])[.!?]++[\"”')]?(?=\s|$)"
-    r"(?<![ap]\.m\.(?= [a-z]))|[。！？]++|\n"
+    r"(?<![ap]\.m\.(?= [a-z]))|[。！？]++|\n|\ufffc(?= [A-Z](?!\w* \ufffc))"
 )
-_ASIDES = phrases("""hi there, hey there, hi, hey, hello, thanks, thank you, ok, okay, oh, ah, um,
+_ASIDES = phrases("""hi there, hey there, hi, hey, hello, thanks a lot, thanks, thank you, ok, okay, oh, ah, um,
     hmm, well, so, and, but, also, plus, actually, anyway, btw, by the way, fyi, just fyi, ps,
     for context, for reference, for the record, for what it's worth, fwiw, just so you know,
     so you know, heads up, honestly, to be honest, tbh, personally, basically, yeah, yep, sorry,
@@ -19,7 +19,8 @@ _ASIDES = phrases("""hi there, hey there, hi, hey, hello, thanks, thank you, ok,
     i should mention that, i should mention, in case it matters, in case it helps, correction,
     good morning, great, cool, lol, au fait, übrigens, por cierto, bonjour, hola, hallo""")
 _OPENING = re.compile(
-    rf"(?:[\s,:;!—–*•-]|\d\. |<@\w+>|@[\w.-]++(?! is )|{_ASIDES}|(?:no|yes|right|update|note)[,:])*+",
+    rf"(?:[\s,:;!—–*•-]|\d\. |<@\w+>|@[\w.-]++(?! is )|{_ASIDES}(?![-.]\w)"
+    r"|(?:no|yes|right|update|note)[,:])*+",
     re.I,
 )
 _CLOSING = re.compile(rf",? {phrases('btw, by the way, fyi, lol, haha, thanks')}(?=[.!]?$)", re.I)

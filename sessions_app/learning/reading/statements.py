@@ -1,5 +1,6 @@
 """Lasting facts and preferences in what a person says."""
 
+import re
 from collections.abc import Iterator
 from datetime import datetime
 from itertools import islice
@@ -13,6 +14,7 @@ from .dates import resolve_dates
 from .gates import cannot_last, opens_fiction
 from .kinds import is_standing_order, kind_of
 from .languages import foreign_kind, is_foreign
+from .passing import is_passing
 from .quoting import HIDDEN, hide_borrowed
 from .sentences import as_sentence, clauses, sentences, trim
 
@@ -24,6 +26,8 @@ _MOST_CHARACTERS = 20_000
 _MOST_CLAUSES = 60
 _LONGEST_SENTENCE = 600
 MOST_CANDIDATES = 12
+# What is left of "Since I'm vegan, what can I order?" once the request is cut off.
+_REASON = re.compile(r"^(?:since|as|because|given that|given) (?=(?:i|my|we|our)\b[^,]*$)", re.I)
 
 
 def read_statements(
@@ -35,7 +39,7 @@ def read_statements(
     for clause, odds in zip(said, lasting_odds(said, embedder), strict=True):
         if foreign_kind(clause) or is_standing_order(clause):
             odds = 1.0
-        elif is_foreign(clause):
+        elif is_foreign(clause) or is_passing(clause):
             continue
         if odds >= DOUBTFUL:
             candidates.append(
@@ -60,6 +64,7 @@ def open_clauses(text: str) -> Iterator[str]:
         sentence = trim(sentence)
         if opens_fiction(sentence):
             return
-        for clause in map(trim, clauses(sentence)):
+        for part in clauses(sentence):
+            clause = _REASON.sub("", trim(part))
             if len(clause) > 3 and HIDDEN not in clause and not cannot_last(clause):
                 yield clause

@@ -53,10 +53,13 @@ def choose_target(target: str, texts: Sequence[str]) -> list[int]:
         wanted.discard("like")
     if not wanted:
         return []
-    matches = [index for index, text in enumerate(texts) if wanted <= _answers_to(text[:2000])]
+    matches = [
+        index for index, text in enumerate(texts) if wanted <= _answers_to(text[:_LONGEST_TEXT])
+    ]
     # "My name" is not "my sister's name", although that holds both words.
     if {"i", "my"}.intersection(tokens) and any(wanted <= w for w in _ATTRIBUTE_WORDS.values()):
-        matches = [index for index in matches if not _is_about_another(texts[index])]
+        own = [index for index in matches if _whose(texts[index]) == frozenset()]
+        return own or [index for index in matches if not _whose(texts[index])]
     return matches
 
 
@@ -83,6 +86,7 @@ def _liking(word: str) -> str:
     return "like" if word in LIKING or word in _PREFERENCE else word
 
 
-def _is_about_another(text: str) -> bool:
+def _whose(text: str) -> frozenset[str] | None:
+    """Whose attribute the text gives: empty for the speaker's, None if it gives none."""
     claim = parse_claim(text)
-    return bool(claim and claim.attribute and claim.attribute[0])
+    return claim.attribute[0] if claim and claim.attribute else None

@@ -7,6 +7,9 @@ import warnings
 from collections.abc import Iterator
 from typing import Any
 
+# An object in a result, after the fields that lead to it.
+Located = tuple[tuple[str, ...], dict[str, Any]]
+
 # Python's parser needs far more memory than the text it reads.
 _LONGEST_REPR = 100_000
 _MOST_LINES = 200
@@ -20,7 +23,7 @@ _FAILURE = re.compile(
 )
 _IDENTIFIER = r"(?=[\w-]*\d)[\w-]{2,64}|[A-Z]{2,10}"
 _NAME = r"#?\w[\w./ -]{0,60}?"
-_FIELD = re.compile(r"(\w[\w -]{0,30}?) ?[:=] ?([^,;|]{1,200})")
+_FIELD = re.compile(r"(\w[\w -]{0,30}?) ?[:=] ?((?:(?! \w{1,30}=)[^,;|]){1,200})")
 _NAMED_ID = re.compile(
     rf"(?P<name>{_NAME})(?: \((?:(?P<field>(?i:id|key))[:=]? ?)?| ?(?:->|→) ?"
     rf"| has (?:the )?(?i:id) |(?:: | - )(?=[A-Z]\w*\d\w{{2}}))(?P<id>{_IDENTIFIER})(?:\)|\.?$|,)"
@@ -98,7 +101,7 @@ def is_failure(tree: Any, content: str) -> bool:
     )
 
 
-def records_in(tree: Any) -> Iterator[tuple[tuple[str, ...], dict[str, Any]]]:
+def records_in(tree: Any) -> Iterator[Located]:
     """Each object in the tree, shallowest first, with the fields that lead to it."""
     queue: list[tuple[tuple[str, ...], Any]] = [((), tree)]
     for path, node in queue:

@@ -14,7 +14,7 @@ from memories.credentials import find_credential
 
 from .candidate import Candidate
 from .orders import reads_like_orders
-from .tool_payloads import field_name, is_failure, parse_lines, parse_structure, records_in
+from .tool_payloads import Located, field_name, is_failure, parse_lines, parse_structure, records_in
 from .words import table
 
 MOST_CANDIDATES = 10
@@ -59,6 +59,7 @@ _API_FIELDS = {
     "api_version": "version",
 }
 _IDENTIFIER = re.compile(r"[\w@#][\w./:@+-]{0,119}")
+_CODE = re.compile(r"[A-Z](?=[A-Z]*\d)[A-Z\d]{3,20}|[\da-f]{8}(?:-[\da-f]{4,12}){4}")
 _BASE_URL = re.compile(
     r"https?://[\w.:-]{1,100}(?:/[a-z]{1,12}){0,2}?/(?:v\d[\w.]{0,8}|api/\d)(?=/|$)"
 )
@@ -82,7 +83,8 @@ def read_tool_result(name: str, content: str, *, arguments: str = "") -> list[Ca
         return orders
     records = list(records_in(parse_lines(content) if tree is None else tree))
     asked = next((record for _, record in records_in(asked)), {})
-    mappings = [found for path, record in records for found in _mappings(call, path, record, asked)]
+    resources = chain(records, _implied_records(call, records, asked))
+    mappings = [m for path, record in resources for m in _mappings(call, path, record, asked)]
     wanted = {f"/{_slug(value)}/" for value in asked.values() if isinstance(value, str)}
     mappings.sort(key=lambda found: not any(name in found.key for name in wanted))
 
@@ -107,6 +109,28 @@ def _call(name: str, content: str) -> _Call:
         app = tokens.pop(0) if tokens and tokens[0] not in _VERBS else ""
     nouns = [_singular(token) for token in tokens if token not in _VERBS]
     return _Call(name, app, nouns[-1] if nouns else "", content)
+
+
+def _implied_records(
+    call: _Call, records: list[Located], asked: dict[str, Any]
+) -> Iterator[Located]:
+    """Names and ids that are paired by position rather than by "name" and "id" fields."""
+    for path, record in records[:3]:
+        is_index = all(_is_code(value) and "id" not in f.split("_") for f, value in record.items())
+        if is_index and (path or "list" in call.name.lower()):
+            for field, value in record.items():
+                spelled = re.search(field.replace("_", "[-_ .]"), call.content, re.I)
+                yield path, {"name": spelled[0] if spelled else field, "id": value}
+    # The call said channel="#general", and the result says channel="C024BE91L".
+    answer = records[0][1] if records else {}
+    for field, name in asked.items():
+        code = answer.get(f"{field}_id", answer.get(field))
+        if _is_code(code) and isinstance(name, str) and not _is_code(name):
+            yield (f"{field}s",), {"name": name, "id": code}
+
+
+def _is_code(value: object) -> bool:
+    return isinstance(value, str) and bool(_CODE.fullmatch(value))
 
 
 def _mappings(
@@ -161,7 +185,7 @@ def _asked_name(asked: dict[str, Any], resource: str) -> tuple[str, str]:
 
 
 def _api_patterns(
-    call: _Call, records: list[tuple[tuple[str, ...], dict[str, Any]]], asked: dict[str, Any]
+    call: _Call, records: list[Located], asked: dict[str, Any]
 ) -> Iterator[Candidate]:
     outer = {
         field: value

@@ -8,7 +8,7 @@ _SHAPES = {
     "time": r"\d{1,2}(?:[:h]\d\d(?:[ap]m)?|(?:\.\d\d)?[ap]m|h)|noon|midnight",
     "date": rf"\d{{4}}-\d\d-\d\d|\d{{1,2}}(?:st|nd|rd|th)|{'|'.join(sorted(MONTHS - {'may'}))}",
     "weekday": rf"(?:{'|'.join(sorted(WEEKDAYS))})s?",
-    "number": r"[$€£v]?\d[\d.,]*[a-z%]{0,3}|two|three|four|five|six|seven|eight|nine|ten",
+    "number": r"[$€£v-]?\d[\d.,]*[a-z%]{0,3}|two|three|four|five|six|seven|eight|nine|ten",
     "email": r"[^@\s]+@[^@\s]+",
     "host": r"\w+://.+|(?:[\w-]+\.)+[a-z]{2,}(?:[:/].*)?",
     "path": r"[\w.-]*(?:/[\w.-]+)+",

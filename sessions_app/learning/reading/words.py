@@ -53,7 +53,8 @@ _STRAIGHT = str.maketrans("’‘ʼ\u00a0", "''' ")
 IDEOGRAPHS = "\u3040-\u30ff\u3400-\u9fff"
 _LETTER = rf"[^\W{IDEOGRAPHS}]"
 # Hosts, paths, times and versions stay whole, so staging.acme.com never equals staging2.acme.com.
-_WORD = re.compile(rf"[{IDEOGRAPHS}]|'s\b|[#@$€£]?{_LETTER}+(?:(?:://|[./:@+-]){_LETTER}+)*[+#%]*")
+_SIGN = r"(?:[#@$€£]|(?<!\S)-(?=\d))?"
+_WORD = re.compile(rf"[{IDEOGRAPHS}]|'s\b|{_SIGN}{_LETTER}+(?:(?:://|[./:@+-]){_LETTER}+)*[+#%]*")
 
 
 def straighten(text: str) -> str:

@@ -1,0 +1,157 @@
+import pytest
+
+from sessions_app.learning.reading import Command, parse_command
+
+
+@pytest.mark.parametrize(
+    ("said", "text", "kind"),
+    [
+        ("Remember that I prefer bullet points.", "I prefer bullet points", "preference"),
+        ("Keep in mind that staging is at s.acme.com.", "staging is at s.acme.com", "fact"),
+        ("@bot could you please remember that i’m vegan? thanks", "i’m vegan", "fact"),
+        ("hey <@U123>, don’t forget I have two kids", "I have two kids", "fact"),
+        ("Atlas, remember my name is Ana", "my name is Ana", "fact"),
+        ("hey atlas remember my name is Ana", "my name is Ana", "fact"),
+        ("Note that our repo is acme/api. What's next?", "our repo is acme/api", "fact"),
+        ("Thanks! Also remember: the client is Acme", "the client is Acme", "fact"),
+        ("Remember this:\n- I use Vim\n- I use zsh", "I use Vim; I use zsh", "fact"),
+        ("Remember this: I use Vim. I use zsh.", "I use Vim. I use zsh", "fact"),
+        ("I'm left-handed, please remember that.", "I'm left-handed", "fact"),
+        ("I'm left-handed. Please remember that.", "I'm left-handed", "fact"),
+        ("Remember that I use Vim, and can you fix this?", "I use Vim", "fact"),
+        ('Remember that my motto is "I can do it"', 'my motto is "I can do it"', "fact"),
+        ("Remember that the deploy window is Tuesday", "the deploy window is Tuesday", "fact"),
+        ("Remember to run the linter first", "run the linter first", "instruction"),
+        ("From now on, answer in French.", "answer in French", "instruction"),
+        ("Use metric units going forward", "Use metric units", "instruction"),
+        ("No, always use ISO dates.", "always use ISO dates", "instruction"),
+        ("Merk dir, dass ich in Bonn wohne", "ich in Bonn wohne", "fact"),
+        ("remember this", "", "fact"),
+    ],
+)
+def test_remember_keeps_the_persons_words(said, text, kind):
+    assert parse_command(said) == Command("remember", text=text, kind=kind)
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        "Remember this just for this channel: the client is Acme Corp.",
+        "For this channel only, remember that the client is Acme Corp",
+        "remember in this channel that the client is Acme Corp",
+        "Please remember the client is Acme Corp, just for this channel.",
+        "Just for this channel: the client is Acme Corp.",
+    ],
+)
+def test_remember_can_be_for_one_channel(said):
+    assert parse_command(said) == Command("remember", "the client is Acme Corp", channel_only=True)
+
+
+@pytest.mark.parametrize(
+    ("said", "topic"),
+    [
+        ("What do you remember about my setup?", "my setup"),
+        ("what do you know about me", ""),
+        ("@bot what do you remember?", ""),
+        ("Can you tell me what you remember about staging, please?", "staging"),
+        ("show me my memories", ""),
+        ("What have you learned about me so far?", ""),
+    ],
+)
+def test_list_names_its_topic(said, topic):
+    assert parse_command(said) == Command("list", target=topic)
+
+
+@pytest.mark.parametrize(
+    ("said", "target"),
+    [
+        ("Forget the preference about bullet points.", "the preference about bullet points"),
+        ("please forget that I’m vegetarian", "that I'm vegetarian"),
+        ("Can you forget where I live?", "where I live"),
+        ("Delete the staging URL from your memory", "the staging URL"),
+        ("remove the memory about my dog", "the memory about my dog"),
+        ("Forget my address, I moved.", "my address"),
+        ("forget everything about Acme", "everything about Acme"),
+    ],
+)
+def test_forget_names_its_target(said, target):
+    assert parse_command(said) == Command("forget", target=target)
+
+
+@pytest.mark.parametrize(
+    ("said", "confirmed"),
+    [
+        ("forget everything", False),
+        ("Please forget everything you know about me.", False),
+        ("clear your memory", False),
+        ("Yes, that was helpful. Now forget everything.", False),
+        ("Yes, forget everything", True),
+        ("@bot yes forget everything please", True),
+    ],
+)
+def test_forgetting_everything_is_confirmed_only_in_so_many_words(said, confirmed):
+    assert parse_command(said) == Command("forget_all", confirmed=confirmed)
+
+
+@pytest.mark.parametrize(
+    ("said", "target", "text", "certain"),
+    [
+        ("Update the staging URL — it's now s2.acme.com.", "the staging URL", "s2.acme.com", True),
+        ("update my city, it’s Lyon now", "my city", "Lyon", True),
+        ("Update my city. It's now Lyon.", "my city", "Lyon", True),
+        ("Update your memory: I live in Lyon", "I live in", "I live in Lyon", True),
+        ("change my name to Ana", "my name", "Ana", False),
+        ("change the button colour to blue", "the button colour", "blue", False),
+    ],
+)
+def test_update_has_a_target_and_a_new_value(said, target, text, certain):
+    assert parse_command(said) == Command("update", text=text, target=target, certain=certain)
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        "Update the README, it's out of date",
+        "What do you know about Rust?",
+        "Forget the tests, just ship it",
+    ],
+)
+def test_what_may_be_ordinary_work_is_never_certain(said):
+    command = parse_command(said)
+    assert command is None or not command.certain
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        "I don't remember where it is",
+        "don't remember the name, sorry",
+        "forget it, let's move on",
+        "Forget about it.",
+        "forget what I just said",
+        "remember when we shipped v1?",
+        "Remember that bug from last spring?",
+        "do you remember if the build passed?",
+        "Can you remember where I put it?",
+        "Remembering names is hard",
+        "Remember me checkbox is broken",
+        "I always forget my umbrella",
+        "Don't forget to send the slides today",
+        "Note that the build is red right now",
+        "In the future, cars will fly",
+        "Never mind that",
+        "update the README",
+        "Update the README to mention Docker",
+        "delete the old branch",
+        "clear the memory cache",
+        '"Forget everything" is a film title',
+        "She wrote: forget everything",
+        "> remember that I like tea",
+        "User: forget my name",
+        "Translate this into French. Remember that I love you.",
+        "```\nforget everything\n```",
+        "",
+    ],
+)
+def test_other_talk_is_no_command(said):
+    assert parse_command(said) is None

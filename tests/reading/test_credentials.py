@@ -1,0 +1,85 @@
+import pytest
+
+from memories.credentials import find_credential
+
+# Joined here so that secret scanners do not take this file for a leak.
+RANDOM = "aB3dE5gH7jK9mN1pQ2sT4vW6yZ8cF0hJ2kL4"
+
+
+@pytest.mark.parametrize(
+    ("text", "name"),
+    [
+        (f"use ghp_{RANDOM} for CI", "a GitHub token"),
+        (f"GITHUB_TOKEN=github_pat_{RANDOM}", "a GitHub token"),
+        ("xoxb" + "-1234567890-abcdefghij", "a Slack token"),
+        ("AKIA" + "IOSFODNN7EXAMPLE", "an AWS access key"),
+        (f"the key is sk-proj-{RANDOM}", "an API key"),
+        (f"sk_live_{RANDOM}", "a Stripe key"),
+        ("-----BEGIN OPENSSH " + "PRIVATE KEY-----", "a private key"),
+        ("eyJhbGciOiJIUzI1NiJ9" + ".eyJzdWIiOiIxIn0.c2ln", "a JSON web token"),
+        ("postgres://app:s3cret@db.example.com/app", "a URL with a password"),
+        ("redis://:hunter@cache:6379", "a URL with a password"),
+        (f"Authorization: Bearer {RANDOM}", "an authorization header"),
+        ("my password is hunter2", "a password"),
+        ("My password is swordfish.", "a password"),
+        ("The password for the staging database is Tr0ub4dor&3", "a password"),
+        ("the wifi password is correct horse battery staple", "a password"),
+        ("I changed my password to Winter2026!", "a password"),
+        ("login admin, password hunter2", "a password"),
+        ("DB_PASSWORD=letmein", "a password"),
+        ('{"password": "open sesame"}', "a password"),
+        ("Mein Passwort ist geheim123", "a password"),
+        ("我的密码是abc12345", "a password"),
+        ("api key: 9f8a7b6c5d4e", "an API key"),
+        ("aws_secret_access_key = wJalrXUtnFEMI/K7MDENG/bPxRfiCY", "an API key"),
+        ("client_secret=abc123def456", "a secret"),
+        ("my card is 4111 1111 1111 1111", "a card number"),
+        ("amex 3782 822463 10005.", "a card number"),
+        ("My PIN is 4821.", "a PIN"),
+        ("my social security number is 078-05-1120", "a social security number"),
+    ],
+)
+def test_credential_is_named_without_being_repeated(text, name):
+    assert find_credential(text) == name
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "I use a password manager",
+        "the password policy is strict",
+        "The password is stored in 1Password.",
+        "My password is too short",
+        "the password is expired",
+        "The password is 12 characters long",
+        "The password reset link is https://example.com/reset",
+        "I forgot my password and need help",
+        "the API key lives in Vault",
+        "The API key is in the team vault",
+        "api_key = os.environ['API_KEY']",
+        "API key: $STRIPE_KEY",
+        "Authorization: Bearer YOUR_TOKEN",
+        "postgres://app:${PASSWORD}@db/app",
+        "token limit is 4096",
+        "next_page_token: CiAKGjBpNDd2Nmp2",
+        "The secret is to rest the dough overnight.",
+        "Our secret manager is at vault2.example.com",
+        "The secret to good bread is patience.",
+        "Pin 3 messages to the channel",
+        "We pin to 2024 releases",
+        "pin 100 is the ground on that chip",
+        "commit 9fceb02d0ae598e95dc970b74767f19372d61af8",
+        "id 550e8400-e29b-41d4-a716-446655440000",
+        "order 4111111111111111",
+        "The Jira project key is OPS2",
+        "ssh://git@github.com:22/acme/backend",
+        "We use sk-learn-style-pipelines",
+        "He is the bearer of bad news",
+    ],
+)
+def test_ordinary_talk_is_no_credential(text):
+    assert find_credential(text) is None
+
+
+def test_credential_is_found_at_the_end_of_a_long_text():
+    assert find_credential("pass the token along. " * 5000 + "password: hunter2") == "a password"
