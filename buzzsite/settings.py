@@ -183,8 +183,8 @@ SPECTACULAR_SETTINGS = {
     "SWAGGER_UI_DIST": "SIDECAR",
     "SWAGGER_UI_FAVICON_HREF": "SIDECAR",
     "ENUM_NAME_OVERRIDES": {
-        "MemoryKind": "memories.models.Kind",
-        "ChannelKind": "memories.models.ChannelKind",
+        "MemoryKind": "memories.models.Kind.choices",
+        "ChannelKind": "memories.models.ChannelKind.choices",
     },
 }
 

@@ -78,6 +78,15 @@ def find_agent(owner: Owner, name: str) -> Agent:
     return agent
 
 
+def find_person(username: str) -> Owner:
+    person = (
+        None if UNSTORABLE.search(username) else Owner.objects.filter(username=username).first()
+    )
+    if person is None or not person.is_active:
+        raise NotFound("account", field="name")
+    return person
+
+
 def notebooks_of(owner: Owner) -> QuerySet[Notebook]:
     return Notebook.objects.filter(agent__owner=owner).select_related("agent__owner", "account")
 

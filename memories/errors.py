@@ -5,11 +5,14 @@ class Refusal(Exception):
     code = "invalid"
     status = 400
 
-    def __init__(self, message: str, *, field: str | None = None, code: str | None = None) -> None:
+    def __init__(
+        self, message: str, *, field: str | None = None, code: str = "", status: int = 0
+    ) -> None:
         super().__init__(message)
         self.message = message
         self.field = field
         self.code = code or self.code
+        self.status = status or self.status
 
     def as_json(self) -> dict[str, dict[str, str | None]]:
         return {"error": {"code": self.code, "message": self.message, "field": self.field}}
@@ -58,3 +61,16 @@ class Unreadable(Refusal):
 
     code = "unreadable"
     status = 500
+
+
+class Unavailable(Refusal):
+    code = "unavailable"
+    status = 503
+
+    @classmethod
+    def because_of(cls, error: Exception) -> "Unavailable":
+        """For a failure of the database itself."""
+        if any(sign in str(error) for sign in ("disk is full", "No space left", "disk I/O error")):
+            message = "The server's disk is full or cannot be written. Nothing was changed."
+            return cls(message, code="disk_full", status=507)
+        return cls("The database is busy or out of reach. Try again.")

@@ -1,6 +1,11 @@
+from importlib import import_module
+
 from django.apps import AppConfig
 
 
 class SessionsConfig(AppConfig):
     name = "sessions_app"
     verbose_name = "Conversations"
+
+    def ready(self) -> None:
+        import_module("sessions_app.actions.withhold")  # Connects its receivers.

@@ -85,8 +85,6 @@ def _find_existing(
 
     if key and outdated:
         twins = [twin for twin in twins if outdated.pk in (twin.pk, twin.replaces_id)]
-        if twins and twins[0].replaces_id:
-            del attributes["key"]
     elif key:
         twins = [twin for twin in twins if not twin.key_digest and not twin.replaces_id]
     elif outdated:
@@ -99,7 +97,7 @@ def _restate(actor: Actor, memory: Memory, origin: Origin, attributes: Attribute
         # What is overheard must not undo how a person has filed it.
         attributes = {"key": attributes["key"]} if attributes.get("key") else {}
     attributes.pop("observed_at", None)
-    if not attributes.get("key"):
+    if memory.replaces_id or not attributes.get("key"):
         attributes.pop("key", None)
     return revise(actor=actor, memory=memory, origin=origin, **attributes)
 

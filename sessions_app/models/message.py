@@ -9,6 +9,8 @@ from memories.models.channel import Channel, ChannelRecord
 from memories.sealing.fields import SealedJSON, SealedText, SealedVector
 from sessions_app.models.session import Session
 
+REDACTED = "[redacted]"
+
 
 class Role(models.TextChoices):
     USER = "user"
@@ -37,10 +39,11 @@ class Message(ChannelRecord):
     agent = models.ForeignKey(Agent, models.SET_NULL, null=True, related_name="+")
 
     role = models.CharField(max_length=16, choices=Role)
-    speaker = models.CharField(
-        max_length=255, blank=True, help_text="Who said it, or whose turn it answers."
+    speaker = models.CharField(max_length=255, blank=True)
+    turn_of = models.CharField(
+        max_length=255, blank=True, help_text="The speaker whose turn it belongs to, if known."
     )
-    by_person = models.BooleanField(default=False, help_text="That is its notebook's person.")
+    by_person = models.BooleanField(default=False, help_text="The turn is its notebook's person's.")
     thread = models.CharField(max_length=500, blank=True)
     run = models.BigIntegerField(help_text="The position of the user message that began its run.")
     in_history = models.BooleanField(default=False, help_text="Every member can see it.")
@@ -92,6 +95,18 @@ class Message(ChannelRecord):
     def sent_at(self) -> datetime:
         """When it was said. A clock that runs ahead must not place it after a later forgetting."""
         return min(self.created_at, self.received_at)
+
+    @property
+    def author(self) -> str:
+        return self.speaker or self.role
+
+    def redact(self) -> None:
+        """Blank it, without saving. Its place in the conversation stays."""
+        self.content, self.details = REDACTED, {}
+        self.sealed_vector, self.vector_model = b"", ""
+        self.redacted = self.withheld = True
+        if self.learning in (Learning.HELD, Learning.WAITING):
+            self.learning = Learning.NONE
 
 
 class Participant(models.Model):

@@ -33,6 +33,11 @@ class Session(ChannelRecord):
             models.UniqueConstraint(fields=["agent", "channel", "thread"], name="one_session")
         ]
 
+    @property
+    def place(self) -> str:
+        where = f"DM {self.channel}" if self.channel.is_dm else str(self.channel)
+        return f"{where}, thread {self.thread}" if self.thread else where
+
 
 class TaskNote(NotebookRecord):
     """What a session is working on. It may draw on private memory, so each person has their own."""

@@ -1,0 +1,146 @@
+"""The JSON of each record.
+
+These are plain functions because a DRF serializer costs more than the search that it reports.
+Their return types are what the OpenAPI schema is made from, so the two cannot drift apart.
+"""
+
+from collections.abc import Sequence
+from datetime import datetime
+from typing import Any, Literal
+from uuid import UUID
+
+from typing_extensions import TypedDict
+
+from memories.models import Channel, Memory, Revision
+
+
+class MemoryJSON(TypedDict):
+    id: UUID
+    text: str
+    key: str | None
+    kind: str
+    scope: str
+    channel: UUID | None
+    app: str | None
+    topics: list[str]
+    metadata: dict[str, Any]
+    pinned: bool
+    shareable: bool
+    state: str
+    reason: str | None
+    replaces: UUID | None
+    origin: str
+    confirmed: bool
+    version: int
+    observed_at: datetime
+    created_at: datetime
+    updated_at: datetime
+    last_used_at: datetime
+
+
+class SourceJSON(TypedDict):
+    message: UUID
+    version: int
+    evidence: str
+
+
+class CitedMemoryJSON(MemoryJSON):
+    sources: list[SourceJSON]
+
+
+class SavedMemoryJSON(MemoryJSON):
+    evicted: list[UUID]
+
+
+class FoundMemoryJSON(MemoryJSON):
+    score: float
+    relevant: bool
+
+
+class VersionJSON(TypedDict):
+    version: int
+    text: str
+    kind: str
+    topics: list[str]
+    origin: str
+    created_at: datetime
+
+
+class DocumentJSON(TypedDict):
+    text: str
+    version: int
+    updated_at: datetime | None
+
+
+class ChannelJSON(TypedDict):
+    id: UUID
+    name: str
+    kind: Literal["channel", "dm"]
+    shared: bool
+    created_at: datetime
+
+
+def memory_json(memory: Memory) -> MemoryJSON:
+    return {
+        "id": memory.pk,
+        "text": memory.text,
+        "key": memory.key or None,
+        "kind": memory.kind,
+        "scope": memory.scope,
+        "channel": memory.channel_id,
+        "app": memory.app or None,
+        "topics": memory.topics,
+        "metadata": memory.metadata,
+        "pinned": memory.pinned,
+        "shareable": memory.shareable,
+        "state": memory.state,
+        "reason": memory.reason or None,
+        "replaces": memory.replaces_id,
+        "origin": memory.origin,
+        "confirmed": memory.confirmed,
+        "version": memory.version,
+        "observed_at": memory.observed_at,
+        "created_at": memory.created_at,
+        "updated_at": memory.updated_at,
+        "last_used_at": memory.last_used_at,
+    }
+
+
+def cited_memory_json(memory: Memory) -> CitedMemoryJSON:
+    sources: list[SourceJSON] = [
+        {"message": source.message_id, "version": source.version, "evidence": source.evidence}
+        for source in memory.sources.all()
+    ]
+    return {**memory_json(memory), "sources": sources}
+
+
+def history_json(memory: Memory) -> list[VersionJSON]:
+    versions: Sequence[Memory | Revision] = [*memory.revisions.all(), memory]
+    return [
+        {
+            "version": version.version,
+            "text": version.text,
+            "kind": version.kind,
+            "topics": version.topics,
+            "origin": version.origin,
+            "created_at": memory.updated_at if version is memory else version.created_at,
+        }
+        for version in versions
+    ]
+
+
+def document_json(version: Any) -> DocumentJSON:
+    """A version of core or of a canvas. One that was never written is empty, at version 0."""
+    if version is None:
+        return {"text": "", "version": 0, "updated_at": None}
+    return {"text": version.text, "version": version.version, "updated_at": version.created_at}
+
+
+def channel_json(channel: Channel) -> ChannelJSON:
+    return {
+        "id": channel.pk,
+        "name": channel.name,
+        "kind": "dm" if channel.is_dm else "channel",
+        "shared": channel.shared,
+        "created_at": channel.created_at,
+    }

@@ -1,0 +1,107 @@
+"""Whose turn it is, and so how much of a notebook it may reach.
+
+This is what keeps a teammate from an owner's private memory. It works by filtering, and never by
+asking a model to keep a secret.
+"""
+
+from uuid import UUID
+
+from django.db.models import Q, QuerySet
+
+from memories.access import Actor, Reach, channels_of, check_channel, check_notebook, find
+from memories.errors import NotFound
+from memories.models import Channel, Notebook
+from sessions_app.models import Message, Role, Session, Trace
+
+
+def sessions_of(notebook: Notebook) -> QuerySet[Session]:
+    sessions = notebook.agent.sessions.filter(channel__in=channels_of(notebook))
+    return sessions.select_related("channel__account")
+
+
+def find_session(notebook: Notebook, pk: UUID | str, *, field: str | None = None) -> Session:
+    return find(sessions_of(notebook), pk, what="session", field=field)
+
+
+def check_session(actor: Actor, notebook: Notebook, session: Session) -> None:
+    check_notebook(actor, notebook)
+    if session.agent_id != notebook.agent_id:
+        raise NotFound("session")
+    check_channel(notebook, session.channel)
+
+
+def traces_of(notebook: Notebook) -> QuerySet[Trace]:
+    """One from a channel that the agent has left goes with that channel."""
+    return notebook.traces.filter(Q(session=None) | Q(session__channel__in=channels_of(notebook)))
+
+
+def find_turn(
+    notebook: Notebook, pk: UUID | str, *, channel: Channel | None = None, field: str = "message"
+) -> Message:
+    """A user message in one of the agent's channels, or in this one."""
+    messages = channel.messages if channel else Message.objects
+    turns = messages.filter(role=Role.USER, channel__in=channels_of(notebook))
+    return find(turns, pk, what="user message", field=field)
+
+
+def latest_turn(session: Session) -> Message | None:
+    turns = session.messages.filter(role=Role.USER, position__gt=session.starts_after)
+    if turn := turns.order_by("-position").first():
+        turn.channel = session.channel
+    return turn
+
+
+def is_persons(turn: Message, notebook: Notebook) -> bool:
+    if turn.notebook_id == notebook.pk:
+        return turn.by_person
+    # Another owner's application cannot speak for this person, whatever id it claims.
+    if (
+        turn.notebook is None
+        or turn.agent is None
+        or turn.agent.owner_id != notebook.agent.owner_id
+    ):
+        return False
+    if turn.notebook.account_id == notebook.account_id and turn.by_person:
+        return True
+    return turn.speaker == notebook.person
+
+
+def others_present(notebook: Notebook, channel: Channel) -> bool:
+    """Whether anybody but the notebook's person belongs to the channel or has spoken in it."""
+    strangers = channel.participants.exclude(speaker=notebook.person)
+    return (
+        channel.account.owner_id != notebook.agent.owner_id
+        or strangers.exclude(account=notebook.account_id).exists()
+        or (not channel.is_dm and channel.people.exists())
+    )
+
+
+def is_public(notebook: Notebook, channel: Channel) -> bool:
+    """Whether others may read a reply there. Any end user can yet join a shared room."""
+    return channel.shared or others_present(notebook, channel)
+
+
+def reach_of(notebook: Notebook, channel: Channel, turn: Message | None) -> Reach:
+    """With no turn to go by, it is the person's only if nobody else could be asking."""
+    by_person = is_persons(turn, notebook) if turn else not others_present(notebook, channel)
+    narrow = not by_person or (notebook.agent.share_only_marked and is_public(notebook, channel))
+    return Reach(notebook, channel, by_person=by_person, narrow=narrow)
+
+
+def reach_without_turn(notebook: Notebook, channel: Channel | None) -> Reach:
+    """For a search that the application makes for the person, outside any turn."""
+    narrow = channel and notebook.agent.share_only_marked and is_public(notebook, channel)
+    return Reach(notebook, channel, narrow=bool(narrow))
+
+
+def may_replay(message: Message, reach: Reach, turn: Message | None) -> bool:
+    """Tool calls and results are shown only on turns of the one whom they ran for."""
+    if message.notebook_id != reach.notebook.pk or message.by_person != reach.by_person:
+        return False
+    return reach.by_person or (turn is not None and message.turn_of == turn.speaker)
+
+
+def siblings_of(session: Session, reach: Reach) -> QuerySet[Session]:
+    """The agent's other sessions, latest first. Even their names stay out of a narrow turn."""
+    siblings = sessions_of(reach.notebook).exclude(pk=session.pk).order_by("-updated_at")
+    return siblings.none() if reach.narrow else siblings

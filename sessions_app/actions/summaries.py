@@ -1,0 +1,85 @@
+"""Keeps each session's rolling summary.
+
+It is made from the channel's history alone, never from tool results or memory, because it goes
+into everybody's turns.
+"""
+
+import json
+import logging
+from datetime import timedelta
+
+from django.conf import settings
+from django.utils import timezone
+
+from sessions_app.context.extractive import summarise_by_extraction
+from sessions_app.context.tokens import cut_to
+from sessions_app.language_model import ModelFailure, ask, has_model
+from sessions_app.models import Message, Session
+from sessions_app.prompts import prompt
+
+logger = logging.getLogger(__name__)
+
+# A summary that is rebuilt, or far behind, starts from this many of the latest messages.
+MOST_MESSAGES = 200
+MODEL_MESSAGES = 40
+SUMMARY_TOKENS = 600
+
+
+def summarise(session: Session) -> None:
+    """Bring the summary up to date if it is due. Safe to run twice at once."""
+    row, now = Session.objects.filter(pk=session.pk), timezone.now()
+    lease = now + timedelta(seconds=settings.MODEL_TIMEOUT + 5 if has_model() else 5)
+    if not row.filter(summary_due_at__lte=now).update(summary_due_at=lease):
+        return
+    session.refresh_from_db(
+        fields=["sealed_summary", "summary_through", "summary_epoch", "starts_after"]
+    )
+    if session.agent.create_session_summary and (messages := _unsummarised(session)):
+        session.summary = _rolled(session, messages)
+        # If something was forgotten or another worker finished meanwhile, this one is dropped.
+        unchanged = row.filter(
+            summary_epoch=session.summary_epoch, summary_through=session.summary_through
+        )
+        if not unchanged.update(
+            sealed_summary=session.sealed_summary, summary_through=messages[-1].position
+        ):
+            row.update(summary_due_at=timezone.now())
+    row.filter(summary_due_at=lease).update(summary_due_at=None)
+
+
+def current_summary(session: Session) -> str:
+    """Without a model, catching up is cheap enough not to wait for the worker."""
+    if not session.agent.create_session_summary:
+        return ""
+    if session.summary_due_at and not has_model():
+        return _rolled(session, _unsummarised(session))
+    return session.summary
+
+
+def _unsummarised(session: Session) -> list[Message]:
+    after = max(session.starts_after, session.summary_through)
+    spoken = session.messages.filter(in_history=True, withheld=False, position__gt=after)
+    messages = list(spoken.defer("sealed_vector").order_by("-position")[:MOST_MESSAGES])
+    for message in messages:
+        message.channel = session.channel
+    return messages[::-1]
+
+
+def _rolled(session: Session, messages: list[Message]) -> str:
+    said = [(message.author, message.content) for message in messages]
+    if has_model():
+        earlier, latest = said[:-MODEL_MESSAGES], said[-MODEL_MESSAGES:]
+        material = {
+            "summary": summarise_by_extraction(session.summary, earlier)
+            if earlier
+            else session.summary,
+            "messages": [{"from": author, "text": cut_to(text, 300)} for author, text in latest],
+        }
+        try:
+            asked = json.dumps(material, ensure_ascii=False)
+            return cut_to(ask(session.agent, prompt("summarise"), asked), SUMMARY_TOKENS)
+        except ModelFailure as failure:
+            logger.warning(
+                "Session %s is summarised without the model: %s.", session.pk, failure.code
+            )
+    return summarise_by_extraction(session.summary, said)

@@ -1,0 +1,114 @@
+"""Builds a turn's context and records what went into it."""
+
+import logging
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from uuid import UUID
+
+from django.conf import settings
+from django.db import OperationalError, transaction
+from django.utils import timezone
+
+from memories.access import Actor, Reach, check_notebook
+from memories.actions.erase import BATCH
+from memories.actions.locking import lock_account, writing
+from memories.actions.use import mark_used
+from memories.models import Memory, Notebook
+from sessions_app.access import check_session, reach_of, reach_without_turn
+from sessions_app.context.assemble import Prompt, assemble
+from sessions_app.context.gather import gather
+from sessions_app.models import Message, Session, Trace, TracedMemory, Why
+
+logger = logging.getLogger(__name__)
+
+DEFAULT_BUDGET = 2000
+# A notebook may hold thousands that did not fit. The trace counts them all, and names these few.
+MOST_LEFT_OUT = 20
+
+
+@dataclass(frozen=True)
+class Context:
+    prompt: Prompt
+    reach: Reach
+    memories: dict[UUID, Memory]
+    trace: Trace | None
+
+
+def build_context(
+    *,
+    actor: Actor,
+    notebook: Notebook,
+    session: Session | None,
+    turn: Message | None = None,
+    query: str | None = None,
+    budget_tokens: int = DEFAULT_BUDGET,
+) -> Context:
+    """With no session it has the memory layer alone. What it includes counts as used."""
+    check_notebook(actor, notebook)
+    if session:
+        check_session(actor, notebook, session)
+        reach = reach_of(notebook, session.channel, turn)
+    else:
+        reach = reach_without_turn(notebook, None)
+    material, memories = gather(reach, session, turn, query)
+    prompt = assemble(material, budget_tokens)
+    trace = Trace(
+        notebook=notebook,
+        session=session,
+        turn=turn,
+        narrow=reach.narrow,
+        budget_tokens=budget_tokens,
+        used_tokens=prompt.tokens,
+        sections=prompt.sections,
+    )
+    try:
+        with writing(actor, notebook):
+            _record(trace, prompt)
+            mark_used([memories[line.id] for line in prompt.memories])
+    except OperationalError:
+        # A full disk is no reason to leave the agent without its context.
+        logger.exception("A context was given without its trace.")
+        return Context(prompt, reach, memories, None)
+    return Context(prompt, reach, memories, trace)
+
+
+def note_lookups(trace: Trace, memories: Sequence[Memory]) -> None:
+    """Add what the agent's tools fetched while it answered, which shaped the reply as well."""
+    with transaction.atomic():
+        lock_account(trace.notebook.account_id)
+        known = trace.entries.filter(included=True).values("memory")
+        fresh = Memory.objects.filter(pk__in=[m.pk for m in memories]).exclude(pk__in=known)
+        TracedMemory.objects.bulk_create(
+            TracedMemory(trace=trace, memory_id=pk, version=version, why=Why.RECALLED)
+            for pk, version in fresh.values_list("pk", "version")
+        )
+
+
+def expire_traces(*, now: datetime | None = None, dry_run: bool = False) -> int:
+    cutoff = (now or timezone.now()) - timedelta(days=settings.TRACE_DAYS)
+    expired = Trace.objects.filter(created_at__lt=cutoff)
+    count = expired.count()
+    while not dry_run and (batch := list(expired.values_list("pk", flat=True)[:BATCH])):
+        Trace.objects.filter(pk__in=batch).delete()
+    return count
+
+
+def _record(trace: Trace, prompt: Prompt) -> None:
+    trace.save(force_insert=True)
+    lines = [*prompt.memories, *prompt.left_out[:MOST_LEFT_OUT]]
+    # One of them may have been forgotten since it was read.
+    alive = Memory.objects.filter(pk__in=[line.id for line in lines]).values_list("pk", flat=True)
+    alive_ids, included = set(alive), {line.id for line in prompt.memories}
+    TracedMemory.objects.bulk_create(
+        TracedMemory(
+            trace=trace,
+            memory_id=line.id,
+            version=line.version,
+            why=line.why,
+            score=line.score,
+            included=line.id in included,
+        )
+        for line in lines
+        if line.id in alive_ids
+    )

@@ -1,0 +1,79 @@
+from uuid import UUID
+
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+from typing_extensions import TypedDict
+
+from memories.access import find
+from memories.api.fields import Body, Text, optional
+from memories.api.records import MemoryJSON, memory_json
+from memories.api.resource import AgentResource
+from memories.api.schema import operation
+from memories.limits import MESSAGE_BYTES, check_text
+from sessions_app.access import find_session, find_turn, latest_turn, traces_of
+from sessions_app.actions.traces import DEFAULT_BUDGET, build_context
+from sessions_app.api.records import LineJSON, TraceJSON, line_json, trace_json
+from sessions_app.context.layers import read_layers
+
+
+class ContextBody(Body):
+    message = optional(Text, "The turn being answered. Default: the latest.", allow_null=True)
+    query = optional(Text, "What to recall. Default: the turn's text.", allow_null=True)
+    budget_tokens = serializers.IntegerField(min_value=1, max_value=10**6, default=DEFAULT_BUDGET)
+
+
+class ChosenMemoryJSON(MemoryJSON):
+    why: str
+    score: float | None
+
+
+class ContextJSON(TypedDict):
+    system: str
+    history: list[LineJSON]
+    memories: list[ChosenMemoryJSON]
+    tokens: int
+    trace: UUID | None
+
+
+class Contexts(AgentResource):
+    @operation(
+        "build_context", body=ContextBody, reply=ContextJSON, example={"budget_tokens": 1500}
+    )
+    def create(self, request: Request, id: UUID) -> Response:
+        """Send `system` and then `history`, which ends with the turn, to your model."""
+        session, fields = find_session(self.notebook, id), self.body(ContextBody)
+        if (query := fields.get("query")) is not None:
+            check_text(query, field="query", limit=MESSAGE_BYTES)
+        turn = (
+            find_turn(self.notebook, fields["message"], channel=session.channel)
+            if fields.get("message")
+            else latest_turn(session)
+        )
+        context = build_context(
+            actor=self.actor,
+            notebook=self.own_notebook,
+            session=session,
+            turn=turn,
+            query=query,
+            budget_tokens=fields["budget_tokens"],
+        )
+        prompt = context.prompt
+        memories = [
+            {**memory_json(context.memories[line.id]), "why": line.why, "score": line.score}
+            for line in prompt.memories
+        ]
+        return Response(
+            {
+                "system": prompt.system,
+                "history": [line_json(line) for line in prompt.history],
+                "memories": memories,
+                "tokens": prompt.tokens,
+                "trace": context.trace.pk if context.trace else None,
+            }
+        )
+
+    @operation("get_trace", reply=TraceJSON)
+    def trace(self, request: Request, id: UUID) -> Response:
+        """What went into a context, by layer, and what the budget left out."""
+        return Response(trace_json(read_layers(find(traces_of(self.notebook), id, what="trace"))))

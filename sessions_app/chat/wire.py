@@ -1,0 +1,34 @@
+"""Writes a context's messages in the form that OpenAI-compatible servers insist on."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from sessions_app.context.material import Line
+from sessions_app.context.parts import defuse, tagged
+
+WireMessage = dict[str, Any]
+
+
+def to_wire(lines: Sequence[Line], *, name_speakers: bool) -> list[WireMessage]:
+    """A server refuses a call without its result, and a result without its call."""
+    called = {call.get("id") for line in lines for call in line.details.get("tool_calls", [])}
+    answered = {line.details.get("tool_call_id") for line in lines if line.role == "tool"}
+    paired = (called & answered) - {None}
+    messages: list[WireMessage] = []
+    for line in lines:
+        call_id = line.details.get("tool_call_id")
+        calls = [call for call in line.details.get("tool_calls", []) if call.get("id") in paired]
+        if line.role == "tool" and call_id in paired:
+            messages.append({"role": "tool", "tool_call_id": call_id, "content": line.content})
+        elif line.role == "tool":
+            result = defuse(f"{line.details.get('name', 'A tool')} returned:\n{line.content}")
+            messages.append({"role": "user", "content": tagged("tool_result", result).rstrip()})
+        elif calls:
+            messages.append(
+                {"role": line.role, "content": line.content or None, "tool_calls": calls}
+            )
+        elif line.content:
+            named = name_speakers and line.role == "user"
+            content = f"{line.speaker}: {line.content}" if named else line.content
+            messages.append({"role": line.role, "content": content})
+    return messages

@@ -1,0 +1,50 @@
+"""All that could go into one prompt, as plain values."""
+
+from dataclasses import dataclass, field
+from datetime import date
+from typing import Any
+from uuid import UUID
+
+
+@dataclass(frozen=True)
+class MemoryLine:
+    id: UUID
+    version: int
+    text: str
+    day: date
+    why: str
+    score: float | None = None
+
+
+@dataclass(frozen=True)
+class Document:
+    text: str
+    version: int
+
+
+@dataclass(frozen=True)
+class Line:
+    """A message, as far as this turn may see it."""
+
+    id: UUID
+    role: str
+    content: str
+    speaker: str = ""
+    details: dict[str, Any] = field(default_factory=dict)
+
+
+@dataclass
+class Material:
+    instructions: str = ""
+    session_model: str = ""
+    core: Document | None = None
+    nudge_for_core: bool = False
+    # Both best first. A memory may be in both, and is then shown once.
+    standing: list[MemoryLine] = field(default_factory=list)
+    relevant: list[MemoryLine] = field(default_factory=list)
+    canvas: Document | None = None
+    summary: str = ""
+    task: str = ""
+    siblings: str = ""
+    # Oldest first. The last one is the turn being answered, if that is still open.
+    runs: list[list[Line]] = field(default_factory=list)

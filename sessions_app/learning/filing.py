@@ -1,0 +1,131 @@
+"""The checks between a statement and the notebook. With a model or without, all pass here."""
+
+from dataclasses import replace
+
+from django.db.models import Q
+
+from memories.access import Actor, Reach
+from memories.actions.attributes import Attributes, Citation
+from memories.actions.remember import Saved, remember
+from memories.models import Channel, Forgotten, Kind, Memory, Origin, Reason
+from memories.models.memory import STANDING_KINDS, folded, key_digest
+from memories.recall.search import search
+from sessions_app.learning.reading import Candidate, reads_like_orders, restates, supersedes
+from sessions_app.models import Message, Role
+
+# Within the default cap, a statement is compared with every memory.
+MOST_NEIGHBOURS = 300
+
+
+def file_learned(
+    actor: Actor, reach: Reach, message: Message, candidate: Candidate, replacing: Memory | None
+) -> Saved | None:
+    """File what was overheard, unless a rule of learning forbids it."""
+    notebook, said_at = reach.notebook, message.sent_at
+    forgotten = Forgotten.since(notebook, said_at)
+    if any(forgotten.is_in(text, said_at=said_at) for text in (candidate.text, candidate.evidence)):
+        return None
+    hold = Reason(candidate.doubt) if candidate.doubt else None
+    origin = Origin.LEARNED
+    if message.role == Role.TOOL:
+        origin = Origin.TOOL_RESULT
+        if reads_like_orders(candidate.text) or reads_like_orders(candidate.evidence):
+            hold = Reason.ORDER_LIKE
+        if candidate.kind in STANDING_KINDS:
+            if hold != Reason.ORDER_LIKE:
+                return None
+            candidate = replace(candidate, kind=Kind.FACT)
+    if notebook.agent.review_learned:
+        hold = hold or Reason.REVIEW
+    return file_statement(
+        actor, reach, message, candidate, origin=origin, hold=hold, replacing=replacing
+    )
+
+
+def file_statement(
+    actor: Actor,
+    reach: Reach,
+    message: Message,
+    candidate: Candidate,
+    *,
+    origin: Origin,
+    hold: Reason | None = None,
+    replacing: Memory | None = None,
+    channel: Channel | None = None,
+) -> Saved | None:
+    """Restate, revise or add. None means that what is known outranks it. Hold the account's lock."""
+    text = candidate.text
+    known = [memory for memory in neighbours(reach, text) if not memory.replaces_id]
+    if origin == Origin.COMMAND:  # The person chose the scope.
+        known = [memory for memory in known if memory.channel_id == (channel and channel.pk)]
+    same, outdated = _counterparts(reach, candidate, known)
+    outdated = None if same else replacing or outdated
+    if _is_overtaken(reach, message, text, outdated):
+        return None
+    if outdated and origin == Origin.TOOL_RESULT and outdated.origin != Origin.TOOL_RESULT:
+        return None
+
+    attributes: Attributes = {"channel": channel, "observed_at": message.sent_at}
+    if counterpart := same or outdated:
+        attributes["channel"] = reach.channel if counterpart.channel_id else None
+    if not counterpart or origin == Origin.COMMAND:
+        attributes["kind"] = candidate.kind
+    if candidate.key and not counterpart:
+        attributes["key"] = candidate.key
+    if candidate.app:
+        attributes["app"] = candidate.app
+    return remember(
+        actor=actor,
+        notebook=reach.notebook,
+        text=same.text if same else text,
+        origin=origin,
+        hold=hold,
+        replacing=outdated,
+        citation=Citation(message.pk, candidate.evidence),
+        **attributes,
+    )
+
+
+def neighbours(reach: Reach, text: str) -> list[Memory]:
+    """The memories, in any state, that this text might concern. The latest come first."""
+    seen = Q(channel=None, shareable=True) if reach.narrow else Q(channel=None)
+    rows = reach.notebook.memories.filter(seen | Q(channel=reach.channel)).defer("sealed_vector")
+    latest = list(rows.order_by("-changed")[:MOST_NEIGHBOURS])
+    if len(latest) < MOST_NEIGHBOURS or not text.strip():
+        return latest
+    similar = [match.memory for match in search(reach, text, limit=50)]
+    return list(dict.fromkeys(latest + similar))
+
+
+def _counterparts(
+    reach: Reach, candidate: Candidate, known: list[Memory]
+) -> tuple[Memory | None, Memory | None]:
+    """The memory that says the same, and the one that this gives a new value."""
+    text, notebook = candidate.text, reach.notebook
+    if candidate.key:
+        digest = key_digest(notebook, candidate.key)
+        if keyed := notebook.memories.filter(key_digest=digest, channel=None).first():
+            return (keyed, None) if folded(keyed.text) == folded(text) else (None, keyed)
+    # In use before archived, and this channel's own before a global one.
+    texts = {m: m.text for m in sorted(known, key=lambda m: (m.state, m.channel_id is None))}
+    if candidate.key:  # Tools' mappings differ by key, however alike they read.
+        texts = {m: old for m, old in texts.items() if m.origin != Origin.TOOL_RESULT}
+    for memory, old in texts.items():
+        if folded(text) == folded(old) or restates(text, old):
+            return memory, None
+        if supersedes(text, old):
+            return None, memory
+    return None, None
+
+
+def _is_overtaken(reach: Reach, message: Message, text: str, outdated: Memory | None) -> bool:
+    """A late or replayed message must not undo a correction made since it was sent."""
+    if outdated and message.sent_at < min(outdated.observed_at, outdated.updated_at):
+        return True
+    notebook = reach.notebook
+    corrected = notebook.memories.filter(version__gt=1, updated_at__gt=message.sent_at)
+    return any(
+        folded(revision.text) == folded(text) != folded(memory.text)
+        for memory in corrected.prefetch_related("revisions")[:MOST_NEIGHBOURS]
+        for revision in memory.revisions.all()
+    )

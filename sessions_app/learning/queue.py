@@ -1,0 +1,71 @@
+"""Which messages wait to be learned from. The queue is the rows, so no crash can lose one."""
+
+import re
+from datetime import datetime, timedelta
+
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from memories.models import Agent
+from memories.recall.vectors import without_vector
+from sessions_app.models import Learning, Message, Role
+
+UNLEARNED = (Learning.HELD, Learning.WAITING)
+# Recalled memory is no source, whoever's tool fetched it.
+READS_MEMORY = re.compile(r"memor(?:y|ies)|recall|buzzsite", re.IGNORECASE)
+OWN_TOOLS = frozenset(
+    [
+        "context",
+        "remember",
+        "update",
+        "forget",
+        "read_core",
+        "write_core",
+        "chat_history",
+        "search_channels",
+        "read_canvas",
+        "write_canvas",
+        "list_files",
+        "read_file",
+        "write_file",
+        "delete_file",
+        "write_task",
+        "list_sessions",
+        "take_over",
+    ]
+)
+LONGEST_WAIT = 600
+
+
+def first_state(message: Message, agent: Agent) -> Learning:
+    if not (message.by_person and agent.enable_user_memories):
+        return Learning.NONE
+    if message.role not in (Role.USER, Role.TOOL):
+        return Learning.NONE
+    return Learning.WAITING if agent.update_user_memories_after_run else Learning.HELD
+
+
+def reads_memory(tool: str) -> bool:
+    return tool in OWN_TOOLS or READS_MEMORY.search(tool) is not None
+
+
+def waiting() -> QuerySet[Message]:
+    return Message.objects.filter(learning=Learning.WAITING, notebook__isnull=False)
+
+
+def due() -> QuerySet[Message]:
+    return waiting().filter(learn_after__lte=timezone.now())
+
+
+def retry_at(attempts: int, *, at_least: float = 0) -> datetime:
+    return timezone.now() + timedelta(
+        seconds=min(max(2 ** min(attempts, 10), at_least), LONGEST_WAIT)
+    )
+
+
+def searchable() -> QuerySet[Message]:
+    return Message.objects.filter(in_history=True, withheld=False)
+
+
+def backlog() -> int:
+    return waiting().count() + without_vector(searchable()).count()

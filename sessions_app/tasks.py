@@ -1,0 +1,56 @@
+"""Tasks carry ids only. Each finds its work in the database, so it is safe to lose or repeat."""
+
+import threading
+
+from celery import shared_task
+from django.utils import timezone
+
+from memories.models import Notebook
+from memories.tasks import queue_on_commit, work_off
+from sessions_app.actions import traces
+from sessions_app.actions.summaries import summarise
+from sessions_app.learning import queue
+from sessions_app.learning.learn import learn_waiting
+from sessions_app.models import Session
+from sessions_app.search import embed_batch
+
+# What one sweep leaves, the next one takes.
+MOST_SWEPT = 200
+
+_embedding = threading.Lock()
+
+
+@shared_task
+def follow_up(session_id: str, notebook_id: str) -> None:
+    """All that new messages call for, most urgent first."""
+    learn(notebook_id)
+    work_off(embed_batch, _embedding)
+    summarise_session(session_id)
+
+
+@shared_task
+def learn(notebook_id: str) -> None:
+    for notebook in Notebook.objects.select_related("agent", "account").filter(pk=notebook_id):
+        learn_waiting(notebook)
+
+
+@shared_task
+def summarise_session(session_id: str) -> None:
+    for session in Session.objects.select_related("agent", "channel").filter(pk=session_id):
+        summarise(session)
+
+
+@shared_task
+def sweep() -> None:
+    """Pick up what a lost task, a dead worker or a failure left behind."""
+    for pk in queue.due().values_list("notebook", flat=True).distinct()[:MOST_SWEPT]:
+        queue_on_commit(learn, pk)
+    stale = Session.objects.filter(summary_due_at__lte=timezone.now())
+    for pk in stale.values_list("pk", flat=True)[:MOST_SWEPT]:
+        queue_on_commit(summarise_session, pk)
+    work_off(embed_batch, _embedding)
+
+
+@shared_task
+def expire_traces() -> None:
+    traces.expire_traces()

@@ -1,0 +1,40 @@
+"""An agent's tools, defined once for the chat page and for MCP."""
+
+from typing import Any
+
+from pydantic import ValidationError
+
+from memories.errors import Refusal
+from memories.limits import check_nested
+from sessions_app.tools import channels, memory, work
+from sessions_app.tools.definition import Binding, Result, Tool
+
+__all__ = ["TOOLS", "Binding", "Result", "Tool", "call_tool", "tools_for"]
+
+TOOLS = [
+    value
+    for module in (memory, channels, work)
+    for value in vars(module).values()
+    if isinstance(value, Tool)
+]
+
+
+def tools_for(binding: Binding) -> list[Tool]:
+    return [tool for tool in TOOLS if tool.offered(binding)]
+
+
+def call_tool(binding: Binding, name: str, arguments: Any) -> Result:
+    """A refusal comes back as a failed result, in words that the model can act on."""
+    tool = next((tool for tool in tools_for(binding) if tool.name == name), None)
+    if tool is None:
+        return Result("Error: no such tool is offered on this turn.", failed=True)
+    try:
+        check_nested(arguments, field="arguments")
+        return tool.function(binding, **dict(tool.arguments.model_validate(arguments)))
+    except ValidationError as error:
+        fault = error.errors()[0]
+        field = ".".join(map(str, fault["loc"])) or "arguments"
+        return Result(f"Error in {field}: {fault['msg']}.", failed=True)
+    except Refusal as refusal:
+        where = f" in {refusal.field}" if refusal.field else ""
+        return Result(f"Error{where}: {refusal.message}", failed=True)

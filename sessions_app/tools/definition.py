@@ -1,0 +1,101 @@
+"""How an agent's tool is declared. Its signature is its schema, and its docstring describes it."""
+
+import inspect
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, TypeVar
+from uuid import UUID
+
+from django.db.models import Model, QuerySet
+from pydantic import BaseModel, ConfigDict, create_model
+
+from memories.access import Actor, Reach
+from memories.errors import NotFound
+from memories.models import Agent, Memory, Notebook
+from sessions_app.models import Message, Session
+
+M = TypeVar("M", bound=Model)
+
+
+@dataclass(frozen=True)
+class Binding:
+    """Where a tool runs and what it may reach. The application sets it, and no model can."""
+
+    actor: Actor
+    reach: Reach
+    session: Session | None = None
+    turn: Message | None = None
+
+    @property
+    def notebook(self) -> Notebook:
+        return self.reach.notebook
+
+    @property
+    def agent(self) -> Agent:
+        return self.reach.notebook.agent
+
+    @property
+    def here(self) -> Session:
+        if self.session is None:
+            raise NotFound("session")
+        return self.session
+
+
+@dataclass(frozen=True)
+class Result:
+    text: str
+    # Those that the text quotes.
+    memories: Sequence[Memory] = ()
+    failed: bool = False
+
+
+@dataclass(frozen=True)
+class Tool:
+    name: str
+    description: str
+    arguments: type[BaseModel]
+    function: Callable[..., Result]
+    offered: Callable[[Binding], object]
+    read_only: bool
+    destructive: bool
+
+    @property
+    def schema(self) -> dict[str, Any]:
+        return self.arguments.model_json_schema()
+
+
+def tool(
+    *,
+    offered: Callable[[Binding], object] = lambda binding: True,
+    read_only: bool = False,
+    destructive: bool = False,
+) -> Callable[[Callable[..., Result]], Tool]:
+    def declare(function: Callable[..., Result]) -> Tool:
+        _binding, *parameters = inspect.signature(function).parameters.values()
+        fields: dict[str, Any] = {
+            p.name: (p.annotation, ... if p.default is p.empty else p.default) for p in parameters
+        }
+        name = function.__name__
+        arguments = create_model(name, __config__=ConfigDict(extra="forbid"), **fields)
+        description = " ".join((function.__doc__ or "").split())
+        return Tool(name, description, arguments, function, offered, read_only, destructive)
+
+    return declare
+
+
+def handle(row: Any) -> str:
+    """Models copy a short id more surely than a long one."""
+    return row.pk.hex[:8]
+
+
+def by_handle(rows: QuerySet[M], given: str, *, what: str) -> M:
+    """The one row whose id is this, or starts with it."""
+    digits = given.strip().replace("-", "")
+    try:
+        span = UUID(digits.ljust(32, "0")), UUID(digits.ljust(32, "f"))
+    except ValueError:
+        raise NotFound(what) from None
+    found = list(rows.filter(pk__range=span)[:2]) if len(digits) >= 8 else []
+    if len(found) != 1:
+        raise NotFound(what)
+    return found[0]

@@ -1,0 +1,63 @@
+"""The cast: an owner with an agent, a teammate and a stranger."""
+
+import pytest
+
+from memories.models import Owner
+from memories.recall.embedder import current_embedder, fetch_model
+from tests.support.api import Api
+from tests.support.scripted_model import ScriptedModel
+
+PASSWORD = "correct horse battery"
+
+
+@pytest.fixture(scope="session", autouse=True)
+def embedder():
+    """The real one. It is fetched once, and then comes from the Hugging Face cache."""
+    assert fetch_model(), "The tests need the embedding model, and could not fetch it."
+    return current_embedder()
+
+
+@pytest.fixture
+def owner(db):
+    return Owner.objects.create_user("owner", password=PASSWORD)
+
+
+@pytest.fixture
+def teammate(db):
+    return Owner.objects.create_user("teammate", password=PASSWORD)
+
+
+@pytest.fixture
+def stranger(db):
+    return Owner.objects.create_user("stranger", password=PASSWORD)
+
+
+@pytest.fixture
+def api(owner):
+    """The token of the owner's agent, scout."""
+    return Api(owner, "scout")
+
+
+@pytest.fixture
+def owner_api(owner):
+    return Api(owner)
+
+
+@pytest.fixture
+def chat(api):
+    return api.chat("general")
+
+
+@pytest.fixture
+def room(api, owner_api, teammate):
+    """Scout's session in a channel that the teammate belongs to as well."""
+    session = api.chat("team")
+    owner_api.put(f"channels/{session.channel}/people/teammate/")
+    return session
+
+
+@pytest.fixture
+def model(settings):
+    with ScriptedModel() as scripted:
+        settings.MODEL_BASE_URL, settings.MODEL = scripted.url, "scripted"
+        yield scripted
