@@ -7,9 +7,12 @@ from typing import TypeVar
 from memories import limits
 from memories.credentials import find_credential
 from memories.errors import Invalid, Refusal
+from memories.exchange.buddy.layout import KEY_PREFIX
 from memories.exchange.records import Bundle, Conversation, Core, Earlier, Entry
 
 R = TypeVar("R", Entry, Core, Conversation)
+# It becomes a channel's name.
+SESSION_ID_CHARS = limits.NAME_CHARS - len(KEY_PREFIX)
 
 
 def screen(bundle: Bundle) -> Bundle:
@@ -70,7 +73,7 @@ def _screen_core(core: Core, bundle: Bundle) -> Core:
 
 
 def _screen_conversation(conversation: Conversation, bundle: Bundle) -> Conversation:
-    limits.check_name(conversation.id, field="session_id")
+    limits.check_name(conversation.id, field="session_id", limit=SESSION_ID_CHARS)
     limits.check_text(conversation.summary, field="summary", limit=limits.MESSAGE_BYTES, blank=True)
     for turn in conversation.turns:
         limits.check_text(turn.content, field="message", limit=limits.MESSAGE_BYTES)

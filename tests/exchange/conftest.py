@@ -16,6 +16,16 @@ from tests.support.services import Postgres, Redis, Service
 TOOLS = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "buzzsite")
 
 
+@pytest.fixture
+def agent(api):
+    return api.agent
+
+
+@pytest.fixture
+def notebook(api):
+    return api.notebook
+
+
 class Listener(Service):
     def _is_up(self):
         with socket.socket() as probe:
@@ -49,6 +59,7 @@ class Store(NamedTuple):
     url: str
     memories: Callable  # Buddy's MemoryDb for a table's name
     sessions: Callable  # Buddy's Storage for a table's name
+    default_table: str = "memory"
 
 
 def buddy(module, name):
@@ -107,6 +118,7 @@ def redis(folder):
             server.url,
             lambda table: buddy("memory.v2.db.redis", "RedisMemoryDb")(table, **at),
             lambda table: buddy("storage.redis", "RedisStorage")(table, **at),
+            default_table="BUDDY_memory",
         )
 
 

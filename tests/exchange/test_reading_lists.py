@@ -8,6 +8,7 @@ from tests.exchange.reading import read, skipped_lines, texts, utc
     [
         "Rows on Sundays",
         "- Rows on Sundays",
+        "\x1b[32m- Rows on Sundays\x1b[0m",
         "* Rows on Sundays",
         "•Rows on Sundays",
         "12. Rows on Sundays",

@@ -24,6 +24,7 @@ SAVED = {
     "yes and no": CLEAN.replace("true", "Yes").replace("false", "0"),
     "day first": CLEAN.replace("2025-01-19", "19/01/2025").replace("2025-03-04", "04/03/2025"),
     "month first": CLEAN.replace("2025-01-19", "1/19/25").replace("2025-03-04", "3/4/25"),
+    "typed keywords": CLEAN.replace("preference", "Preference.").replace("fact", "ｆａｃｔ"),
     "fenced": f"```csv\n{CLEAN}```\n",
 }
 
@@ -83,6 +84,10 @@ def test_a_single_column_keeps_its_unquoted_commas():
     assert texts(read("content\nLikes tea, milk; and jam\n", "a.csv")) == [
         "Likes tea, milk; and jam"
     ]
+
+
+def test_a_user_id_written_as_a_float_is_the_same_user():
+    assert read("text,user_id\nA,1001\nB,1001.0\n").people() == {"1001"}
 
 
 def test_unknown_columns_are_named():
