@@ -5,8 +5,11 @@ from hypothesis import strategies as st
 
 from sessions_app.learning import reading
 
-PIECES = """I|my|we|is|at|to|not|live in|prefer|over|moved to|remember|forget|update|that|from now on
-|for this channel|next Monday|10:30|a.example.com|Lyon|İ|ß|我|"|'|’|```|>|:|,|.|?|—|\n|and|now|it's"""
+PIECES = (
+    "I|my|we|is|at|to|not|live in|prefer|over|moved to|remember|forget|update|that|from now on|"
+    "for this channel|next Monday|10:30|a.example.com|Lyon|İ|ß|我|and|now|it's|"
+    "\"|'|’|```|>|:|,|.|?|—|\n"
+)
 texts = st.lists(st.sampled_from(PIECES.split("|")) | st.text(max_size=3), max_size=12).map(
     " ".join
 )
@@ -49,3 +52,10 @@ def test_tool_results_never_give_preferences_or_instructions(tree):
     for found in reading.read_tool_result("chat_list_channels", repr(tree)):
         assert found.kind in ("fact", "mapping")
         assert found.evidence in repr(tree)
+
+
+@quick
+@given(texts)
+def test_any_text_is_one_of_the_commands_or_none(text):
+    command = reading.parse_command(text)
+    assert not command or command.action in ("remember", "list", "update", "forget", "forget_all")

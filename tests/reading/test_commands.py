@@ -47,6 +47,11 @@ def test_remember_can_be_for_one_channel(said):
     assert parse_command(said) == Command("remember", "the client is Acme Corp", channel_only=True)
 
 
+def test_remember_keeps_every_item_of_a_long_list():
+    items = [f"server {number} is in rack B" for number in range(40)]
+    assert parse_command("Remember this:\n" + "\n".join(items)).text == "; ".join(items)
+
+
 @pytest.mark.parametrize(
     ("said", "topic"),
     [

@@ -25,7 +25,9 @@ def read(request):
     [
         ("My name is Alice and I love hiking.", ["My name is Alice.", "I love hiking."]),
         ("I love hiking and jazz.", ["I love hiking and jazz."]),
-        ("I have a beagle and I walk it daily.", ["I have a beagle and I walk it daily."]),
+        ("I love rye and I bake it weekly.", ["I love rye and I bake it weekly."]),
+        ("I have a dog.", ["I have a dog."]),
+        ("Standup is now at 10:30.", ["Standup is now at 10:30."]),
         ("Standup is at 09:15.", ["Standup is at 09:15."]),
         ("Standup moved to 10:30.", ["Standup moved to 10:30."]),
         ("Our main repo is acme-org/backend", ["Our main repo is acme-org/backend."]),

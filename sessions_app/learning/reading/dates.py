@@ -22,7 +22,8 @@ _UNIT = "day|week|month|year"
 _COUNT = rf"\d{{1,2}}|{'|'.join(_COUNTS)}"
 _RELATIVE = re.compile(
     rf"\b(?:(?P<day>{'|'.join(_DAYS_AWAY)})"
-    rf"|(?<!the )(?<!my )(?P<which>last|this|next) (?P<period>week|month|year|{'|'.join(_WEEKDAYS)})"
+    rf"|(?<!the )(?<!my )(?P<which>last|this|next) "
+    rf"(?P<period>week|month|year|{'|'.join(_WEEKDAYS)})"
     rf"|in (?P<ahead>{_COUNT}) (?P<ahead_unit>{_UNIT})s?"
     rf"|(?P<ago>{_COUNT}) (?P<ago_unit>{_UNIT})s? ago)\b(?!['’]| \()",
     re.I,

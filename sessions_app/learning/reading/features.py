@@ -36,6 +36,8 @@ def features(clause: str) -> set[str]:
     claim = parse_claim(clause)
     return {
         "bias",
+        f"attribute revised {bool(claim and claim.changed and claim.values)}",
+        f"attribute household {tokens[1:2] == ['have'] and '<relative>' in outline[2:6]}",
         f"attribute {bool(claim and claim.attribute)} named {bool(names)}",
         f"length {speaker} {min(len(tokens) // 3, 5)}",
         f"ends {outline[-1]}",

@@ -12,25 +12,28 @@ _QUESTION = re.compile(
 _PASSING = re.compile(
     phrases("""today, tonight, right now, at the moment, atm, for now, this time, just now,
         this (?:morning|afternoon|evening|once), earlier(?! than), so far, asap, brb, by eod,
-        in a (?:sec|second|minute|moment|bit), (?:minutes?|hours?) ago, for this one, last night,
-        in (?:\\d+|five|ten|an?|a few) (?:mins?|minutes?|hours?), for the moment, aujourd hui,
-        ce soir, ce matin, heute, gerade, hoy, ahora mismo, oggi, stasera, hoje, vandaag""")
+        while i was, in a (?:sec|second|minute|moment|bit), (?:minutes?|hours?) ago, for this one,
+        last night, in (?:\\d+|five|ten|an?|a few) (?:mins?|minutes?|hours?), for the moment,
+        aujourd hui, ce soir, ce matin, heute, gerade, hoy, ahora mismo, oggi, stasera, hoje,
+        vandaag""")
     + "|今 [天日晚夜]"
 )
 _SOON = re.compile(phrases("tomorrow, later, yesterday, (?:by|this) \\w+day, this week(?:end)?"))
 _SUPPOSING = re.compile(
     "^"
-    + phrases("""if(?! possible), unless, suppose, supposing, imagine, pretend, assume, assuming, what if, let us, say,
-        maybe, perhaps, i wish, i hope, i wonder, hopefully, in theory, act as, you are""")
+    + phrases("""if(?! possible), unless, suppose, supposing, imagine, pretend, assume, assuming,
+        what if, let us, say, maybe, perhaps, i wish, i hope, i wonder, hopefully, in theory,
+        act as, you are""")
     + "|"
     + phrases("""hypothetically, if i (?:were|was|had|could|won|lived|ever), if we (?:were|had),
         (?:i|we) (?:might|may), (?:am|are|was|been) (?:thinking|considering|wondering), not sure,
-        would have, some ?day, one day, one of these days, i (?:think|guess)$, just kidding, jk, yeah right, said no one, in my (?:story|novel|dream)""")
+        would have, some ?day, one day(?! a), one of these days, i (?:think|guess)$, just kidding,
+        jk, yeah right, said no one, in my (?:story|novel|dream)""")
 )
 _FICTION = re.compile(
     r"(?:let us |please |(?:can|could) you )?"
     + phrases("""pretend, imagine, suppose, hypothetically, role-?play, say (?:i|we),
-        (?:translate|proofread|rewrite|rephrase|rate|edit|correct) (?:this|my|the following)""")
+        (?:translate|proofread|rewrite|rephrase|rate) (?:this|my|the following)""")
 )
 _HEARSAY = re.compile(
     phrases("""said, says, told (?:me|us), wrote, claims, claimed, thinks, according to,

@@ -11,6 +11,7 @@ _FINITE = table("is are runs goes starts ends moved takes happens lives has uses
 # "Stop using emojis" corrects a manner, where "Stop running the tests" ends a job.
 _MANNERS = table("""using adding including apologising apologizing calling saying asking suggesting
     recommending putting giving starting ending repeating mentioning""")
+_REPLIES = table("answers replies responses")
 _SELF = table("i my me we our")
 
 
@@ -36,6 +37,8 @@ def is_standing_order(text: str) -> bool:
             return verb in _MANNERS and not is_one_off(text) and "that" not in words(text)
         case ["do", "not", verb, _, *_, "anymore"] | ["do", "not", verb, _, *_, "any", "more"]:
             return verb in ORDERS
+        case ["keep" | "make", *rest] if _REPLIES.intersection(rest[:2]) and rest[0] != "the":
+            return not is_one_off(text)
         case ["whenever", *_] | ["every" | "any" | "each", "time", *_]:
             return _is_order(words(text.partition(",")[2]))
     return False

@@ -31,11 +31,13 @@ RELATIVES = stems("""wife husband partner spouse son daughter kid child children
 PROPERTIES = stems("""name nickname email address url uri host hostname domain endpoint link number
     phone timezone birthday age title role job manager boss lead owner client branch repo version
     port region language editor ide shell os database framework stack budget limit deadline window
-    time day date color size currency id key prefix handle username pronoun office location
-    favorite default main primary preferred current employer city provider format theme""")
+    time day date color size currency desk laptop id key prefix handle username pronoun office
+    location favorite default main primary preferred current employer city provider format
+    theme""")
 
 # What a team keeps facts about.
-WORKPLACE = stems("""standup retro sprint meeting sync review release deploy deployment launch freeze
+WORKPLACE = stems("""standup retro sprint meeting sync review release deploy deployment launch
+    freeze ceo cto founder director qa charge responsible approve
     staging production prod environment repo branch commit merge request ticket service api app
     backend frontend database server cluster pipeline ci test build backup log alert incident
     on-call rotation docs documentation wiki runbook dashboard team company client customer
@@ -73,7 +75,9 @@ CLASSES = {
     "musing": stems("""think guess wonder hope suppose mean see agree understand know believe
         feel seem look sound forgot remember notice try need"""),
     "workplace": WORKPLACE,
-    "pointing": table("this that these those it here there"),
+    "pointing": table("this that these those it here there chat chats conversation"),
+    "code": stems("""function component script class variable array list table column loop query
+        method module dataframe string object form button page file line output input total"""),
     "comparing": table("first second third last latter former other one version option above"),
     "modal": table("will would could should might may must gonna going"),
     "past": table("was were had did went got saw took came made said ate ran sent left found"),

@@ -17,7 +17,8 @@ _DANGLING = table("he she they it this that these those there here you your")
 _STANDING = re.compile(
     phrases("""always, never, ever, every\\w*, whenever, when, by default, in general, unless,
         any ?more, again, (?:call|address) me, refer to me, stop \\w+ing, i want you to, only,
-        in (?:my|your) \\w+s, answers, replies, responses, all (?:my|your|our), (?:do not|avoid) (?:suggest|recommend)""")
+        in (?:my|your) \\w+s, answers, replies, responses, all (?:my|your|our),
+        (?:do not|avoid) (?:suggest|recommend)""")
 )
 _ERRAND = re.compile(
     r"(?:i|we) "
@@ -30,7 +31,8 @@ _UNDER_WAY = re.compile(
 _TAKES_MONTHS = re.compile(
     phrases("""learning, studying, training, saving, moving, relocating, building, preparing,
         living, expecting, raising, teaching, retiring, willing, unwilling, recovering, pursuing,
-        majoring, migrating, getting married, working (?:as|at|for|remotely|towards?),
+        majoring, migrating, getting married, using \\S+(?: \\S+)? (?:for|as),
+        working on an? \\w+ (?:called|named), working (?:as|at|for|remotely|towards?),
         (?:writing|doing) (?:an?|my) (?:novel|book|thesis|phd|master|degree|mba), starting (?:at|a),
         (?:hobby|hobbies|passion|sport|favorite \\w+|job|name) (?:is|are)""")
 )
@@ -62,7 +64,9 @@ def is_passing(sentence: str) -> bool:
 
 
 def _is_trivia(tokens: list[str]) -> bool:
-    """With no speaker in it, a sentence needs a tie to their work: "Paris is in France" has none."""
+    """With no speaker, a sentence needs a tie to their work. "Paris is in France" has none."""
+    if any(word.endswith("%") for word in tokens) and "at" in tokens:  # A reading from a gauge.
+        return True
     if tokens[0] in _DANGLING and tokens[1] not in ("project", "team", "channel", "repo"):
         return True
     return not (

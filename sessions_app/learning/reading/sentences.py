@@ -11,8 +11,9 @@ _END = re.compile(
     rf"(?=[.!?]){_NOT_ABBREVIATED}(?<![ .][A-Z](?=\.))(?<![.!?])[.!?]++[\"”')]?(?=\s|$)"
     r"(?<![ap]\.m\.(?= [a-z]))|[。！？]++|\n|\ufffc(?= [A-Z](?!\w* \ufffc))"
 )
-_ASIDES = phrases("""hi there, hey there, hi, hey, hello, thanks a lot, thanks, thank you, ok, okay, oh, ah, um,
-    hmm, well, so, and, but, also, plus, actually, anyway, btw, by the way, fyi, just fyi, ps,
+_ASIDES = phrases("""hi there, hey there, hi, hey, hello, thanks a lot, thanks, thank you,
+    ok, okay, oh, ah, um, hmm, well, so, and, but, also, plus, actually, anyway,
+    btw, by the way, fyi, just fyi, ps,
     for context, for reference, for the record, for what it's worth, fwiw, just so you know,
     so you know, heads up, honestly, to be honest, tbh, personally, basically, yeah, yep, sorry,
     one more thing, as you know, like i said, as i said, you should know that, you should know,
