@@ -52,7 +52,7 @@ def say(api, text):
 
 
 def test_parts_on_separate_hosts_learn_together(web):
-    api = web.client(web.token("owner", "together"))
+    api = web.client(web.token("owner", "assistant"))
 
     say(api, "I live in Lisbon.")
     web.settle()
@@ -61,7 +61,7 @@ def test_parts_on_separate_hosts_learn_together(web):
 
 
 def test_saving_goes_on_without_the_broker_and_learning_catches_up(web, redis):
-    api = web.client(web.token("owner", "outage"))
+    api = web.client(web.token("teammate", "assistant"))
     redis.kill()
 
     assert api.post("memories/", json={"text": "Standup is at 09:15."}).status_code == 201
