@@ -1,0 +1,1 @@
+"""Invented conversations that show what Buzzsite does with real ones."""
