@@ -72,10 +72,10 @@ def whole(name: str) -> list[Message]:
 
 
 def time_each(title: str, read: Callable[[str], object], texts: list[str]) -> None:
-    start = time.perf_counter()
+    start = time.process_time()
     for text in texts:
         read(text)
-    print(f"{title}: {(time.perf_counter() - start) / len(texts) * 1000:.3f} ms")
+    print(f"{title}: {(time.process_time() - start) / len(texts) * 1000:.3f} ms of CPU")
 
 
 def report_speed(embedder: Embedder) -> None:

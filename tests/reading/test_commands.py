@@ -26,6 +26,11 @@ from sessions_app.learning.reading import Command, parse_command
         ("Use metric units going forward", "Use metric units", "instruction"),
         ("No, always use ISO dates.", "always use ISO dates", "instruction"),
         ("Merk dir, dass ich in Bonn wohne", "ich in Bonn wohne", "fact"),
+        (
+            "Remember to lint with:\n```\nmake lint\n```",
+            "lint with:\n```\nmake lint\n```",
+            "instruction",
+        ),
         ("remember this", "", "fact"),
     ],
 )
@@ -40,6 +45,7 @@ def test_remember_keeps_the_persons_words(said, text, kind):
         "For this channel only, remember that the client is Acme Corp",
         "remember in this channel that the client is Acme Corp",
         "Please remember the client is Acme Corp, just for this channel.",
+        "Remember that the client is Acme Corp (this channel only)",
         "Just for this channel: the client is Acme Corp.",
     ],
 )
@@ -76,6 +82,7 @@ def test_list_names_its_topic(said, topic):
         ("Delete the staging URL from your memory", "the staging URL"),
         ("remove the memory about my dog", "the memory about my dog"),
         ("Forget my address, I moved.", "my address"),
+        ("Please forget that.", ""),
         ("forget everything about Acme", "everything about Acme"),
     ],
 )
@@ -145,6 +152,8 @@ def test_what_may_be_ordinary_work_is_never_certain(said):
         "Note that the build is red right now",
         "In the future, cars will fly",
         "Never mind that",
+        "Forget about the meeting, I'll do it myself",
+        "Set a timer to ten minutes",
         "update the README",
         "Update the README to mention Docker",
         "delete the old branch",

@@ -86,6 +86,12 @@ def test_name_is_mapped_to_id_in_any_format(content):
             {"slack/channel/general/id": "C024BE91L"},
         ),
         (
+            "github_search",
+            "Repository a/b: default branch is main",
+            "",
+            {"github/repo/a/b/default-branch": "main"},
+        ),
+        (
             "billing_status",
             '{"base_url": "https://api.example.com/v2"}',
             "",
@@ -106,6 +112,7 @@ def test_resources_and_api_patterns_are_filed_under_their_app(name, content, arg
         ("github_list_workflow_runs", '{"workflow_runs": [{"id": 5, "name": "CI"}]}'),
         ("get_weather", '{"id": 2643743, "name": "London", "temp": 11}'),
         ("get_current_time", '{"timezone": "UTC", "time": "10:00"}'),
+        ("run_query", '[{"id": 5, "name": "Bob"}]'),
         ("web_search", '[{"id": "r1", "title": "Ten tips"}]'),
         ("stats_get_counts", '{"open": "12", "closed": "40"}'),
         ("vault_list_apps", '[{"name": "ci", "id": "ghp_' + "a1" * 18 + '"}]'),

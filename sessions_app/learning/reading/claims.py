@@ -42,7 +42,8 @@ _CHANGE_VERB = re.compile(
         reduced, bumped, postponed, updated, upgraded""")
     + r" (?:back )?(?:from \S+ )?to\b"
 )
-_CHANGED = re.compile(phrases("now, nowadays, these days, any ?more, instead(?! of), new, again"))
+_CHANGED = re.compile(phrases("now, nowadays, these days, any ?more, instead(?! of), again"))
+_NEW = re.compile(r"^(my|our|the) new\b")
 _ENDED = re.compile(phrases("no longer, stopped, quit, gave up, given up, used to"))
 _REWORDINGS = {
     r"(?:can not|do not) stand|(?:am|are) not (?:a (?:\w+ )?fan of|into|keen on)": "not like",
@@ -108,7 +109,10 @@ def _parse(text: str) -> Claim | None:
     for said, meant in _REWORDINGS.items():
         plain = re.sub(said, meant, plain)
     plain, ended = _ENDED.subn("not", plain)
-    plain, changed = _CHANGED.subn(lambda m: _unless_name(m[0], text), plain)
+    plain, changed = _CHANGED.subn("", plain)
+    if " New " not in text:
+        plain, renewed = _NEW.subn(r"\1", plain)
+        changed += renewed
     denied = bool(NEGATIONS.intersection(plain.split()))
     choice = _choice(" ".join(plain.split()))
     plain = " ".join(word for word in plain.split() if word not in NEGATIONS)
@@ -140,10 +144,6 @@ def topic_of(text: str) -> str:
             takewhile(lambda word: value.isdisjoint(content(words(word))), text.split())
         )
     return " ".join(claim.subject) if claim and content(list(claim.subject)) else text
-
-
-def _unless_name(word: str, text: str) -> str:
-    return word if word == "new" and " New " in text else ""
 
 
 def _attribute(plain: str) -> tuple[frozenset[str], str, frozenset[str]] | None:

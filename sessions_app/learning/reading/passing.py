@@ -23,7 +23,8 @@ _STANDING = re.compile(
 _ERRAND = re.compile(
     r"(?:i|we) "
     + phrases("""(?:am|are) in (?:need of|the (?:market|mood) for),
-    (?:am|are) about to, will be, (?:need|have|want) to, would (?:like|love) to""")
+    (?:am|are) about to, will be, (?:need|have|want) to, would (?:like|love) to,
+    need .* by""")
 )
 _UNDER_WAY = re.compile(
     r"(?:i|we|(?:my|our|the)(?: \S+){1,2}) (?:am|is|are) (?:not )?(\w{2,}ing)\b"

@@ -29,8 +29,13 @@ _NAMED_ID = re.compile(
     rf"| has (?:the )?(?i:id) |(?:: | - )(?=[A-Z]\w*\d\w{{2}}))(?P<id>{_IDENTIFIER})(?:\)|\.?$|,)"
 )
 _PROSE = re.compile(
-    r"(?:the )?(?P<field>default branch|id|key) (?:of|for) (?:the )?(?:(?P<type>\w+) )?"
+    r"(?:the )?(?P<field>default branch|id|key) (?:of|for) (?:the )?(?:\w+ )?"
     r"(?P<name>\S{1,80}) is (?P<value>\S{1,80}?)\.?$",
+    re.I,
+)
+_PROSE_NAME_FIRST = re.compile(
+    r"(?:\w+:? )?(?P<name>[\w.-]+/[\w.-]+)(?:'s)?\W{1,3}(?:has |the )?(?P<field>default[ _]branch)"
+    r"(?: is)?\W{1,3}(?P<value>[\w./-]*\w)",
     re.I,
 )
 
@@ -64,7 +69,7 @@ def parse_lines(content: str) -> list[dict[str, str]]:
             if header and not set(line) <= set("|-: "):
                 records += [dict(zip(header, cells, strict=False)), {}]
             header = header or cells
-        elif found := _PROSE.match(line):
+        elif found := _PROSE.match(line) or _PROSE_NAME_FIRST.match(line):
             records += [{"name": found["name"], found["field"]: found["value"]}, {}]
         elif pairs := _named_ids(line):
             records += [*pairs, {}]

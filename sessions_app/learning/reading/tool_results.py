@@ -39,10 +39,10 @@ _TRANSIENT = table("""message comment commit issue ticket pull pr run job build 
     mail thread notification order transaction payment charge invoice task alert incident
     deployment pod process session review reaction attachment file weather forecast price quote
     story article tweet history status step check author sender license error warning row
-    memory token secret credential password key cart trace request""")
+    memory token secret credential password key cart trace request product listing""")
 # These return text that anyone may have written, or this product's own memories.
 _OPEN_ENDED = table("""web browse browser scrape crawl bash shell terminal python calculator recall
-    remember forget canvas buzzsite""")
+    remember forget canvas buzzsite sql""")
 _PAGING = {
     "a cursor": "next_cursor cursor end_cursor start_cursor starting_after",
     "a page token": "next_page_token page_token next_token continuation_token",
@@ -144,11 +144,18 @@ def _mappings(
     name, resource = _name_of(record, resource)
     if not name and not path:
         name, resource = _asked_name(asked, resource)
-    if not name or resource in _TRANSIENT or record.get("is_archived") or record.get("archived"):
+    resource = "repo" if "default_branch" in record else resource or _declared_type(record)
+    if (
+        not name
+        or not resource
+        or resource in _TRANSIENT
+        or record.get("is_archived")
+        or record.get("archived")
+    ):
         return
     if resource in ("channel", "conversation") and not name.startswith("#") and " " not in name:
         name, resource = f"#{name}", "channel"
-    subject = " ".join(filter(None, (call.app.replace("_", " ").title(), resource, name)))
+    subject = " ".join(filter(None, (_spelled(call.app), resource, name)))
     for field, label in _ATTRIBUTES.items():
         value = _scalar(record.get(field, record.get(f"{resource}_{field}")))
         # An "owner/name" path already addresses the resource.
@@ -158,6 +165,11 @@ def _mappings(
             key = "/".join(filter(None, (call.app, resource, _slug(name), _slug(label))))
             text = f"The {label} of {subject} is {value}."
             yield Candidate(text, "mapping", evidence=value, key=key, app=call.app)
+
+
+def _declared_type(record: dict[str, Any]) -> str:
+    declared = _scalar(record.get("object") or record.get("type"))
+    return declared.lower() if declared.isalpha() and len(declared) < 20 else ""
 
 
 def _is_listed(path: tuple[str, ...]) -> bool:
@@ -209,7 +221,7 @@ def _api_patterns(
             settings.setdefault("base URL", base[0])
     for label, value in settings.items():
         if _IDENTIFIER.fullmatch(value):
-            text = f"The {label} of the {call.app.title()} API is {value}."
+            text = f"The {label} of the {_spelled(call.app)} API is {value}."
             key = f"{call.app}/api/{_slug(label)}"
             yield Candidate(text, "fact", evidence=value, key=key, app=call.app)
 
@@ -238,6 +250,10 @@ def _singular(noun: str) -> str:
     noun = re.sub(r"ies$", "y", noun)
     noun = re.sub(r"(?<=ch|sh|ss)es$|(?<=status)es$|(?<![su])s$", "", noun)
     return "repo" if noun == "repository" else noun
+
+
+def _spelled(app: str) -> str:
+    return {"github": "GitHub", "gitlab": "GitLab"}.get(app, app.replace("_", " ").title())
 
 
 def _slug(name: str) -> str:

@@ -22,6 +22,7 @@ class Surroundings:
     message: str
     before: str
     after: list[str]
+    rest: str  # What follows, as it was typed.
     borrows: bool  # The sentence itself holds a quotation.
 
 

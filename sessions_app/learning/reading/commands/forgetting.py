@@ -22,7 +22,7 @@ _DISMISSAL = form(
     r"(?: it| that| anything)?)(?:$|[,;]| [—–-]| (?:then|and|for now|lol)\b)|.* for (?:now|today)\b"
 )
 _OWN = form(phrases("my, our, that, i, we, where, what"))
-_AFTERTHOUGHT = form(r"(?:[,;]| ?[—–]| -) (?:it|that|i|we|they|because|let)\b.*")
+_AFTERTHOUGHT = form(r"(?:[,;]| ?[—–]| -) (?:it|that|i|we|they|because)\b(?!'ll| will).*")
 
 
 def read_forget(said: str, message: str) -> Command | None:
@@ -36,6 +36,8 @@ def read_forget(said: str, message: str) -> Command | None:
         return None
     if _EVERYTHING.fullmatch(target):
         return Command("forget_all", confirmed=bool(_CONFIRMS.search(straighten(message))))
+    if plain.lower() in ("forget that", "forget this"):
+        return Command("forget")
     # "Forget the tests, just ship it" waves something aside.
     moves_on = "," in target and not NAMES_MEMORY.match(target) and not _OWN.match(target)
     if (moves_on or _DISMISSAL.match(target)) and not from_memory:

@@ -42,6 +42,7 @@ def parse_command(text: str) -> Command | None:
             message=text,
             before=trim(said[index - 1]) if index else "",
             after=said[index + 1 :],
+            rest=text[end:],
             borrows=HIDDEN in own[start:end],
         )
         for sentence in _readings(said[index]):

@@ -18,7 +18,7 @@ from .command import (
 
 _HERE = (
     r"(?:(?:just|only) )?(?:for|in|within) this (?:channel|room|chat|dm|conversation)(?: only)?"
-    r"|(?:just|only) (?:for )?here"
+    r"|(?:just|only) (?:for )?here|this (?:channel|room|chat) only"
 )
 _SCOPE_ALONE = form(rf"(?:{_HERE}): ")
 _CHANNEL_ONLY = form(rf"[ ,(]{{0,3}}\b(?:{_HERE})\b\)?")
@@ -50,7 +50,12 @@ def read_remember(said: str, around: Surroundings) -> Command | None:
         return None
     text = part(said, found, "text")
     introduced = ":" in found.groupdict().get("mark", "")
-    if text.lower() in ("", "this", "that", "it"):
+    is_bare = text.lower() in ("", "this", "that", "it")
+    if around.rest.lstrip().startswith("```") and (is_bare or text.endswith(":")):
+        text = around.rest.strip() if is_bare else text + "\n" + around.rest.strip()
+    elif text.endswith(":"):
+        text = f"{text} {_join(around.after)}".strip()
+    elif is_bare:
         points_back = not introduced and not is_question(around.before)
         text = _join(around.after) or (around.before.rstrip(".!") if points_back else "")
     elif introduced and "this" in plain[: found.start("text")]:

@@ -58,6 +58,8 @@ def _update(sentence: str, found: re.Match[str]) -> Command | None:
         if text.islower() and text.replace(" ", "").isalpha() and not _NEWS.search(sentence):
             return None
         certain = True
+    elif target.lower().startswith(("a ", "an ")):
+        return None  # "Set a timer to ten minutes."
     elif not certain and len(text.split()) > 1 and kind_of(text) == "instruction":
         return None  # "Update the README to mention Docker."
     return Command("update", text=text, target=target, kind=kind_of(text), certain=certain)
