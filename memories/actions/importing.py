@@ -39,9 +39,12 @@ class Choices:
 class OverCap(Conflict):
     code = "over_cap"
 
-    def __init__(self, message: str, report: Report) -> None:
-        super().__init__(message)
-        self.report = report
+    def __init__(self, excess: str, report: Report) -> None:
+        super().__init__(
+            f"Nothing was imported: it would pass {excess}. "
+            "Import fewer, or have an admin raise the cap (--raise-cap)."
+        )
+        self.excess, self.report = excess, report
 
 
 def may_raise_cap(actor: Actor) -> bool:
@@ -144,11 +147,7 @@ def _fit_cap(
         return
     if not choices.raise_cap:
         more = f", and {len(overflows) - 3:,} more" if len(overflows) > 3 else ""
-        raise OverCap(
-            f"Nothing was imported: it would pass {', and '.join(overflows[:3])}{more}. "
-            "Import fewer, or have an admin raise the cap (--raise-cap).",
-            report,
-        )
+        raise OverCap(", and ".join(overflows[:3]) + more, report)
     # With no room to spare, the very next save would evict one of these.
     report.cap_raised_to = needed + settings.MEMORY_CAP
     Owner.objects.filter(pk=agent.owner_id).update(memory_cap=report.cap_raised_to)

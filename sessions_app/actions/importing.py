@@ -37,6 +37,8 @@ def import_bundle(
                 report.sessions += 1
                 report.messages += added
         transaction.set_rollback(choices.dry_run)
+    if known := len(admitted.conversations) - report.sessions:
+        report.notes.append(f"Sessions already known: {known:,}.")
     return report
 
 

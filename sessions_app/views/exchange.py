@@ -8,26 +8,25 @@ from collections.abc import Iterable
 from typing import Any, cast
 
 from django import forms
-from django.contrib.auth.decorators import login_required
 from django.core.files.uploadedfile import UploadedFile
-from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBadRequest
+from django.http import HttpResponse
 from django.shortcuts import render
 from django.urls import path
 from django.utils import timezone
 from django.utils.http import content_disposition_header
 from django.utils.text import slugify
-from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_GET, require_http_methods
 
 from memories.access import Actor, agents_of, find_agent
 from memories.actions.exporting import export_memories
 from memories.actions.importing import Choices, OverCap, may_raise_cap
-from memories.errors import Invalid, NotFound, Refusal
+from memories.errors import Invalid, Refusal
 from memories.exchange import destinations
 from memories.exchange.records import Bundle, Hints
 from memories.exchange.report import Report
 from memories.exchange.sources import read_bytes, read_files
-from memories.models import Agent, Owner, Via
+from memories.models import Agent, Owner
+from memories.views.page import ExactText, PageRequest, page
 from sessions_app.actions.importing import import_bundle
 
 SKIPPED_SHOWN = 200
@@ -35,14 +34,12 @@ SKIPPED_SHOWN = 200
 
 class ImportForm(forms.Form):
     agent = forms.ChoiceField(label="Into the memory of")
-    text = forms.CharField(
-        label="Or paste", required=False, strip=False, widget=forms.Textarea({"rows": 7})
-    )
+    text = ExactText(label="Or paste a list, a table or JSON", required=False, rows=6)
     user_id = forms.CharField(
         label="End user", required=False, help_text="Leave empty for your own notebook."
     )
     one_notebook = forms.BooleanField(
-        label="Ignore the user ids in the source, and put everything in this notebook",
+        label="Put everything in this one notebook, whichever users the source names",
         required=False,
     )
     date_order = forms.ChoiceField(
@@ -54,57 +51,48 @@ class ImportForm(forms.Form):
         required=False,
         choices=[("", "Detect"), ("list", "A memory a line"), ("csv", "CSV"), ("json", "JSON")],
     )
-    encoding = forms.CharField(required=False, max_length=40, help_text="Such as cp1251.")
-    raise_cap = forms.BooleanField(label="Raise my cap for good to fit them all", required=False)
+    encoding = forms.CharField(
+        required=False, max_length=40, help_text="If it is not detected, such as cp1251."
+    )
 
     def __init__(self, *args: Any, owner: Owner, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self.label_suffix = ""
         names = [(agent.name, agent.name) for agent in agents_of(owner)]
         cast(forms.ChoiceField, self.fields["agent"]).choices = names
 
 
-@login_required
-@never_cache
+@page
 @require_http_methods(["GET", "POST"])
-def import_page(request: HttpRequest) -> HttpResponse:
-    owner = cast(Owner, request.user)
-    actor = Actor(Via.PAGE, owner)
+def import_page(request: PageRequest) -> HttpResponse:
     posted = request.method == "POST"
     initial = {name: request.GET.get(name) for name in ("agent", "user_id")}
-    form = ImportForm(request.POST if posted else None, owner=owner, initial=initial)
-    context: dict[str, Any] = {"form": form, "may_raise_cap": may_raise_cap(actor)}
+    form = ImportForm(request.POST if posted else None, owner=request.owner, initial=initial)
+    context: dict[str, Any] = {"form": form, "may_raise_cap": may_raise_cap(request.actor)}
     if posted and form.is_valid():
         try:
-            context |= _shown(_import(request, actor, owner, form.cleaned_data))
+            context |= _shown(_import(request, form.cleaned_data))
         except OverCap as refusal:
-            context |= _shown(refusal.report) | {"problem": refusal.message, "over_cap": True}
+            context |= _shown(refusal.report) | {"over_cap": refusal.excess}
         except Refusal as refusal:
             context["problem"] = refusal.message
     elif posted:
         name, errors = next(iter(form.errors.items()))
         context["problem"] = f"{form[name].label}: {errors[0]}"
-    partial = posted and "HX-Request" in request.headers
+    if posted and request.htmx:
+        return render(request, "exchange/outcome.html", context)
     # A page that is drawn anew has lost its file, and the browser lets nobody put it back.
-    context["file_lost"] = bool(request.FILES) and not partial
-    return render(request, "exchange/outcome.html" if partial else "exchange/import.html", context)
+    return render(request, "exchange/import.html", context | {"file_lost": bool(request.FILES)})
 
 
-@login_required
+@page
 @require_GET
-def export(request: HttpRequest) -> HttpResponse:
-    owner = cast(Owner, request.user)
-    try:
-        return download(
-            Actor(Via.PAGE, owner),
-            find_agent(owner, request.GET.get("agent", "")),
-            user_id=request.GET.get("user_id", ""),
-            format=request.GET.get("format") or "json",
-        )
-    except NotFound:
-        raise Http404 from None
-    except Invalid as refusal:
-        return HttpResponseBadRequest(refusal.message, content_type="text/plain")
+def export(request: PageRequest) -> HttpResponse:
+    return download(
+        request.actor,
+        find_agent(request.owner, request.GET.get("agent", "")),
+        user_id=request.GET.get("user_id", ""),
+        format=request.GET.get("format") or "json",
+    )
 
 
 def download(actor: Actor, agent: Agent, *, user_id: str, format: str) -> HttpResponse:
@@ -134,18 +122,21 @@ def uploaded(uploads: Iterable[UploadedFile]) -> dict[str, bytes]:
     return files
 
 
-def _import(request: HttpRequest, actor: Actor, owner: Owner, asked: dict[str, Any]) -> Report:
+def _import(request: PageRequest, asked: dict[str, Any]) -> Report:
+    step = request.POST.get("step")
     choices = Choices(
         user_id=asked["user_id"],
         one_notebook=asked["one_notebook"],
-        raise_cap=asked["raise_cap"],
-        dry_run=request.POST.get("step") != "import",
+        raise_cap=step == "raise-cap",
+        dry_run=step not in ("import", "raise-cap"),
     )
-    agent = find_agent(owner, asked["agent"])
-    return import_bundle(actor=actor, agent=agent, bundle=_read(request, asked), choices=choices)
+    agent = find_agent(request.owner, asked["agent"])
+    return import_bundle(
+        actor=request.actor, agent=agent, bundle=_read(request, asked), choices=choices
+    )
 
 
-def _read(request: HttpRequest, asked: dict[str, Any]) -> Bundle:
+def _read(request: PageRequest, asked: dict[str, Any]) -> Bundle:
     files, pasted = uploaded(request.FILES.getlist("file")), asked["text"]
     if bool(files) == bool(pasted.strip()):
         raise Invalid("Choose a file or paste some text" + (", not both." if files else "."))
@@ -156,7 +147,15 @@ def _read(request: HttpRequest, asked: dict[str, Any]) -> Bundle:
 
 def _shown(report: Report) -> dict[str, Any]:
     facts = report.as_json()
-    return {"report": report, "facts": facts, "skipped": facts["skipped"][:SKIPPED_SHOWN]}
+    memories = facts["added"] + facts["revised"] + facts["restored"]
+    return {
+        "report": report,
+        "facts": facts,
+        "skipped": facts["skipped"][:SKIPPED_SHOWN],
+        "changes": memories + report.cores,
+        "total": memories + facts["known"],
+        "for_end_users": report.dry_run and any(report.notebooks),
+    }
 
 
 urlpatterns = [

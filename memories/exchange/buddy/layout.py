@@ -56,6 +56,8 @@ def read(found: Iterable[Found], bundle: Bundle) -> None:
         except Invalid as error:
             bundle.skip(place, error)
     add_rows(bundle, rows, NO_HINTS)
+    if bundle.conversations and not rows:
+        bundle.notes.append("Only sessions were found here. Import Buddy's memory table too.")
 
 
 def memory_rows(entries: list[Entry]) -> list[MemoryRow]:
