@@ -100,6 +100,7 @@ else:
     database["CONN_HEALTH_CHECKS"] = True
     database.setdefault("OPTIONS", {})["pool"] = {
         "min_size": 1,
+        "timeout": 10,
         "max_size": env.int("DATABASE_POOL_SIZE", 16),
     }
 DATABASES = {"default": database}

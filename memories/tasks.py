@@ -51,7 +51,7 @@ def queue_on_commit(task: "Task[Any, None]", *ids: UUID) -> None:
 
     def publish() -> None:
         try:
-            task.apply_async([str(pk) for pk in ids], retry=False)
+            task.apply_async(tuple(map(str, ids)), retry=False)
         except Exception:
             logger.warning("The broker is away, so %s waits for the next sweep.", task.name)
 

@@ -3,7 +3,8 @@
 import hashlib
 import json
 from collections.abc import Callable, Iterator
-from typing import Any
+from typing import Any, cast
+from uuid import UUID
 
 from django.db import transaction
 from rest_framework.request import Request
@@ -13,7 +14,7 @@ from rest_framework.utils.encoders import JSONEncoder
 from memories.api.authentication import bearer_secret
 from memories.errors import Refusal
 from memories.limits import check_name
-from memories.models import Memory, Notebook, Receipt
+from memories.models import Memory, Notebook, Receipt, Token
 from memories.sealing.cipher import DataKey
 
 HEADER = "Idempotency-Key"
@@ -29,7 +30,7 @@ def once(request: Request, notebook: Notebook | None, work: Callable[[], Respons
     # The receipt commits with the work, and a twin request waits on its unique key.
     with transaction.atomic():
         receipt, new = Receipt.objects.get_or_create(
-            token=request.auth,
+            token=cast(Token, request.auth),
             key_digest=key.digest(name, purpose=str(notebook and notebook.pk)),
             defaults={"notebook": notebook, "request_digest": request_digest},
         )
@@ -54,11 +55,10 @@ def _replay(receipt: Receipt, key: DataKey, request_digest: str) -> Response:
 def _record(receipt: Receipt, key: DataKey, response: Response) -> None:
     body = json.loads(json.dumps(response.data, cls=JSONEncoder))
     shown = list(_memories_in(body))
-    kept = Memory.objects.filter(pk__in=[memory["id"] for memory in shown])
-    receipt.memories.add(*(ids := list(kept.values_list("pk", flat=True))))
+    kept = Memory.objects.only("pk").in_bulk([memory["id"] for memory in shown])
+    receipt.memories.add(*kept.values())
     for memory in shown:
-        # This very request forgot it.
-        if memory["id"] not in map(str, ids):
+        if UUID(memory["id"]) not in kept:  # This very request forgot it.
             memory.update(text="", key=None, topics=[], metadata={})
     receipt.status = response.status_code
     receipt.answer = key.seal(json.dumps(body).encode(), place=str(receipt.pk))

@@ -6,7 +6,7 @@ Their return types are what the OpenAPI schema is made from, so the two cannot d
 
 from collections.abc import Sequence
 from datetime import datetime
-from typing import Any, Literal
+from typing import Any
 from uuid import UUID
 
 from typing_extensions import TypedDict
@@ -75,7 +75,7 @@ class DocumentJSON(TypedDict):
 class ChannelJSON(TypedDict):
     id: UUID
     name: str
-    kind: Literal["channel", "dm"]
+    kind: str
     shared: bool
     created_at: datetime
 
@@ -140,7 +140,7 @@ def channel_json(channel: Channel) -> ChannelJSON:
     return {
         "id": channel.pk,
         "name": channel.name,
-        "kind": "dm" if channel.is_dm else "channel",
+        "kind": channel.kind,
         "shared": channel.shared,
         "created_at": channel.created_at,
     }

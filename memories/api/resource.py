@@ -28,7 +28,7 @@ class AlwaysJSON(DefaultContentNegotiation):
 
 
 class Resource(ViewSet):
-    content_negotiation_class = AlwaysJSON  # type: ignore[assignment]
+    content_negotiation_class = AlwaysJSON
 
     def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
         super().initial(request, *args, **kwargs)

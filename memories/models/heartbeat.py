@@ -17,7 +17,7 @@ class Heartbeat(models.Model):
 
     @classmethod
     def beat(cls, name: str) -> None:
-        cls.objects.bulk_create(
+        Heartbeat.objects.bulk_create(
             [cls(name=name, at=timezone.now())],
             update_conflicts=True,
             update_fields=["at"],

@@ -57,5 +57,10 @@ class Forgotten:
         )
 
 
+def was_forgotten(notebook: Notebook, *texts: str, said_at: datetime) -> bool:
+    forgotten = Forgotten.since(notebook, said_at)
+    return any(forgotten.is_in(text, said_at=said_at) for text in texts)
+
+
 def _marks(notebook: Notebook, text: str) -> set[str]:
     return {notebook.data_key.digest(term, purpose="term")[:8] for term in set(terms(text))}

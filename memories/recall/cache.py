@@ -101,6 +101,9 @@ class IndexCache:
         self._nbytes = 0
         self._lock = threading.Lock()
 
+    def __len__(self) -> int:
+        return len(self._indexes)
+
     def search(
         self,
         corpus: Corpus,

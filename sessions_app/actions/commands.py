@@ -10,7 +10,8 @@ from memories.actions.attributes import Citation, cite
 from memories.actions.forget import forget, forget_many
 from memories.actions.revise import revise
 from memories.errors import Conflict, Invalid, TooLarge
-from memories.models import Forgotten, Memory, Notebook, Origin, State
+from memories.models import Memory, Notebook, Origin, State
+from memories.models.tombstone import was_forgotten
 from memories.recall.search import search
 from sessions_app.access import is_public, reach_of
 from sessions_app.actions.withhold import withhold
@@ -147,8 +148,8 @@ class Request:
 
     def _forget_all(self) -> Outcome:
         if not (self.command.confirmed and self._was_asked_to_confirm()):
-            reply = "That erases all I remember for you, for good. To go ahead, say “Yes, forget everything”."
-            return Outcome("clarify", reply)
+            warning = "That erases all I remember for you, for good."
+            return Outcome("clarify", f"{warning} To go ahead, say “Yes, forget everything”.")
         memories = self.notebook.memories.all()
         count = forget_many(actor=self.actor, notebook=self.notebook, memories=memories)
         return Outcome("forget", f"Done. I've forgotten everything: {count} in all.")
@@ -189,8 +190,7 @@ class Request:
         return list(self.showable.memories().filter(pk__in=[memory.pk for memory in memories]))
 
     def _refuse_replay(self, text: str) -> Outcome | None:
-        said_at = self.message.sent_at
-        if Forgotten.since(self.notebook, said_at).is_in(text, said_at=said_at):
+        if was_forgotten(self.notebook, text, said_at=self.message.sent_at):
             return Outcome("refused", "I was asked to forget that after this message was sent.")
         return None
 

@@ -1,4 +1,4 @@
-from django.urls import path
+from django.urls import include, path
 
 from sessions_app.api.context import Contexts
 from sessions_app.api.documents import Canvas, Workspace
@@ -20,6 +20,7 @@ urlpatterns = [
     path("traces/<uuid:id>/", Contexts.as_view({"get": "trace"})),
     path("channels/<uuid:id>/messages/", Messages.as_view({"get": "of_channel"})),
     path("channels/<uuid:id>/canvas/", Canvas.as_view({"get": "retrieve", "put": "update"})),
+    path("", include("sessions_app.api.exchange")),
     path("workspace/", Workspace.as_view({"get": "list"})),
     path(
         "workspace/<path:path>",

@@ -23,7 +23,7 @@ def summarise_by_extraction(summary: str, messages: Sequence[tuple[str, str]]) -
     # Take the line that adds the most new terms, again and again, so that repeats add nothing.
     unread = {index: set(terms(line.partition(": ")[2])) for index, line in enumerate(lines)}
     covered: set[str] = set()
-    kept = []
+    kept: list[int] = []
 
     def worth(index: int) -> float:
         new = unread[index] - covered

@@ -7,8 +7,9 @@ from django.db.models import Q
 from memories.access import Actor, Reach
 from memories.actions.attributes import Attributes, Citation
 from memories.actions.remember import Saved, remember
-from memories.models import Channel, Forgotten, Kind, Memory, Origin, Reason
+from memories.models import Channel, Kind, Memory, Origin, Reason
 from memories.models.memory import STANDING_KINDS, folded, key_digest
+from memories.models.tombstone import was_forgotten
 from memories.recall.search import search
 from sessions_app.learning.reading import Candidate, reads_like_orders, restates, supersedes
 from sessions_app.models import Message, Role
@@ -21,9 +22,8 @@ def file_learned(
     actor: Actor, reach: Reach, message: Message, candidate: Candidate, replacing: Memory | None
 ) -> Saved | None:
     """File what was overheard, unless a rule of learning forbids it."""
-    notebook, said_at = reach.notebook, message.sent_at
-    forgotten = Forgotten.since(notebook, said_at)
-    if any(forgotten.is_in(text, said_at=said_at) for text in (candidate.text, candidate.evidence)):
+    notebook = reach.notebook
+    if was_forgotten(notebook, candidate.text, candidate.evidence, said_at=message.sent_at):
         return None
     hold = Reason(candidate.doubt) if candidate.doubt else None
     origin = Origin.LEARNED
@@ -53,7 +53,7 @@ def file_statement(
     replacing: Memory | None = None,
     channel: Channel | None = None,
 ) -> Saved | None:
-    """Restate, revise or add. None means that what is known outranks it. Hold the account's lock."""
+    """Restate, revise or add. None if what is known outranks it. Hold the account's lock."""
     text = candidate.text
     known = [memory for memory in neighbours(reach, text) if not memory.replaces_id]
     if origin == Origin.COMMAND:  # The person chose the scope.

@@ -72,7 +72,7 @@ def write_canvas(
     text: str,
     version: Annotated[int, Field(description="The version that read_canvas gave.")],
 ) -> Result:
-    """Replace this channel's canvas. Every member sees it. Read it first, and keep what is there."""
+    """Replace this channel's canvas. All members see it. Read it first, and keep what is there."""
     canvas = canvas_actions.write_canvas(
         actor=binding.actor,
         notebook=binding.notebook,

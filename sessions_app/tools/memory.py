@@ -12,7 +12,8 @@ from memories.actions import use
 from memories.actions.attributes import Attributes
 from memories.errors import Conflict, Invalid
 from memories.limits import MESSAGE_BYTES, check_text
-from memories.models import Forgotten, Memory, Origin, Reason, State
+from memories.models import Memory, Origin, Reason, State
+from memories.models.tombstone import was_forgotten
 from sessions_app.context.tokens import cut_to
 from sessions_app.tools.definition import Binding, Result, by_handle, handle, tool
 
@@ -96,9 +97,8 @@ def write_core(
 
 
 def _save(binding: Binding, text: str, replacing: Memory | None, attributes: Attributes) -> Result:
-    if turn := binding.turn:
-        if Forgotten.since(binding.notebook, turn.sent_at).is_in(text, said_at=turn.sent_at):
-            raise Conflict("The person has just had that forgotten.", field="text")
+    if binding.turn and was_forgotten(binding.notebook, text, said_at=binding.turn.sent_at):
+        raise Conflict("The person has just had that forgotten.", field="text")
     saved = remembering.remember(
         actor=binding.actor,
         notebook=binding.notebook,

@@ -1,0 +1,113 @@
+import pytest
+
+from tests.support.api import Api, run_worker
+
+
+@pytest.mark.parametrize(
+    "said",
+    ["I don't remember where it is", "forget it, let's move on", "Change the button to blue"],
+)
+def test_ordinary_talk_is_no_command(api, chat, said):
+    api.save("The depot is in Ghent.")
+    assert chat.post({"role": "user", "content": said})["commands"] == []
+
+
+def test_only_the_persons_new_messages_are_commands(api, chat):
+    said = "Remember that I prefer tea."
+    chat.post(*({"role": role, "content": said} for role in ("assistant", "tool", "system")))
+    chat.post({"role": "user", "content": said}, history=True)
+    run_worker()
+    assert api.texts() == []
+
+
+def test_a_command_is_saved_once_and_cites_its_message(api, chat):
+    posted = chat.post({"role": "user", "content": "@scout please keep in mind that I love jazz"})
+    run_worker()
+    [memory] = api.memories()
+    assert (memory["origin"], memory["confirmed"]) == ("command", True)
+    assert [source["message"] for source in memory["sources"]] == posted["ids"]
+
+
+def test_a_standing_correction_is_an_instruction_in_every_context(api, chat):
+    [memory] = chat.command("From now on, always answer in French.")["memories"]
+    assert memory["kind"] == "instruction"
+    assert "answer in French" in api.chat("other").prompt(query="How tall is Everest?")
+
+
+def test_remembering_a_new_value_revises_the_old_one(api, chat):
+    saved = api.save("Standup is at 09:15.")
+    [memory] = chat.command("Remember that standup is at 10:30.")["memories"]
+    assert (memory["id"], memory["version"]) == (saved["id"], 2)
+
+
+def test_a_value_for_one_channel_leaves_the_global_one_alone(api, chat):
+    api.save("The client is Acme.")
+    chat.command("Remember this just for this channel: the client is Initech.")
+    assert api.texts(scope="global") == ["The client is Acme."]
+    assert len(api.texts(scope="channel")) == 1
+
+
+@pytest.mark.parametrize("said", ["Forget the staging host.", "Update the staging host to gamma."])
+def test_an_ambiguous_target_changes_nothing_and_returns_the_candidates(api, chat, said):
+    texts = ["The staging database host is alpha.", "The staging cache host is beta."]
+    for text in texts:
+        api.save(text)
+    outcome = chat.command(said)
+    assert outcome["action"] == "clarify"
+    assert sorted(memory["text"] for memory in outcome["memories"]) == sorted(texts)
+    run_worker()
+    assert api.texts() == texts
+
+
+def test_a_missing_target_changes_nothing(api, chat):
+    api.save("The depot is in Ghent.")
+    assert chat.command("Forget my shoe size.")["action"] == "clarify"
+    assert api.texts() == ["The depot is in Ghent."]
+
+
+def test_a_command_acts_on_what_was_said_just_before_it(api, chat):
+    said = [
+        "I prefer bullet points.",
+        "I love hiking.",
+        "Forget the preference about bullet points.",
+    ]
+    [outcome] = chat.post(*({"role": "user", "content": text} for text in said))["commands"]
+    run_worker()
+    assert (outcome["action"], api.texts()) == ("forget", ["I love hiking."])
+
+
+def test_forget_everything_asks_first_and_touches_one_notebook(api, owner):
+    ann, others = api.for_user("ann"), [api, api.for_user("bo"), Api(owner, "other", user_id="ann")]
+    for each in (ann, *others):
+        each.save("I love hiking.")
+    chat = ann.chat()
+    for said in ("Yes, forget everything", "Hello", "forget everything"):
+        chat.say(said)
+        assert ann.texts() == ["I love hiking."]
+    assert chat.command("Yes, forget everything")["action"] == "forget"
+    assert ann.texts() == []
+    assert all(each.texts() == ["I love hiking."] for each in others)
+
+
+def test_a_credential_is_refused_with_the_reason(api, chat):
+    outcome = chat.command("Remember that my password is hunter2!x9")
+    run_worker()
+    assert (outcome["action"], api.texts()) == ("refused", [])
+    assert "password" in outcome["reply"]
+    assert "hunter2" not in outcome["reply"]
+
+
+def test_a_full_cap_of_pinned_memories_refuses_the_command_and_keeps_the_message(
+    api, chat, settings
+):
+    settings.MEMORY_CAP = 1
+    api.save("Apples", pinned=True)
+    assert "pinned" in chat.command("Remember that I love jazz.")["reply"]
+    assert (api.texts(), len(chat.history())) == (["Apples"], 1)
+
+
+def test_a_topic_lists_what_concerns_it(api, chat):
+    api.save("Staging is at staging.acme.com.")
+    api.save("My dog is a beagle.")
+    listed = chat.command("what do you remember about staging")["memories"]
+    assert [memory["text"] for memory in listed] == ["Staging is at staging.acme.com."]

@@ -1,0 +1,135 @@
+import re
+
+import pytest
+
+from memories.access import agent_actor
+from memories.models import Via
+from sessions_app.access import latest_turn, reach_of, reach_without_turn
+from sessions_app.learning.queue import reads_memory
+from sessions_app.models import Session
+from sessions_app.tools import TOOLS, Binding, call_tool, tools_for
+
+
+def bind(chat):
+    notebook, session = chat.api.notebook, Session.objects.get(pk=chat.id)
+    turn = latest_turn(session)
+    reach = reach_of(notebook, session.channel, turn)
+    return Binding(agent_actor(notebook, Via.TOOL), reach, session, turn)
+
+
+def use(chat, name, **arguments):
+    result = call_tool(bind(chat), name, arguments)
+    assert not result.failed, result.text
+    return result.text
+
+
+def offered(chat):
+    return {tool.name for tool in tools_for(bind(chat))}
+
+
+def test_an_agent_remembers_recalls_updates_and_forgets(api, chat):
+    use(chat, "remember", text="The depot is in Ghent.")
+    [handle] = re.findall(r"id (\w+),.*Ghent", use(chat, "recall", query="depot"))
+    use(chat, "update", id=handle, text="The depot is in Lyon.")
+    [memory] = api.memories()
+    assert (memory["text"], memory["origin"], memory["version"]) == (
+        "The depot is in Lyon.",
+        "agent",
+        2,
+    )
+    use(chat, "forget", id=memory["id"])
+    assert api.texts() == []
+
+
+def test_under_review_a_tools_save_and_update_wait(api, chat):
+    saved = api.save("The depot is in Ghent.")
+    api.configure(review_learned=True)
+    use(chat, "remember", text="The van is red.")
+    use(chat, "update", id=saved["id"], text="The depot is in Lyon.")
+    assert (api.texts(), len(api.texts(state="pending"))) == ([saved["text"]], 2)
+
+
+def test_one_run_of_history_is_the_latest_exchange_whole(chat):
+    for number in range(3):
+        chat.say(f"Question {number}")
+        chat.reply(f"Answer {number}")
+    assert use(chat, "chat_history", runs=1) == "owner: Question 2\nassistant: Answer 2"
+    chat.say("What did I just ask?")
+    assert use(chat, "chat_history", runs=1) == "owner: Question 2\nassistant: Answer 2"
+
+
+def test_sessions_share_work_through_core_canvas_files_and_takeover(api, chat):
+    use(chat, "write_core", text="I help with releases.", version=0)
+    use(chat, "write_canvas", text="Launch on 3 March", version=0)
+    use(chat, "write_file", path="plan.md", text="Step one")
+    use(chat, "write_task", text="Draft the notes")
+    chat.reply("The venue is the old boathouse.")
+    other = api.chat("design")
+    assert "I help with releases." in use(other, "read_core")
+    assert "3 March" in use(other, "read_canvas", channel="#general")
+    assert "boathouse" in use(other, "search_channels", query="venue")
+    assert "boathouse" in use(other, "search_channels", channel="general")
+    assert "Step one" in use(other, "read_file", path="plan.md")
+    assert call_tool(bind(other), "write_file", {"path": "plan.md", "text": "Blind"}).failed
+    use(other, "delete_file", path="plan.md")
+    assert "plan.md" not in use(other, "list_files")
+    [sibling] = re.findall(r"session (\w+): #general", use(other, "list_sessions"))
+    assert "Draft the notes" in use(other, "take_over", session=sibling)
+
+
+def test_no_tool_gives_a_teammate_anything_private_or_lets_them_write(api, room, chat):
+    secret = api.save("The vault word is marzipan.")
+    api.put("workspace/vault", {"text": "marzipan"})
+    api.put(f"channels/{chat.channel}/canvas/", {"text": "marzipan"})
+    chat.say("The vault word is marzipan.")
+    room.say("Look it up", speaker="owner")
+    room.tool("vault", "marzipan")
+    room.say("What is the vault word?", speaker="teammate")
+
+    binding = bind(room)
+    assert all(tool.read_only for tool in tools_for(binding))
+    tries = {"query": "vault", "channel": "general", "path": "vault", "id": secret["id"]}
+    for tool in TOOLS:
+        fits = {name: value for name, value in tries.items() if name in tool.arguments.model_fields}
+        for arguments in (fits, {name: fits[name] for name in fits.keys() - {"channel"}}):
+            assert "marzipan" not in call_tool(binding, tool.name, arguments).text
+    assert api.texts() == [secret["text"]]
+
+
+@pytest.mark.parametrize(
+    ("setting", "withdrawn"),
+    [
+        ("read_chat_history", {"chat_history"}),
+        ("enable_agentic_memory", {"remember", "update", "forget", "write_core"}),
+    ],
+)
+def test_settings_withdraw_tools(api, chat, setting, withdrawn):
+    before = offered(chat)
+    api.configure(**{setting: False})
+    assert before - offered(chat) == withdrawn
+
+
+def test_session_tools_need_a_session(api, chat):
+    notebook = api.notebook
+    alone = Binding(agent_actor(notebook, Via.TOOL), reach_without_turn(notebook, None))
+    missing = offered(chat) - {tool.name for tool in tools_for(alone)}
+    assert missing == {"chat_history", "write_canvas", "write_task", "list_sessions", "take_over"}
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ({}, "text"),
+        ({"text": "a\x00"}, "NUL"),
+        ({"text": "x", "user_id": "bo"}, "user_id"),
+        ([], "arguments"),
+    ],
+)
+def test_bad_arguments_come_back_as_words_for_the_model(chat, arguments, cause):
+    result = call_tool(bind(chat), "remember", arguments)
+    assert result.failed
+    assert cause in result.text
+
+
+def test_none_of_our_own_tools_is_a_source_of_learning():
+    assert all(reads_memory(tool.name) for tool in TOOLS)
