@@ -1,0 +1,11 @@
+"""The admin. `reading.py` holds who sees what, and `writing.py` how changes reach the actions."""
+
+from django.contrib import admin
+
+from memories.admin import agents, channels, logs, memories, notebooks, owners, tokens
+
+__all__ = ["agents", "channels", "logs", "memories", "notebooks", "owners", "tokens"]
+
+admin.site.site_header = admin.site.site_title = "Buzzsite admin"
+admin.site.index_title = "Records"
+admin.site.site_url = "/knowledge/"

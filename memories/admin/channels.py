@@ -1,0 +1,82 @@
+from typing import Any
+
+from django import forms
+from django.contrib import admin
+from django.db.models import Q
+
+from memories.access import Actor, find_person
+from memories.actions import channels
+from memories.admin.forms import ActionForm, LinesField
+from memories.admin.reading import column
+from memories.admin.writing import ActionAdmin
+from memories.errors import NotFound
+from memories.models import Agent, Channel, ChannelKind, Notebook
+
+
+class AddChannel(ActionForm):
+    notebook = forms.ModelChoiceField(Notebook.objects.none(), help_text="Its agent joins it.")
+    kind = forms.ChoiceField(choices=ChannelKind.choices)
+    model_fields = ("name", "shared")
+    field_order = ["notebook", "name", "kind"]
+
+    def prepare(self) -> None:
+        self.offer_notebooks()
+
+    def perform(self) -> Channel:
+        return channels.open_channel(actor=self.actor, **self.cleaned_data)[0]
+
+
+class ChangeMembers(ActionForm):
+    people = LinesField(help_text="The usernames of members besides its owner.")
+    agents = forms.ModelMultipleChoiceField(
+        Agent.objects.none(), required=False, widget=forms.CheckboxSelectMultiple
+    )
+
+    def prepare(self) -> None:
+        channel = self.instance
+        self.people = {person.username: person for person in channel.people.order_by("username")}
+        self.agents = set(channel.agents.all())
+        self.initial.update(people=list(self.people), agents=list(self.agents))
+        of_members = Q(owner=channel.account.owner_id) | Q(owner__in=self.people.values())
+        field: Any = self.fields["agents"]
+        field.queryset = Agent.objects.filter(of_members, retired_at=None).select_related("owner")
+        field.label_from_instance = lambda agent: f"{agent.owner}: {agent}"
+
+    def perform(self) -> Channel:
+        actor, channel = self.actor, self.instance
+        names, agents = set(self.cleaned_data["people"]), set(self.cleaned_data["agents"])
+        for agent in self.agents - agents:
+            channels.remove_agent(actor=actor, channel=channel, agent=agent)
+        for agent in agents - self.agents:
+            channels.add_agent(actor=actor, channel=channel, agent=agent)
+        for name in self.people.keys() - names:
+            channels.remove_person(actor=actor, channel=channel, person=self.people[name])
+        for name in names - self.people.keys():
+            try:
+                person = find_person(name)
+            except NotFound:
+                raise NotFound(f"account: {name}", field="people") from None
+            channels.add_person(actor=actor, channel=channel, person=person)
+        return channel
+
+
+@admin.register(Channel)
+class ChannelAdmin(ActionAdmin):
+    owner_path = "account__owner"
+    related = ("dm_agent",)
+    add_form, change_form = AddChannel, ChangeMembers
+    consequences = (
+        "Its history, canvas, sessions and key are destroyed, and so is every member's memory "
+        "that is scoped to it."
+    )
+    readonly_fields = ["agents", "people"]
+    list_display = ["__str__", column("account__user_id", "end user"), "dm_agent", "shared"]
+    list_filter = ["shared", ("dm_agent", admin.EmptyFieldListFilter), "master_id"]
+    search_fields = ["name", "account__user_id"]
+    ordering = ["-created_at"]
+
+    def is_editable(self, row: Channel) -> bool:
+        return not row.is_dm
+
+    def erase(self, actor: Actor, row: Channel) -> None:
+        channels.delete_channel(actor=actor, channel=row)

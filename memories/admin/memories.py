@@ -1,0 +1,154 @@
+from typing import Any
+
+from django import forms
+from django.contrib import admin
+from django.db.models import Q, QuerySet
+from django.http import HttpRequest
+
+from memories.access import Actor, channels_of
+from memories.actions.forget import forget, forget_many
+from memories.actions.remember import remember
+from memories.actions.restore import confirm, restore
+from memories.actions.revise import revise
+from memories.admin.forms import ActionForm, LinesField, TextField, VersionedForm
+from memories.admin.reading import RecordAdmin, actor_of, column
+from memories.admin.writing import ActionAdmin
+from memories.models import Channel, Memory, Origin, Revision, Source
+
+
+class MemoryFields(ActionForm):
+    text = TextField()
+    key = forms.CharField(required=False, strip=False, help_text="Saving to a key revises it.")
+    topics = LinesField()
+    channel = forms.ModelChoiceField(
+        Channel.objects.none(), required=False, label="Scope", empty_label="Every conversation"
+    )
+    metadata = forms.JSONField(required=False, widget=forms.Textarea({"rows": 2}))
+
+    model_fields: tuple[str, ...] = ("kind", "app", "pinned", "shareable")
+    field_order = ["text", "key", "topics", "kind", "channel", "app", "pinned", "shareable"]
+
+    def clean_metadata(self) -> dict[str, Any]:
+        metadata = self.cleaned_data["metadata"] or {}
+        if not isinstance(metadata, dict):
+            raise forms.ValidationError("Metadata must be a JSON object.")
+        return metadata
+
+
+class AddMemory(MemoryFields):
+    model_fields = ("notebook", *MemoryFields.model_fields)
+    field_order = ["notebook", *MemoryFields.field_order]
+
+    def prepare(self) -> None:
+        self.offer_notebooks()
+        self.offer_channels()
+
+    def perform(self) -> Memory:
+        values = {name: value for name, value in self.cleaned_data.items() if value}
+        return remember(actor=self.actor, origin=Origin.OWNER, **values).memory
+
+
+class ChangeMemory(MemoryFields, VersionedForm):
+    def prepare(self) -> None:
+        memory = self.instance
+        self.initial.update(
+            text=memory.text,
+            key=memory.key,
+            topics=memory.topics,
+            metadata=memory.metadata or None,
+            channel=memory.channel_id,
+        )
+        # Its agent may have left its channel, which must not turn it global.
+        known = Q(pk__in=channels_of(memory.notebook)) | Q(pk=memory.channel_id)
+        scope: Any = self.fields["channel"]
+        scope.queryset = Channel.objects.filter(known).order_by("name")
+        scope.label_from_instance = lambda channel: f"Only {channel}"
+
+    def perform(self) -> Memory:
+        return revise(
+            actor=self.actor,
+            memory=self.instance,
+            version=self.cleaned_data["version"],
+            origin=Origin.OWNER,
+            **self.changes(),
+        )
+
+
+@admin.register(Memory)
+class MemoryAdmin(ActionAdmin):
+    owner_path = "notebook__agent__owner"
+    texts = ("text", "key", "topics", "metadata")
+    related = ("notebook__account", "channel")
+    add_form, change_form = AddMemory, ChangeMemory
+    consequences = "Forgetting erases the text, its versions and its place in traces, for good."
+
+    list_display = [
+        "__str__",
+        column("notebook__agent__name", "agent"),
+        column("notebook__account__user_id", "end user"),
+        "kind",
+        "state",
+        "pinned",
+        "last_used_at",
+    ]
+    list_filter = ["state", "kind", "origin", "pinned", "shareable", "confirmed", "last_used_at"]
+    search_fields = ["notebook__agent__name", "notebook__account__user_id", "app"]
+    search_help_text = "By id, owner, agent, end user or app. The text is sealed."
+    ordering = ["-created_at"]
+    actions = ["restore_selected", "confirm_selected", "pin_selected", "unpin_selected"]
+
+    def erase(self, actor: Actor, row: Memory) -> None:
+        forget(actor=actor, memory=row)
+
+    def delete_queryset(self, request: HttpRequest, queryset: QuerySet[Memory]) -> None:
+        for notebook in {memory.notebook for memory in queryset}:
+            forget_many(actor=actor_of(request), notebook=notebook, memories=queryset)
+
+    @admin.action(description="Restore or approve selected memories", permissions=["act"])
+    def restore_selected(self, request: HttpRequest, rows: QuerySet[Memory]) -> None:
+        self.act_on(request, rows, lambda by, row: restore(actor=by, memory=row), "Restored")
+
+    @admin.action(description="Confirm selected memories", permissions=["act"])
+    def confirm_selected(self, request: HttpRequest, rows: QuerySet[Memory]) -> None:
+        self.act_on(request, rows, lambda by, row: confirm(actor=by, memory=row), "Confirmed")
+
+    @admin.action(description="Pin selected memories", permissions=["act"])
+    def pin_selected(self, request: HttpRequest, rows: QuerySet[Memory]) -> None:
+        self.act_on(
+            request, rows, lambda by, row: revise(actor=by, memory=row, pinned=True), "Pinned"
+        )
+
+    @admin.action(description="Unpin selected memories", permissions=["act"])
+    def unpin_selected(self, request: HttpRequest, rows: QuerySet[Memory]) -> None:
+        self.act_on(
+            request, rows, lambda by, row: revise(actor=by, memory=row, pinned=False), "Unpinned"
+        )
+
+
+@admin.register(Revision)
+class RevisionAdmin(ActionAdmin):
+    owner_path = "memory__notebook__agent__owner"
+    texts = ("text", "topics")
+    related = ("memory__notebook__account",)
+    list_display = ["__str__", "memory", "version", "origin", "created_at"]
+    list_filter = ["origin", "kind"]
+    search_fields = ["^memory__id"]
+    ordering = ["-created_at"]
+    actions = ["restore_selected"]
+
+    @admin.action(description="Make selected versions current", permissions=["act"])
+    def restore_selected(self, request: HttpRequest, rows: QuerySet[Revision]) -> None:
+        def bring_back(actor: Actor, revision: Revision) -> None:
+            restore(actor=actor, memory=revision.memory, to_version=revision.version)
+
+        self.act_on(request, rows.order_by("version"), bring_back, "Restored")
+
+
+@admin.register(Source)
+class SourceAdmin(RecordAdmin):
+    owner_path = "memory__notebook__agent__owner"
+    texts = ("evidence",)
+    list_display = ["__str__", "memory", "version", "created_at"]
+    list_filter = ["created_at"]
+    search_fields = ["^memory__id", "^message_id"]
+    ordering = ["-created_at"]

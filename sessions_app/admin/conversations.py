@@ -1,0 +1,108 @@
+from django.contrib import admin
+from django.core.exceptions import ValidationError
+from django.db.models import QuerySet
+from django.http import HttpRequest
+
+from memories.access import Actor
+from memories.actions.notebooks import peek_notebook
+from memories.admin.forms import ActionForm, TextField
+from memories.admin.reading import RecordAdmin, column
+from memories.admin.writing import ActionAdmin
+from memories.models import Owner
+from sessions_app.actions.sessions import reset_session
+from sessions_app.actions.task_notes import write_task
+from sessions_app.actions.withhold import redact_message
+from sessions_app.models import Handover, Message, Participant, Session, TaskNote
+
+
+@admin.register(Message)
+class MessageAdmin(ActionAdmin):
+    owner_path = "agent__owner"
+    texts = ("content", "details")
+    related = ("channel__account__owner",)
+    list_display = ["__str__", "channel", "role", "speaker", "learning", "received_at"]
+    list_filter = ["role", "learning", "failure", "withheld", "redacted", "received_at"]
+    search_fields = ["channel__name", "agent__name", "speaker"]
+    ordering = ["-received_at"]
+    actions = ["redact_selected"]
+
+    def owner_of(self, row: Message) -> Owner:
+        """Not the channel's owner, who may not see the tool calls of a guest's agent."""
+        return row.agent.owner if row.agent else row.channel.account.owner
+
+    @admin.action(description="Redact selected messages, for good", permissions=["act"])
+    def redact_selected(self, request: HttpRequest, rows: QuerySet[Message]) -> None:
+        self.act_on(
+            request, rows, lambda by, row: redact_message(actor=by, message=row), "Redacted"
+        )
+
+
+@admin.register(Session)
+class SessionAdmin(ActionAdmin):
+    owner_path = "agent__owner"
+    texts = ("summary",)
+    related = ("channel__account",)
+    list_display = ["__str__", "agent", "channel", "thread", "updated_at"]
+    list_filter = ["updated_at"]
+    search_fields = ["agent__name", "channel__name", "thread"]
+    ordering = ["-updated_at"]
+    actions = ["reset_selected"]
+
+    @admin.action(description="Start a new chat in selected sessions", permissions=["act"])
+    def reset_selected(self, request: HttpRequest, rows: QuerySet[Session]) -> None:
+        def reset(actor: Actor, session: Session) -> None:
+            user_id = session.channel.account.user_id
+            notebook = peek_notebook(actor=actor, agent=session.agent, user_id=user_id)
+            reset_session(actor=actor, notebook=notebook, session=session)
+
+        self.act_on(request, rows, reset, "Reset")
+
+
+class ChangeTaskNote(ActionForm):
+    text = TextField()
+
+    def prepare(self) -> None:
+        self.initial["text"] = self.instance.text
+
+    def clean_text(self) -> str:
+        if not self.cleaned_data["text"].strip():
+            raise ValidationError("Text must not be empty. To end the task, delete the note.")
+        return self.cleaned_data["text"]
+
+    def perform(self) -> TaskNote:
+        notebook, session = self.instance.notebook, self.instance.session
+        write_task(actor=self.actor, notebook=notebook, session=session, **self.cleaned_data)
+        return notebook.task_notes.get(session=session)
+
+
+@admin.register(TaskNote)
+class TaskNoteAdmin(ActionAdmin):
+    owner_path = "notebook__agent__owner"
+    texts = ("text",)
+    related = ("notebook__account", "session__channel")
+    change_form = ChangeTaskNote
+    consequences = "The session goes on with no task."
+    list_display = ["__str__", column("notebook__agent__name", "agent"), "session", "created_at"]
+    list_filter = ["created_at"]
+    search_fields = ["notebook__agent__name"]
+    ordering = ["-created_at"]
+
+    def erase(self, actor: Actor, row: TaskNote) -> None:
+        write_task(actor=actor, notebook=row.notebook, session=row.session, text="")
+
+
+@admin.register(Handover)
+class HandoverAdmin(RecordAdmin):
+    owner_path = "notebook__agent__owner"
+    related = ("giver", "taker")
+    list_display = ["__str__", "giver", "taker", "created_at"]
+    list_filter = ["created_at"]
+
+
+@admin.register(Participant)
+class ParticipantAdmin(RecordAdmin):
+    owner_path = "channel__account__owner"
+    related = ("account__owner",)
+    list_display = ["speaker", "channel", "account"]
+    search_fields = ["speaker", "channel__name"]
+    ordering = ["-id"]
