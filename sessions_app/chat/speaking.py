@@ -1,0 +1,136 @@
+"""A signed-in person speaks in a channel: to which agent, and under which speaker id.
+
+The speaker id decides whether a turn reaches an agent's private memory. To their own agent a person
+is the notebook's person. To anybody else's they are a guest, whatever they are called.
+"""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from uuid import UUID
+
+from django.db import transaction
+
+from memories.access import Actor, channels_seen_by, find
+from memories.actions.notebooks import open_notebook
+from memories.errors import Conflict, NotFound
+from memories.limits import MESSAGE_BYTES, check_text
+from memories.models import Agent, Channel, Notebook, Owner, Via
+from sessions_app.actions.commands import Outcome
+from sessions_app.actions.drafts import Draft
+from sessions_app.actions.messages import post_messages
+from sessions_app.actions.sessions import open_session
+from sessions_app.models import Message, Role, Session
+
+# No username holds either of these, so one guest's id cannot turn into another's.
+GUEST = "{} (guest)"
+APART = "'"
+OPENS_WITH_MENTION = re.compile(r"\s*@\w")
+
+
+@dataclass(frozen=True)
+class Said:
+    message: Message
+    # False when it was a memory command, which has its reply, or was meant for somebody else.
+    needs_answer: bool
+
+
+def say(
+    *, person: Owner, channel: Channel, text: str, thread: str = "", to: UUID | None = None
+) -> Said:
+    """An @mention picks the agent, or else `to`, or else the first of the channel's."""
+    check_text(text, field="text", limit=MESSAGE_BYTES)
+    channel = find(channels_seen_by(person), channel.pk, what="channel")
+    if channel.account.user_id:
+        raise Conflict("This is an end user's conversation. You can read it, but not speak in it.")
+    agents = sorted(agents_in(channel, person), key=lambda agent: agent.pk != to)
+    if not agents:
+        raise Conflict("No agent is in this channel. Add one under Members.")
+    named = mentioned(text, agents)
+    if to and not named and agents[0].pk != to:
+        raise Conflict("That agent is no longer in this channel.")
+    aside = is_aside(text, agents)
+    agent = named or agents[0]
+
+    actor = Actor(Via.PAGE, agent.owner, agent)
+    notebook = open_notebook(actor=actor, agent=agent)
+    session, _ = open_session(actor=actor, notebook=notebook, channel=channel, thread=thread)
+    said = Draft(Role.USER, text, speaker_id(person, notebook), thread)
+    with transaction.atomic():
+        # "@sam forget the old plan" is no command, and teaches nothing.
+        posted = post_messages(
+            actor=actor, notebook=notebook, session=session, drafts=[said], history=aside
+        )
+        [message] = posted.messages
+        if replies := [_reply(outcome) for outcome in posted.commands]:
+            post_messages(
+                actor=actor, notebook=notebook, session=session, drafts=replies, reply_to=message
+            )
+    return Said(message, needs_answer=not (aside or replies))
+
+
+def agents_in(channel: Channel, person: Owner) -> list[Agent]:
+    """The person's own come first."""
+    agents = channel.agents.filter(retired_at=None).select_related("owner").order_by("name")
+    return sorted(agents, key=lambda agent: agent.owner_id != person.pk)
+
+
+def mentioned(text: str, agents: Sequence[Agent]) -> Agent | None:
+    """The one named first. Of "scout" and "scout two", the longer name wins."""
+    found = [
+        (match.start(), -len(agent.name), index)
+        for index, agent in enumerate(agents)
+        if (match := re.search(rf"(?<!\w)@{re.escape(agent.name)}(?![\w-])", text, re.IGNORECASE))
+    ]
+    return agents[min(found)[2]] if found else None
+
+
+def is_aside(text: str, agents: Sequence[Agent]) -> bool:
+    """Whether it is addressed to somebody who is not one of these agents."""
+    return bool(OPENS_WITH_MENTION.match(text)) and mentioned(text, agents) is None
+
+
+def speaker_id(person: Owner, notebook: Notebook) -> str:
+    host = notebook.agent.owner
+    if host.pk == person.pk:
+        return notebook.person
+    # Each of the host's notebooks trusts this message's speaker, so it may be none of theirs.
+    speaker = GUEST.format(person.username)
+    while (
+        host.agents.filter(owner_speaker=speaker).exists()
+        or host.accounts.filter(user_id=speaker).exists()
+    ):
+        speaker += APART
+    return speaker
+
+
+def username_of(message: Message) -> str | None:
+    """The account that said it, if it was an account and not an end user or a bare speaker id."""
+    if message.role != Role.USER:
+        return None
+    if message.by_person:
+        is_owners = message.notebook is not None and not message.notebook.user_id
+        return message.agent.owner.username if message.agent and is_owners else None
+    speaker, suffix = message.speaker.rstrip(APART), GUEST.format("")
+    return speaker.removesuffix(suffix) if speaker.endswith(suffix) else None
+
+
+def open_turn(person: Owner, message: Message) -> tuple[Notebook, Session]:
+    """Where to answer it. Only its speaker may ask, since the turn runs with their reach."""
+    notebook, session = message.notebook, message.session
+    if notebook is None or session is None or username_of(message) != person.username:
+        raise NotFound("message")
+    if message.withheld:
+        raise Conflict("That message tells of something forgotten, so no agent is shown it.")
+    if is_aside(message.content, [notebook.agent]):
+        raise Conflict("That message was meant for somebody else.")
+    replies = session.messages.filter(run=message.run, role=Role.ASSISTANT)
+    if any("tool_calls" not in reply.details for reply in replies.select_related("channel")):
+        raise Conflict("That message has been answered already.")
+    return notebook, session
+
+
+def _reply(outcome: Outcome) -> Draft:
+    # A listing is a recall result, so it goes when one of its memories is forgotten.
+    quoted = outcome.memories if outcome.action in ("list", "clarify") else ()
+    return Draft(Role.ASSISTANT, outcome.reply, recalled=tuple(memory.pk for memory in quoted))
