@@ -4,13 +4,18 @@ from datetime import datetime
 from functools import cache
 
 from django import template
+from django.db.models import Model
 from django.templatetags.static import static
 from django.utils import timezone
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
+from memories.errors import Unreadable
+from memories.views.outcome import counted
+
 register = template.Library()
 
+EXCERPT_CHARS = 600
 UNITS = (("year", 365 * 86400), ("day", 86400), ("hour", 3600), ("minute", 60))
 
 
@@ -49,3 +54,33 @@ def ago(moment: datetime) -> SafeString:
             break
     exact = timezone.localtime(moment).strftime("%d %b %Y, %H:%M %Z")
     return format_html('<time datetime="{}" title="{}">{}</time>', moment.isoformat(), exact, words)
+
+
+@register.filter
+def excerpt(row: Model, attribute: str = "text") -> str:
+    """The start of a sealed text. A damaged one says so, and spares the rest of its page."""
+    try:
+        text = getattr(row, attribute)
+    except Unreadable:
+        return format_html('<span class="badge danger">{}</span>', "Damaged: cannot be read")
+    return _start_of(text)
+
+
+@register.simple_tag
+def evidence_in(message: str, evidence: str) -> SafeString:
+    """The words that a memory was learned from, marked, with some of what surrounds them."""
+    before, found, after = message.partition(evidence) if evidence else (message, "", "")
+    if not found:
+        return format_html("{}", _start_of(message))
+    if len(before) > EXCERPT_CHARS:
+        before = f"…{before[-EXCERPT_CHARS:]}"
+    return format_html("{}<mark>{}</mark>{}", before, _start_of(found), _start_of(after))
+
+
+@register.filter
+def memories(count: int) -> str:
+    return counted(count)
+
+
+def _start_of(text: str) -> str:
+    return text if len(text) <= EXCERPT_CHARS else f"{text[:EXCERPT_CHARS]}…"

@@ -1,0 +1,95 @@
+"""Answers a turn again without one of its memories, and changes nothing.
+
+The prompt is rebuilt from the trace, so that the missing memory is what differs. No tools are
+offered: they could write, or fetch the memory again.
+"""
+
+from dataclasses import replace
+
+from django.utils import timezone
+
+from memories.access import Actor, Reach, check_notebook
+from memories.errors import Conflict, NotFound
+from memories.limits import UNSTORABLE
+from memories.models import Agent, Memory
+from sessions_app import language_model
+from sessions_app.access import reach_of
+from sessions_app.chat.turn import conversation
+from sessions_app.chat.wire import WireMessage
+from sessions_app.context.assemble import assemble
+from sessions_app.context.gather import gather
+from sessions_app.context.history import read_runs
+from sessions_app.context.layers import Given, Layers, read_layers
+from sessions_app.context.material import Document, Line, Material, MemoryLine
+from sessions_app.language_model import THINKING, ModelFailure, has_model
+from sessions_app.models import Message, Session, Trace, Why
+
+STANDING = (Why.PINNED, Why.STANDING)
+
+
+def can_answer_again(trace: Trace) -> bool:
+    """A turn that tells of something forgotten is never shown to a model again."""
+    return bool(has_model() and trace.session and trace.turn and not trace.turn.withheld)
+
+
+def answer_without(*, actor: Actor, trace: Trace, memory: Memory) -> str:
+    notebook, session, turn = trace.notebook, trace.session, trace.turn
+    check_notebook(actor, notebook)
+    if not has_model():
+        raise Conflict("Answering again needs a language model, and this server has none.")
+    if not (session and turn and can_answer_again(trace)):
+        raise Conflict("The message that it answered is no longer there to be answered.")
+    layers = read_layers(trace)
+    if memory not in [given.memory for given in layers.given]:
+        raise NotFound("memory")
+
+    reach = replace(reach_of(notebook, session.channel, turn), narrow=trace.narrow)
+    material = _as_it_was(layers, reach, session, turn)
+    others = [_line(given) for given in layers.given if given.memory != memory]
+    material.standing = [line for line in others if line.why in STANDING]
+    material.relevant = [line for line in others if line.why not in STANDING]
+    material.runs = _runs(layers, reach, session, turn, without=memory)
+    prompt = assemble(material, trace.budget_tokens)
+    return _complete(notebook.agent, conversation(prompt, turn, notebook))
+
+
+def _as_it_was(layers: Layers, reach: Reach, session: Session, turn: Message) -> Material:
+    sections = layers.trace.sections
+    material, _ = gather(reach, session, turn, query="")
+    material.core = Document(layers.core, sections["core"]["version"]) if layers.core else None
+    material.canvas = (
+        Document(layers.canvas, sections["canvas"]["version"]) if layers.canvas else None
+    )
+    # A summary written since may hold the first answer, and with it the memory.
+    if "summary" not in sections or session.summary_through > turn.position:
+        material.summary = ""
+    if "task_note" not in sections:
+        material.task = ""
+    return material
+
+
+def _runs(
+    layers: Layers, reach: Reach, session: Session, turn: Message, *, without: Memory
+) -> list[list[Line]]:
+    quoting = set(without.recall_results.values_list("pk", flat=True))
+    shown = {message.pk for message in layers.messages} - quoting
+    # One more than the agent replays, since the turn's own run is no longer open.
+    runs = read_runs(session, reach, turn, count=reach.notebook.agent.num_history_runs + 1)
+    return [lines for run in runs if (lines := [line for line in run if line.id in shown])]
+
+
+def _line(given: Given) -> MemoryLine:
+    entry, day = given.entry, timezone.localdate(given.memory.observed_at)
+    return MemoryLine(entry.memory_id, entry.version, given.text, day, entry.why, entry.score)
+
+
+def _complete(agent: Agent, messages: list[WireMessage]) -> str:
+    with language_model.failures():
+        reply = language_model.client().chat.completions.create(
+            model=language_model.model_name(agent),
+            messages=messages,  # type: ignore[arg-type]
+        )
+        text = THINKING.sub("", reply.choices[0].message.content or "")
+    if not (answer := UNSTORABLE.sub("", text).strip()):
+        raise ModelFailure("model_empty_reply")
+    return answer

@@ -1,0 +1,37 @@
+// Selecting memories, and the forms that open in place.
+
+const boxes = () => [...document.querySelectorAll("input[form=bulk]")];
+
+function close(slot) {
+  slot.replaceChildren();
+  const opener = slot.id === "adding" ? "add" : slot.id.replace("slot-", "edit-");
+  document.getElementById(opener)?.focus();
+}
+
+document.addEventListener("change", ({ target }) => {
+  if (target.type !== "checkbox" || target.form?.id !== "bulk") return;
+  const all = document.getElementById("select-all");
+  if (target === all) for (const box of boxes()) box.checked = all.checked;
+  const count = boxes().filter((box) => box.checked).length;
+  all.checked = count === boxes().length;
+  all.indeterminate = count > 0 && !all.checked;
+  document.getElementById("selected").textContent = count ? `${count} selected` : "Select all";
+});
+
+document.addEventListener("click", (event) => {
+  const slot = event.target.closest("[data-close]")?.closest(".slot");
+  if (!slot) return;
+  event.preventDefault();
+  close(slot);
+});
+
+document.addEventListener("keydown", ({ key, target, ctrlKey, metaKey, isComposing }) => {
+  const slot = target.closest(".slot:has([data-close])");
+  if (key === "Escape" && slot && !isComposing) close(slot);
+  if (key === "Enter" && (ctrlKey || metaKey)) target.closest(".editor")?.requestSubmit();
+});
+
+// A form that went through comes back empty, and the keyboard must not lose its place.
+document.addEventListener("htmx:afterSwap", ({ target }) => {
+  if (target.matches(".slot[hx-preserve], #adding") && !target.children.length) close(target);
+});
