@@ -6,7 +6,7 @@ admin.
 """
 
 from dataclasses import dataclass
-from typing import TypeVar
+from typing import Any, TypeVar
 from uuid import UUID
 
 from django.core.exceptions import ValidationError
@@ -15,6 +15,7 @@ from django.db.models import Model, Q, QuerySet
 from memories.errors import NotFound
 from memories.limits import UNSTORABLE
 from memories.models import Agent, Channel, Memory, Notebook, Owner, State, Via
+from memories.prepared import prepared
 
 M = TypeVar("M", bound=Model)
 
@@ -67,6 +68,13 @@ def find(rows: QuerySet[M], pk: UUID | str, *, what: str, field: str | None = No
         raise NotFound(what, field=field) from None
 
 
+def as_id(pk: UUID | str, *, what: str, field: str | None = None) -> UUID:
+    try:
+        return pk if isinstance(pk, UUID) else UUID(pk)
+    except ValueError:
+        raise NotFound(what, field=field) from None
+
+
 def agents_of(owner: Owner) -> QuerySet[Agent]:
     return owner.agents.filter(retired_at=None).order_by("name")
 
@@ -98,20 +106,39 @@ def memories_of(owner: Owner) -> QuerySet[Memory]:
 
 def channels_of(notebook: Notebook) -> QuerySet[Channel]:
     """The channels that the agent belongs to, as far as this notebook's person may know them."""
-    if notebook.user_id:
-        known = Q(account=notebook.account) | Q(shared=True, account__owner=notebook.agent.owner_id)
-    else:
+    return channels_known(*standpoint(notebook))
+
+
+def standpoint(notebook: Notebook) -> tuple[UUID, int, UUID | None]:
+    """The agent, its owner, and the end user's account if the notebook is an end user's."""
+    return (
+        notebook.agent_id,
+        notebook.agent.owner_id,
+        notebook.account_id if notebook.user_id else None,
+    )
+
+
+def channels_known(agent_id: UUID, owner_id: int, end_user_id: UUID | None) -> QuerySet[Channel]:
+    if end_user_id is None:
         known = Q(account__user_id="")
-    return Channel.objects.filter(known, agents=notebook.agent)
+    else:
+        known = Q(account=end_user_id) | Q(shared=True, account__owner=owner_id)
+    return Channel.objects.filter(known, agents=agent_id)
 
 
 def find_channel(notebook: Notebook, pk: UUID | str) -> Channel:
-    return find(channels_of(notebook), pk, what="channel", field="channel")
+    for channel in _channels(as_id(pk, what="channel", field="channel"), *standpoint(notebook)):
+        return channel
+    raise NotFound("channel", field="channel")
 
 
 def check_channel(notebook: Notebook, channel: Channel) -> None:
-    if not channels_of(notebook).filter(pk=channel.pk).exists():
-        raise NotFound("channel", field="channel")
+    find_channel(notebook, channel.pk)
+
+
+@prepared
+def _channels(pk: UUID, *standpoint: Any) -> QuerySet[Channel]:
+    return channels_known(*standpoint).filter(pk=pk).select_related("account")
 
 
 def channels_seen_by(owner: Owner) -> QuerySet[Channel]:
@@ -132,19 +159,29 @@ class Reach:
     narrow: bool = False
 
     def memories(self) -> QuerySet[Memory]:
-        seen = Q(channel=None, shareable=True) if self.narrow else Q(channel=None)
-        if self.channel:
-            seen |= Q(channel=self.channel)
-        return self.notebook.memories.filter(seen, state=State.ACTIVE)
+        return self.notebook.memories.filter(within_reach(self.channel_id, self.narrow))
+
+    @property
+    def channel_id(self) -> UUID | None:
+        return self.channel.pk if self.channel else None
 
     def groups(self) -> set[UUID | bool]:
-        """The same rule as `memories()`, in the terms of `index_group()`."""
+        """The same rule as `in_scope()`, in the terms of `index_group()`."""
         groups: set[UUID | bool] = {True} if self.narrow else {True, False}
         return groups | {self.channel.pk} if self.channel else groups
 
     def channels(self) -> QuerySet[Channel]:
         channels = channels_of(self.notebook)
         return channels.filter(pk=self.channel.pk) if self.narrow and self.channel else channels
+
+
+def in_scope(channel_id: UUID | None, narrow: bool) -> Q:
+    seen = Q(channel=None, shareable=True) if narrow else Q(channel=None)
+    return seen if channel_id is None else seen | Q(channel=channel_id)
+
+
+def within_reach(channel_id: UUID | None, narrow: bool) -> Q:
+    return in_scope(channel_id, narrow) & Q(state=State.ACTIVE)
 
 
 def index_group(*, channel_id: UUID | None, shareable: bool) -> UUID | bool:

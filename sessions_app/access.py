@@ -4,14 +4,28 @@ This is what keeps a teammate from an owner's private memory. It works by filter
 asking a model to keep a secret.
 """
 
+from typing import Any
 from uuid import UUID
 
-from django.db.models import Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 
-from memories.access import Actor, Reach, channels_of, check_channel, check_notebook, find
+from memories.access import (
+    Actor,
+    Reach,
+    as_id,
+    channels_known,
+    channels_of,
+    check_channel,
+    check_notebook,
+    find,
+    standpoint,
+)
 from memories.errors import NotFound
 from memories.models import Channel, Notebook
-from sessions_app.models import Message, Role, Session, Trace
+from memories.prepared import prepared
+from sessions_app.models import Message, Participant, Role, Session, Trace
+
+MOST_SIBLINGS = 20
 
 
 def sessions_of(notebook: Notebook) -> QuerySet[Session]:
@@ -20,7 +34,17 @@ def sessions_of(notebook: Notebook) -> QuerySet[Session]:
 
 
 def find_session(notebook: Notebook, pk: UUID | str, *, field: str | None = None) -> Session:
-    return find(sessions_of(notebook), pk, what="session", field=field)
+    for session in _session(as_id(pk, what="session", field=field), *standpoint(notebook)):
+        session.agent = notebook.agent
+        return session
+    raise NotFound("session", field=field)
+
+
+@prepared
+def _session(pk: UUID, agent_id: UUID, *standpoint: Any) -> QuerySet[Session]:
+    known = channels_known(agent_id, *standpoint).filter(pk=OuterRef("channel"))
+    sessions = Session.objects.filter(Exists(known), pk=pk, agent=agent_id)
+    return sessions.select_related("channel__account")
 
 
 def check_session(actor: Actor, notebook: Notebook, session: Session) -> None:
@@ -45,10 +69,13 @@ def find_turn(
 
 
 def latest_turn(session: Session) -> Message | None:
-    turns = session.messages.filter(role=Role.USER, position__gt=session.starts_after)
-    if turn := turns.order_by("-position").first():
-        turn.channel = session.channel
-    return turn
+    return next(iter(session.channel.claim(_latest_turn(session.pk, session.starts_after))), None)
+
+
+@prepared
+def _latest_turn(session_id: UUID, after: int) -> QuerySet[Message]:
+    turns = Message.objects.filter(session=session_id, role=Role.USER, position__gt=after)
+    return turns.order_by("-position")[:1]
 
 
 def is_persons(turn: Message, notebook: Notebook) -> bool:
@@ -68,12 +95,18 @@ def is_persons(turn: Message, notebook: Notebook) -> bool:
 
 def others_present(notebook: Notebook, channel: Channel) -> bool:
     """Whether anybody but the notebook's person belongs to the channel or has spoken in it."""
-    strangers = channel.participants.exclude(speaker=notebook.person)
-    return (
-        channel.account.owner_id != notebook.agent.owner_id
-        or strangers.exclude(account=notebook.account_id).exists()
-        or (not channel.is_dm and channel.people.exists())
-    )
+    if channel.account.owner_id != notebook.agent.owner_id:
+        return True
+    return bool(_if_others(channel.pk, notebook.person, notebook.account_id))
+
+
+@prepared
+def _if_others(pk: UUID, person: str, account_id: UUID) -> "QuerySet[Channel, UUID]":
+    # Spelled out, since a plain exclude() of a nullable column would drop those with no account.
+    strangers = Participant.objects.filter(Q(account=None) | ~Q(account=account_id), channel=pk)
+    members = Channel.people.through.objects.filter(channel=pk)
+    others = Exists(strangers.exclude(speaker=person)) | Exists(members)
+    return Channel.objects.filter(others, pk=pk).values_list("pk", flat=True)
 
 
 def is_public(notebook: Notebook, channel: Channel) -> bool:
@@ -101,7 +134,14 @@ def may_replay(message: Message, reach: Reach, turn: Message | None) -> bool:
     return reach.by_person or (turn is not None and message.turn_of == turn.speaker)
 
 
-def siblings_of(session: Session, reach: Reach) -> QuerySet[Session]:
+def siblings_of(session: Session, reach: Reach) -> list[Session]:
     """The agent's other sessions, latest first. Even their names stay out of a narrow turn."""
-    siblings = sessions_of(reach.notebook).exclude(pk=session.pk).order_by("-updated_at")
-    return siblings.none() if reach.narrow else siblings
+    return [] if reach.narrow else _siblings(session.pk, *standpoint(reach.notebook))
+
+
+@prepared
+def _siblings(pk: UUID, agent_id: UUID, *standpoint: Any) -> QuerySet[Session]:
+    sessions = Session.objects.filter(
+        agent=agent_id, channel__in=channels_known(agent_id, *standpoint)
+    )
+    return sessions.exclude(pk=pk).select_related("channel").order_by("-updated_at")[:MOST_SIBLINGS]

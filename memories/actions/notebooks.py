@@ -1,6 +1,9 @@
 """Opens and erases notebooks."""
 
+from uuid import UUID
+
 from django.db import transaction
+from django.db.models import Q, QuerySet
 
 from memories.access import Actor, check_notebook
 from memories.actions.activity import log
@@ -9,15 +12,16 @@ from memories.actions.locking import lock_account, writing
 from memories.errors import NotFound
 from memories.limits import check_name
 from memories.models import Account, Agent, Notebook, Verb
+from memories.prepared import prepared
 from memories.signals import erasing_notebook
 
 
 def peek_notebook(*, actor: Actor, agent: Agent, user_id: str = "") -> Notebook:
     """For reading. One that does not exist yet comes back empty and unsaved, leaving no trace."""
     check_name(user_id, field="user_id", blank=True)
-    stored = agent.notebooks.select_related("account").filter(account__user_id=user_id)
-    notebook = next(iter(stored), None)
-    if notebook is None:
+    if notebook := next(iter(_notebooks(agent.pk, agent.owner_id, user_id)), None):
+        notebook.agent = agent
+    else:
         account = Account.objects.filter(owner=agent.owner_id, user_id=user_id).first()
         notebook = Notebook(
             agent=agent, account=account or Account(owner_id=agent.owner_id, user_id=user_id)
@@ -25,6 +29,13 @@ def peek_notebook(*, actor: Actor, agent: Agent, user_id: str = "") -> Notebook:
         notebook.make_key()
     check_notebook(actor, notebook)
     return notebook
+
+
+@prepared
+def _notebooks(agent_id: UUID, owner_id: int, user_id: str) -> QuerySet[Notebook]:
+    # With the owner, it is two index lookups however many end users the agent has.
+    accounts = Q(account__owner=owner_id, account__user_id=user_id)
+    return Notebook.objects.select_related("account").filter(accounts, agent=agent_id)
 
 
 def open_notebook(*, actor: Actor, agent: Agent, user_id: str = "") -> Notebook:

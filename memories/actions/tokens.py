@@ -3,6 +3,7 @@
 import secrets
 
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from memories.access import Actor, check_owner
@@ -10,6 +11,7 @@ from memories.actions.activity import log
 from memories.errors import Invalid, NotFound
 from memories.limits import check_name
 from memories.models import Agent, Owner, Token, Verb, Via
+from memories.prepared import prepared
 
 PREFIX = "bz_"
 
@@ -48,13 +50,17 @@ def revoke_token(*, actor: Actor, token: Token) -> None:
 
 def find_token(secret: str) -> Token | None:
     """Read afresh for each request, so that revoking works at once in every process."""
-    found = Token.objects.select_related("owner", "agent").filter(digest=Token.digest_of(secret))
-    token = next(iter(found), None)
+    token = next(iter(_tokens(Token.digest_of(secret))), None)
     if token is None or token.revoked_at or not token.owner.is_active:
         return None
     if token.agent:
         token.agent.owner = token.owner
     return token
+
+
+@prepared
+def _tokens(digest: str) -> QuerySet[Token]:
+    return Token.objects.select_related("owner", "agent").filter(digest=digest)
 
 
 def actor_of(token: Token, via: Via = Via.API) -> Actor:

@@ -2,12 +2,16 @@
 
 import logging
 from collections.abc import Sequence
+from datetime import datetime
+from uuid import UUID
 
 from django.db import OperationalError
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from memories.access import Actor, Reach, check_notebook
 from memories.models import Memory, State
+from memories.prepared import prepared_update
 from memories.recall.search import Found, search
 
 logger = logging.getLogger(__name__)
@@ -25,11 +29,18 @@ def recall(*, actor: Actor, reach: Reach, query: str, limit: int = 10) -> list[F
 def mark_used(memories: Sequence[Memory]) -> None:
     now = timezone.now()
     active = [memory for memory in memories if memory.state == State.ACTIVE]
+    if not active:
+        return
     try:
-        Memory.objects.filter(pk__in=[memory.pk for memory in active]).update(last_used_at=now)
+        _stamp([memory.pk for memory in active], now)
     except OperationalError:
         # A full disk, or a deadlock with a writer, is no reason to withhold the answer.
         logger.exception("The use of %d memories was not recorded.", len(active))
         return
     for memory in active:
         memory.last_used_at = now
+
+
+@prepared_update
+def _stamp(ids: list[UUID], now: datetime) -> tuple[QuerySet[Memory], dict[str, datetime]]:
+    return Memory.objects.filter(pk__in=ids), {"last_used_at": now}

@@ -1,3 +1,7 @@
+from collections.abc import Iterable
+from typing import TypeVar
+from uuid import UUID
+
 from django.db import models
 from django.db.models import Q
 
@@ -5,6 +9,8 @@ from memories.models.agent import Agent
 from memories.models.owner import Account, Owner
 from memories.models.record import KeyHolder, Record
 from memories.sealing.cipher import DataKey
+
+R = TypeVar("R", bound="ChannelRecord")
 
 
 class ChannelKind(models.TextChoices):
@@ -44,11 +50,19 @@ class Channel(KeyHolder):
     def kind(self) -> ChannelKind:
         return ChannelKind.DM if self.is_dm else ChannelKind.CHANNEL
 
+    def claim(self, rows: Iterable[R]) -> list[R]:
+        """Those that are this channel's, each set to open with its key and no further query."""
+        own = [row for row in rows if row.channel_id == self.pk]
+        for row in own:
+            row.channel = self
+        return own
+
 
 class ChannelRecord(Record):
     """A row sealed with its channel's key."""
 
     channel: "models.ForeignKey[Channel, Channel]"
+    channel_id: UUID
 
     class Meta:
         abstract = True

@@ -1,3 +1,7 @@
+from collections.abc import Iterable
+from typing import TypeVar
+from uuid import UUID
+
 from django.db import models
 
 from memories.models.agent import Agent
@@ -5,6 +9,8 @@ from memories.models.owner import Account
 from memories.models.record import KeyHolder, Record
 from memories.sealing.cipher import DataKey
 from memories.sealing.fields import SealedText
+
+R = TypeVar("R", bound="NotebookRecord")
 
 
 class Notebook(KeyHolder):
@@ -27,11 +33,19 @@ class Notebook(KeyHolder):
         """The speaker id of the one whose notebook this is."""
         return self.user_id or self.agent.owner_speaker
 
+    def claim(self, rows: Iterable[R]) -> list[R]:
+        """Those that are this notebook's, each set to open with its key and no further query."""
+        own = [row for row in rows if row.notebook_id == self.pk]
+        for row in own:
+            row.notebook = self
+        return own
+
 
 class NotebookRecord(Record):
     """A row sealed with its notebook's key."""
 
     notebook: "models.ForeignKey[Notebook, Notebook]"
+    notebook_id: UUID
 
     class Meta:
         abstract = True

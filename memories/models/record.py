@@ -2,12 +2,14 @@
 
 import os
 import uuid
-from functools import cached_property
+from collections.abc import Callable
+from functools import cache, cached_property
 
 from django.db import models
 from django.db.models import F
 from django.utils import timezone
 
+from memories.prepared import prepared, prepared_update
 from memories.sealing.cipher import SECRET_BYTES, DataKey
 from memories.sealing.master import keyring, master_key
 
@@ -48,9 +50,10 @@ class KeyHolder(Record):
 
     def next_revision(self) -> int:
         """Claim a revision. Its row stays locked until commit, so revisions commit in order."""
-        row = type(self)._default_manager.filter(pk=self.pk)
-        row.update(revision=F("revision") + 1)
-        return row.values_list("revision", flat=True).get()
+        advance, read = _revision_queries(type(self))
+        if not advance(self.pk):
+            raise self.DoesNotExist
+        return read(self.pk)[0]
 
     def _secret(self) -> bytes:
         return master_key(self.master_id).unwrap(bytes(self.wrapped_key), holder=self._holder())
@@ -62,3 +65,14 @@ class KeyHolder(Record):
 
     def _holder(self) -> str:
         return f"{self._meta.label_lower}:{self.pk}"
+
+
+@cache
+def _revision_queries(
+    model: type[KeyHolder],
+) -> tuple[Callable[..., int], Callable[..., list[int]]]:
+    rows = model._default_manager
+    return (
+        prepared_update(lambda pk: (rows.filter(pk=pk), {"revision": F("revision") + 1})),
+        prepared(lambda pk: rows.filter(pk=pk).values_list("revision", flat=True)),
+    )

@@ -4,10 +4,11 @@ from collections.abc import Collection, Hashable, Iterator
 from dataclasses import dataclass
 from uuid import UUID
 
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 
-from memories.access import Reach, index_group
+from memories.access import Reach, index_group, within_reach
 from memories.models import Memory, Notebook, State
+from memories.prepared import prepared
 from memories.recall.cache import Corpus, indexes
 from memories.recall.index import Entry, Hit
 from memories.recall.vectors import Query, embed_query
@@ -25,9 +26,20 @@ def search(reach: Reach, query: str, *, limit: int) -> list[Found]:
     hits = rank(reach.notebook, embed_query(query), limit=limit, groups=reach.groups())
     if not hits:
         return []
-    rows = reach.memories().filter(pk__in=[hit.id for hit in hits]).defer("sealed_vector")
-    memories = {memory.pk: memory for memory in rows}
+    rows = _memories([hit.id for hit in hits], reach.channel_id, reach.narrow)
+    memories = {memory.pk: memory for memory in reach.notebook.claim(rows)}
     return [Found(memories[hit.id], hit.score, hit.relevant) for hit in hits if hit.id in memories]
+
+
+@prepared
+def _memories(ids: list[UUID], channel_id: UUID | None, narrow: bool) -> QuerySet[Memory]:
+    # By id alone: given the notebook too, SQLite walks all its memories instead.
+    return Memory.objects.filter(within_reach(channel_id, narrow), pk__in=ids)
+
+
+@prepared
+def _revisions(pk: UUID) -> "QuerySet[Notebook, tuple[int, int]]":
+    return Notebook.objects.filter(pk=pk).values_list("revision", "last_erasure")
 
 
 def rank(
@@ -43,8 +55,7 @@ class NotebookCorpus(Corpus):
         self.notebook = notebook
 
     def revisions(self) -> tuple[int, int] | None:
-        found = Notebook.objects.filter(pk=self.id).values_list("revision", "last_erasure")
-        return next(iter(found), None)
+        return next(iter(_revisions(self.id)), None)
 
     def ids(self) -> set[UUID]:
         return set(self.notebook.memories.filter(state=State.ACTIVE).values_list("pk", flat=True))

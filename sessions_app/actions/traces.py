@@ -8,6 +8,7 @@ from uuid import UUID
 
 from django.conf import settings
 from django.db import OperationalError, transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from memories.access import Actor, Reach, check_notebook
@@ -15,6 +16,7 @@ from memories.actions.erase import BATCH
 from memories.actions.locking import lock_account, writing
 from memories.actions.use import mark_used
 from memories.models import Memory, Notebook
+from memories.prepared import prepared
 from sessions_app.access import check_session, reach_of, reach_without_turn
 from sessions_app.context.assemble import Prompt, assemble
 from sessions_app.context.gather import gather
@@ -97,9 +99,11 @@ def expire_traces(*, now: datetime | None = None, dry_run: bool = False) -> int:
 def _record(trace: Trace, prompt: Prompt) -> None:
     trace.save(force_insert=True)
     lines = [*prompt.memories, *prompt.left_out[:MOST_LEFT_OUT]]
+    if not lines:
+        return
     # One of them may have been forgotten since it was read.
-    alive = Memory.objects.filter(pk__in=[line.id for line in lines]).values_list("pk", flat=True)
-    alive_ids, included = set(alive), {line.id for line in prompt.memories}
+    alive_ids = set(_alive([line.id for line in lines]))
+    included = {line.id for line in prompt.memories}
     TracedMemory.objects.bulk_create(
         TracedMemory(
             trace=trace,
@@ -112,3 +116,8 @@ def _record(trace: Trace, prompt: Prompt) -> None:
         for line in lines
         if line.id in alive_ids
     )
+
+
+@prepared
+def _alive(ids: list[UUID]) -> "QuerySet[Memory, UUID]":
+    return Memory.objects.filter(pk__in=ids).values_list("pk", flat=True)

@@ -167,7 +167,7 @@ class Sessions(AgentResource):
             "failure": unlearned.exclude(failure="").values_list("failure", flat=True).first(),
             "summary": current_summary(session),
             "task": task_of(session, notebook),
-            "siblings": _render(list(siblings[:MOST_LISTED])),
+            "siblings": _render(siblings),
             "handovers": list(handovers.values("giver", "taker", "created_at")[:MOST_LISTED]),
         }
         return Response({**session_json(session), **state})

@@ -2,18 +2,19 @@
 
 from uuid import UUID
 
-from django.db.models import Q
+from django.db.models import QuerySet
 from django.utils import timezone
 
-from memories.access import Reach
-from memories.models import Memory
+from memories.access import Reach, within_reach
+from memories.models import CoreVersion, Memory
 from memories.models.memory import STANDING_KINDS
+from memories.prepared import prepared
 from memories.recall.search import search
 from sessions_app.access import siblings_of
 from sessions_app.actions.task_notes import task_of
 from sessions_app.context.history import read_runs
 from sessions_app.context.material import Document, Material, MemoryLine
-from sessions_app.models import Message, Session, Why
+from sessions_app.models import CanvasVersion, Message, Session, Why
 
 MOST_RELEVANT = 10
 MOST_STANDING = 100
@@ -25,7 +26,7 @@ def gather(
 ) -> tuple[Material, dict[UUID, Memory]]:
     notebook, agent = reach.notebook, reach.notebook.agent
     material = Material(instructions=agent.instructions)
-    if core := notebook.core_versions.first():
+    for core in notebook.claim(_core(notebook.pk)):
         material.core = Document(core.text, core.version)
     # Only a turn that may write core is nudged to.
     material.nudge_for_core = reach.by_person and not (material.core and material.core.text.strip())
@@ -44,14 +45,10 @@ def _add_memories(material: Material, reach: Reach, query: str) -> dict[UUID, Me
     memories = {match.memory.pk: match.memory for match in found if match.relevant}
     material.relevant = [_line(memories[pk], Why.RELEVANT, score) for pk, score in scores.items()]
 
+    notebook, where = reach.notebook, (reach.channel_id, reach.narrow)
     # Two queries, since each can use an index and their union cannot.
-    rows = reach.memories().defer("sealed_vector")
-    for condition in (
-        Q(account=reach.notebook.account_id, pinned__in=[True]),
-        Q(kind__in=STANDING_KINDS),
-    ):
-        latest = rows.filter(condition).order_by("-updated_at")[:MOST_STANDING]
-        memories |= {memory.pk: memory for memory in latest}
+    rows = _pinned(notebook.account_id, notebook.pk, *where) + _standing(notebook.pk, *where)
+    memories |= {memory.pk: memory for memory in notebook.claim(rows)}
     standing = [m for m in memories.values() if m.pinned or m.kind in STANDING_KINDS]
     standing.sort(key=lambda m: (m.pinned, scores.get(m.pk, 0), m.updated_at), reverse=True)
     material.standing = [
@@ -69,7 +66,7 @@ def _add_session(material: Material, reach: Reach, session: Session, turn: Messa
     agent = reach.notebook.agent
     by_thread = session.thread or (session.channel.is_dm and agent.thread_scoped_sessions)
     material.session_model = "session_per_thread" if by_thread else "session_per_channel"
-    if canvas := session.channel.canvas_versions.first():
+    for canvas in session.channel.claim(_canvas(session.channel_id)):
         material.canvas = Document(canvas.text, canvas.version)
     if agent.add_history_to_messages:
         material.runs = read_runs(session, reach, turn, count=agent.num_history_runs)
@@ -87,9 +84,35 @@ def _summary_adds_something(session: Session, material: Material) -> bool:
     """It does not while the replayed runs are the whole conversation."""
     if not session.summary:
         return False
-    spoken = session.messages.filter(in_history=True, withheld=False)
-    first = (
-        spoken.filter(position__gt=session.starts_after).order_by("position").values("pk").first()
-    )
     replayed = {line.id for run in material.runs for line in run}
-    return first is not None and first["pk"] not in replayed
+    return not replayed.issuperset(_first_spoken(session.pk, session.starts_after))
+
+
+@prepared
+def _core(notebook_id: UUID) -> QuerySet[CoreVersion]:
+    return CoreVersion.objects.filter(notebook=notebook_id)[:1]
+
+
+@prepared
+def _canvas(channel_id: UUID) -> QuerySet[CanvasVersion]:
+    return CanvasVersion.objects.filter(channel=channel_id)[:1]
+
+
+@prepared
+def _pinned(
+    account_id: UUID, notebook_id: UUID, channel_id: UUID | None, narrow: bool
+) -> QuerySet[Memory]:
+    pinned = Memory.objects.filter(account=account_id, pinned__in=[True], notebook=notebook_id)
+    return pinned.filter(within_reach(channel_id, narrow)).order_by("-updated_at")[:MOST_STANDING]
+
+
+@prepared
+def _standing(notebook_id: UUID, channel_id: UUID | None, narrow: bool) -> QuerySet[Memory]:
+    standing = Memory.objects.filter(notebook=notebook_id, kind__in=STANDING_KINDS)
+    return standing.filter(within_reach(channel_id, narrow)).order_by("-updated_at")[:MOST_STANDING]
+
+
+@prepared
+def _first_spoken(session_id: UUID, after: int) -> "QuerySet[Message, UUID]":
+    spoken = Message.objects.filter(session=session_id, in_history=True, withheld=False)
+    return spoken.filter(position__gt=after).order_by("position").values_list("pk", flat=True)[:1]

@@ -1,14 +1,17 @@
 """Reads back a session's runs, as far as one turn may see them."""
 
 from itertools import groupby
+from uuid import UUID
 
-from django.db.models import F
+from django.db.models import F, QuerySet
 
 from memories.access import Reach
+from memories.prepared import prepared
 from sessions_app.access import may_replay
 from sessions_app.context.material import Line
 from sessions_app.models import Message, Role, Session
 
+MOST_RUNS = 100
 # A run that loops over tools without end must not make each context slower than the last.
 MOST_MESSAGES = 400
 OUTDATED = "[These memories have changed since. Look them up again.]"
@@ -18,24 +21,18 @@ def read_runs(
     session: Session, reach: Reach, turn: Message | None, *, count: int
 ) -> list[list[Line]]:
     """The last `count` runs up to the turn, oldest first, and then the turn's own if it is open."""
-    channel = session.channel
-    visible = channel.messages.filter(withheld=False).exclude(role=Role.SYSTEM)
-    visible = visible.defer("sealed_vector")
-    # Not through `channel`, whose index would tempt the database to walk the whole room.
-    own = Message.objects.filter(session=session, withheld=False, run__gt=session.starts_after)
-    own = own.exclude(role=Role.SYSTEM)
-    if turn:
-        own = own.filter(run__lte=turn.position)
-    starts = set(own.order_by("-run").values_list("run", flat=True).distinct()[: count + 1])
-    found = list(own.filter(run__in=starts).order_by("-run", "-position")[:MOST_MESSAGES])
+    last = turn.position if turn else None
+    starts = _run_starts(session.pk, session.starts_after, last)[: count + 1]
+    found = _messages(session.pk, starts[-1], starts[0]) if starts else []
     if turn and turn.position > session.starts_after:
-        starts.add(turn.position)
+        starts.append(turn.position)
     # A turn may have come in through another agent's session.
-    if missing := starts - {message.position for message in found}:
-        found += visible.filter(position__in=missing, role=Role.USER)
-    for message in found:
-        message.channel = channel
+    if missing := set(starts) - {message.position for message in found}:
+        found += session.channel.messages.filter(
+            position__in=missing, role=Role.USER, withheld=False
+        )
 
+    found = session.channel.claim(found)
     found.sort(key=lambda message: (message.run, message.position))
     outdated = _outdated(found)
     runs = [
@@ -47,9 +44,25 @@ def read_runs(
     return runs[max(len(runs) - count - is_open, 0) :]
 
 
-def _line(
-    message: Message, reach: Reach, turn: Message | None, outdated: set[object]
-) -> Line | None:
+def _replayable(session_id: UUID) -> QuerySet[Message]:
+    return Message.objects.filter(session=session_id, withheld=False).exclude(role=Role.SYSTEM)
+
+
+@prepared
+def _run_starts(session_id: UUID, after: int, last: int | None) -> "QuerySet[Message, int]":
+    messages = _replayable(session_id).filter(run__gt=after)
+    if last is not None:
+        messages = messages.filter(run__lte=last)
+    return messages.order_by("-run").values_list("run", flat=True).distinct()[: MOST_RUNS + 1]
+
+
+@prepared
+def _messages(session_id: UUID, first: int, last: int) -> QuerySet[Message]:
+    messages = _replayable(session_id).filter(run__gte=first, run__lte=last)
+    return messages.order_by("-run", "-position")[:MOST_MESSAGES]
+
+
+def _line(message: Message, reach: Reach, turn: Message | None, outdated: set[UUID]) -> Line | None:
     own = may_replay(message, reach, turn)
     if not own and not message.in_history:
         return None
@@ -66,7 +79,7 @@ def _is_answer(line: Line) -> bool:
     return line.role == Role.ASSISTANT and "tool_calls" not in line.details
 
 
-def _outdated(messages: list[Message]) -> set[object]:
+def _outdated(messages: list[Message]) -> set[UUID]:
     """Recall results that a correction has overtaken."""
     if not (results := [message.pk for message in messages if message.role == Role.TOOL]):
         return set()

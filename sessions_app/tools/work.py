@@ -4,12 +4,11 @@ from typing import Annotated
 
 from pydantic import Field
 
-from sessions_app.access import siblings_of
+from sessions_app.access import sessions_of, siblings_of
 from sessions_app.actions import task_notes, workspace
 from sessions_app.tools.definition import Binding, Result, by_handle, handle, tool
 
 Path = Annotated[str, Field(description="Such as notes/launch.md.")]
-MOST_SESSIONS = 50
 
 
 def is_private(binding: Binding) -> bool:
@@ -67,8 +66,8 @@ def write_task(binding: Binding, text: str) -> Result:
 
 @tool(offered=has_siblings, read_only=True)
 def list_sessions(binding: Binding) -> Result:
-    """List where your other sessions are. You cannot read their conversations."""
-    siblings = siblings_of(binding.here, binding.reach)[:MOST_SESSIONS]
+    """List where your latest other sessions are. You cannot read their conversations."""
+    siblings = siblings_of(binding.here, binding.reach)
     lines = [f"- session {handle(sibling)}: {sibling.place}" for sibling in siblings]
     return Result("\n".join(lines) or "You have no other session.")
 
@@ -78,7 +77,7 @@ def take_over(
     binding: Binding, session: Annotated[str, Field(description="As list_sessions shows it.")]
 ) -> Result:
     """Move another session's task note to this one. Do it only when a person asks you to."""
-    sibling = by_handle(siblings_of(binding.here, binding.reach), session, what="session")
+    sibling = by_handle(sessions_of(binding.notebook), session, what="session")
     task = task_notes.take_over(
         actor=binding.actor, notebook=binding.notebook, session=binding.here, sibling=sibling
     )

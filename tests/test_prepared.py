@@ -1,0 +1,39 @@
+from datetime import timedelta
+from uuid import UUID
+
+from django.utils import timezone
+
+from memories.models import Memory
+from memories.prepared import prepared, prepared_update
+
+
+def chosen(ids, app, pinned, before):
+    rows = Memory.objects.select_related("notebook").filter(pk__in=ids, pinned=pinned)
+    rows = rows.filter(created_at__lt=before).order_by("created_at")
+    return rows if app is None else rows.filter(app=app)
+
+
+def test_a_prepared_query_gives_what_its_queryset_does_for_each_call(api):
+    saves = [("a", True), ("a", False), ("100% ' b", False), ("", False)]
+    ids = [UUID(api.save(f"Note {n}", app=a, pinned=p)["id"]) for n, (a, p) in enumerate(saves)]
+    fetch, now = prepared(chosen), timezone.now()
+    calls = [
+        (ids, "a", False, now),
+        (ids, "100% ' b", False, now),
+        (ids, "a", True, now),
+        (ids, None, False, now),
+        (ids[:2], None, False, now),
+        (ids[2:], None, False, now),
+        (ids, None, False, now - timedelta(days=1)),
+    ]
+    assert [len(fetch(*call)) for call in calls] == [1, 1, 1, 3, 1, 2, 0]
+    for call in calls:
+        rows = [(m.pk, m.text, m.created_at, m.notebook.revision) for m in fetch(*call)]
+        assert rows == [(m.pk, m.text, m.created_at, m.notebook.revision) for m in chosen(*call)]
+
+
+def test_a_prepared_update_changes_only_the_rows_of_that_call(api):
+    one, two = (UUID(api.save(text)["id"]) for text in ("One", "Two"))
+    file_under = prepared_update(lambda pk, app: (Memory.objects.filter(pk=pk), {"app": app}))
+    assert [file_under(one, "x"), file_under(two, "y"), file_under(UUID(int=0), "z")] == [1, 1, 0]
+    assert [memory["app"] for memory in api.memories()] == ["x", "y"]
