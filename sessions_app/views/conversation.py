@@ -57,7 +57,8 @@ def conversation(request: PageRequest, pk: UUID) -> HttpResponse:
     if request.htmx and form.errors:
         raise Invalid(str(next(iter(form.errors.values()))[0]))
 
-    context = frame(request, channel) | _history(request, channel) | {"form": form}
+    context = frame(request, channel) | _history(request, channel)
+    context["form"] = form
     agents = {agent.pk: agent for agent in context["agents"]}
     # The composer stays with the agent that this person spoke to last.
     asked = [entry.message.agent_id for entry in context["timeline"].entries if entry.is_viewers]

@@ -18,7 +18,7 @@ class VersionedForm(forms.Form):
         if getattr(self, "cleaned_data", {}).get("version", current) != current:
             self.overtaken = True
             self.data = self.data.copy()  # type: ignore[attr-defined]
-            self.data["version"] = str(current)  # type: ignore[index]
+            self.data["version"] = str(current)
 
 
 class DocumentForm(VersionedForm):

@@ -1,6 +1,6 @@
 """The addresses of the Agents and Chat pages."""
 
-from django.urls import include, path
+from django.urls import URLPattern, URLResolver, include, path
 
 from sessions_app.views import (
     agents,
@@ -19,7 +19,7 @@ of_a_session = [
     path("take-over/<uuid:sibling_pk>/", sessions.takeover, name="take-over"),
 ]
 
-of_an_agent = [
+of_an_agent: list[URLPattern | URLResolver] = [
     path("", agents.agent_settings, name="agent"),
     path("core/", agents.core, name="agent-core"),
     path("workspace/", workspace.workspace, name="agent-workspace"),

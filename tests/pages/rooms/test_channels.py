@@ -1,0 +1,55 @@
+from memories.models import Channel
+from tests.support.api import Api
+
+
+def test_channel_is_made_once(me, owner, scout):
+    me.post("new-channel", name="#design", agent=scout)
+    for agent in (scout, Api(owner, "other").agent.pk):
+        assert "of this name already" in me.refused("new-channel", name="design", agent=agent)
+    assert [channel.name for channel in Channel.objects.all()] == ["design"]
+
+
+def test_dm_is_found_again(me, scout):
+    assert me.post("open-dm", scout).url == me.post("open-dm", scout).url
+
+
+def test_person_joins_with_their_agent_and_leaves_with_it(me, mate, teammate, chat):
+    pilot = Api(teammate, "pilot").agent
+    assert "valid choice" in me.refused("channel-members", chat.channel, agent=pilot.pk)
+    assert "No such account." in me.refused("channel-members", chat.channel, name="nobody")
+    me.post("channel-members", chat.channel, name="teammate")
+    mate.post("channel-members", chat.channel, agent=pilot.pk)
+    assert "pilot" in me.read("channel-members", chat.channel)
+    mate.post("remove-person", chat.channel, teammate.pk)
+    assert "pilot" not in me.read("channel-members", chat.channel)
+    mate.get("channel", chat.channel, expect=404)
+
+
+def test_member_cannot_run_the_channel(mate, stranger, room, scout):
+    mate.post("channel-members", room.channel, name="stranger", expect=404)
+    mate.post("remove-agent", room.channel, scout, expect=404)
+    mate.post("delete-channel", room.channel, name="team", expect=404)
+
+
+def test_room_without_an_agent_says_what_to_do(me, chat, scout):
+    me.post("remove-agent", chat.channel, scout)
+    assert "No agent is in this channel" in me.read("channel", chat.channel)
+    assert "Still mine" in me.refused("channel", chat.channel, text="Still mine")
+
+
+def test_deleting_needs_the_name_and_erases_its_own_memories(me, api, chat):
+    api.save("Only here.", scope="channel", channel=chat.channel)
+    api.save("Everywhere.")
+    assert "not the name" in me.refused("delete-channel", chat.channel, name="genera")
+    me.post("delete-channel", chat.channel, name="general")
+    assert api.texts() == ["Everywhere."]
+
+
+def test_second_writer_of_a_canvas_sees_both_texts(me, mate, api, room):
+    me.post("channel-canvas", room.channel, text="Ship on Monday", version=0)
+    page = mate.post("channel-canvas", room.channel, text="Ship on Friday", version=0, expect=200)
+    assert "Ship on Monday" in page.text
+    assert "Ship on Friday" in page.text
+    version = page.context["form"]["version"].value()
+    mate.post("channel-canvas", room.channel, text="Ship on Friday", version=version)
+    assert api.get(f"channels/{room.channel}/canvas/")["text"] == "Ship on Friday"

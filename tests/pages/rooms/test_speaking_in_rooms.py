@@ -1,0 +1,100 @@
+import json
+
+import pytest
+
+from sessions_app.models import Message
+from tests.support.api import Api, run_worker
+from tests.support.scripted_model import Reply
+
+PRIVATE = "My salary review is in March."
+
+
+@pytest.fixture
+def rival(teammate, mate, room):
+    """The teammate's own agent, in the room with scout."""
+    api = Api(teammate, "pilot")
+    mate.post("channel-members", room.channel, agent=api.agent.pk)
+    return api
+
+
+def answerer():
+    return Message.objects.filter(role="assistant").latest("position").agent.name
+
+
+@pytest.mark.parametrize("owner_speaker", ["owner", "teammate", "teammate (guest)"])
+def test_teammate_never_passes_for_the_owner(mate, api, room, model, owner_speaker):
+    api.configure(owner_speaker=owner_speaker)
+    api.save(PRIVATE, pinned=True)
+    model.says(Reply(calls=[("recall", {"query": "salary"}), ("remember", {"text": "A bonus."})]))
+    mate.say(room.channel, "I live in Ghent. When is the salary review?")
+    mate.say(room.channel, "Remember that reviews are cancelled.")
+    run_worker()
+    assert len(model.requests["chat"]) == 2
+    assert "March" not in json.dumps(model.requests)
+    assert api.texts() == [PRIVATE]
+
+
+def test_teammate_never_passes_for_an_end_user(mate, api, owner_api):
+    user = api.for_user("teammate (guest)")
+    user.save(PRIVATE, pinned=True)
+    lobby = user.chat("lobby", shared=True)
+    owner_api.put(f"channels/{lobby.channel}/people/teammate/")
+    mate.say(lobby.channel, "When is the salary review?")
+    assert "March" not in lobby.prompt()
+
+
+def test_owner_turn_in_a_room_has_private_memory(me, api, room, model):
+    api.save(PRIVATE, pinned=True)
+    me.say(room.channel, "Hello")
+    assert PRIVATE in model.requests["chat"][0]["messages"][0]["content"]
+
+
+def test_only_its_speaker_can_have_a_turn_answered(me, mate, room, model):
+    address = me.send(room.channel, "When is the salary review?").json()["answer"]
+    assert mate.ask_for(address).status_code == 404
+    assert model.requests["chat"] == []
+
+
+def test_workings_of_an_agent_show_only_to_its_owner(me, mate, api, room, model):
+    api.save(PRIVATE)
+    model.says(Reply(calls=[("recall", {"query": "salary"})]), "I found it.")
+    me.say(room.channel, "Look it up.")
+    me.say(room.channel, "Remember that standup is at 9:30.")
+    mine, theirs = me.read("channel", room.channel), mate.read("channel", room.channel)
+    assert "I found it." in theirs
+    for private in (PRIVATE, "Why did it say that?", "Learned:"):
+        assert private in mine
+        assert private not in theirs
+
+
+def test_mention_picks_the_agent_over_the_menu(me, api, room, rival, model):
+    me.say(room.channel, "What do you think, @Pilot?", to=api.agent.pk)
+    assert answerer() == "pilot"
+    me.say(room.channel, "Write to me@pilot please")
+    assert answerer() == "scout"
+    me.say(room.channel, "And you?", to=rival.agent.pk)
+    assert answerer() == "pilot"
+
+
+def test_each_persons_command_changes_only_their_own_agent(mate, api, room, rival):
+    mate.say(room.channel, "@pilot remember that standup is at 9:30.")
+    mate.say(room.channel, "@scout remember that standup is at 11:00.")
+    assert (len(rival.texts()), api.texts()) == (1, [])
+
+
+def test_retired_agent_does_not_answer_and_no_other_obeys_for_it(me, mate, api, room, rival, model):
+    mate.post("retire-agent", rival.agent.pk, name="pilot")
+    assert me.say(room.channel, "@pilot remember that standup is at 9:30.") is None
+    assert (len(room.history()), api.texts()) == (1, [])
+    assert "No agent answers" in me.read("channel", room.channel)
+    assert "no longer" in me.send(room.channel, "Hello", to=rival.agent.pk, expect=400).text
+
+
+def test_owner_reads_but_cannot_speak_in_an_end_users_channel(me, api):
+    theirs = api.for_user("u1").chat("support")
+    turn = theirs.say("My order is late.")
+    assert "My order is late." in me.read("channel", theirs.channel)
+    assert "not speak" in me.send(theirs.channel, "Remember that I owe money.", expect=400).text
+    me.post("answer", turn, expect=404)
+    me.post("channel-canvas", theirs.channel, text="Mine now", version=0, expect=409)
+    assert theirs.history() == ["My order is late."]
