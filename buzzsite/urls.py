@@ -5,6 +5,7 @@ from django.urls import include, path, re_path
 from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitView
 
 from buzzsite.health import healthz
+from buzzsite.metrics.view import metrics
 from memories.api.failures import no_such_route
 
 # Swagger UI sets styles from its script.
@@ -19,6 +20,7 @@ urlpatterns = [
     path("api/schema/", SpectacularAPIView.as_view(), name="api-schema"),
     path("api/docs/", api_docs, name="api-docs"),
     path("healthz", healthz),
+    path("metrics", metrics),
     path("admin/", admin.site.urls),
     path("", include("memories.views.urls")),
     path("", include("sessions_app.views.urls")),
