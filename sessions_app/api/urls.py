@@ -2,6 +2,7 @@ from django.urls import include, path
 
 from sessions_app.api.context import Contexts
 from sessions_app.api.documents import Canvas, Workspace
+from sessions_app.api.items import Items
 from sessions_app.api.messages import Messages
 from sessions_app.api.search import Search
 from sessions_app.api.sessions import Sessions
@@ -12,6 +13,11 @@ urlpatterns = [
     path("sessions/", Sessions.as_view({"get": "list", "post": "create"})),
     path("sessions/<uuid:id>/", Sessions.as_view({"get": "retrieve"})),
     path("sessions/<uuid:id>/messages/", Messages.as_view({"get": "of_session", "post": "create"})),
+    path(
+        "sessions/<uuid:id>/items/",
+        Items.as_view({"get": "list", "post": "create", "delete": "clear"}),
+    ),
+    path("sessions/<uuid:id>/items/<uuid:item>/", Items.as_view({"delete": "destroy"})),
     path("sessions/<uuid:id>/context/", Contexts.as_view({"post": "create"})),
     path("sessions/<uuid:id>/reset/", Sessions.as_view({"post": "reset"})),
     path("sessions/<uuid:id>/learn/", Sessions.as_view({"post": "learn"})),

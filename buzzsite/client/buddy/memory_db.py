@@ -1,0 +1,130 @@
+import logging
+from contextlib import suppress
+from typing import Any, Self
+
+from buddy.memory.v2.db import base
+from buddy.memory.v2.db.schema import MemoryRow
+
+from buzzsite.client import Client, Memory, NotFound, Saved
+from buzzsite.client.buddy.users import PREFIX, check_user, user_of
+from buzzsite.client.client import Attributes
+
+logger = logging.getLogger(__name__)
+
+
+class MemoryDb(base.MemoryDb):
+    """The global memories of the client's notebook, whoever wrote them."""
+
+    def __init__(self, client: Client) -> None:
+        self.client = client
+        # Our id for each row that Buddy has seen. It outlives the memory, so that an update that
+        # was on its way cannot bring a forgotten one back.
+        self._ids: dict[str, str] = {}
+
+    def __deepcopy__(self, memo: object) -> Self:
+        return self
+
+    def read_memories(
+        self, user_id: str | None = None, limit: int | None = None, sort: str | None = None
+    ) -> list[MemoryRow]:
+        """They count as used, since Buddy puts them all in its prompt."""
+        check_user(self.client, user_id)
+        rows = [self._row(memory) for memory in self.client.memories(scope="global", use=True)]
+        return (rows if sort == "asc" else rows[::-1])[:limit]
+
+    def memory_exists(self, memory: MemoryRow) -> bool:
+        return self._find(str(memory.id)) is not None
+
+    def upsert_memory(self, memory: MemoryRow) -> MemoryRow:
+        check_user(self.client, memory.user_id)
+        row_id, text = str(memory.id), memory.memory.get("memory", "")
+        known = self._find(row_id)
+        if known is None and row_id in self._ids:
+            raise NotFound("This memory was forgotten, and stays so.", code="forgotten")
+        attributes = _attributes(memory, known)
+        if known is None:
+            attributes["key"] = PREFIX + row_id
+            saved = self.client.remember(text, **attributes)
+        elif (updated := self.client.update(known.id, text, **attributes)).state == "archived":
+            saved = self.client.restore(known.id)
+        else:
+            return self._row(updated)
+        _warn_of_evictions(saved)
+        return self._row(saved)
+
+    def delete_memory(self, memory_id: str) -> None:
+        if memory := self._find(memory_id):
+            self._forget(memory)
+
+    def clear(self) -> bool:
+        """Forgets archived and pending ones too. Those of a channel are not Buddy's to clear."""
+        for state in ("pending", "archived", "active"):
+            for memory in self.client.memories(scope="global", state=state):
+                self._forget(memory)
+        return True
+
+    def drop_table(self) -> None:
+        self.clear()
+
+    def create(self) -> None:
+        """A notebook is made by its first write."""
+
+    def table_exists(self) -> bool:
+        return True
+
+    def _find(self, row_id: str) -> Memory | None:
+        with suppress(NotFound):
+            memory = self.client.get(self._ids.get(row_id, row_id))
+            return memory if memory.scope == "global" else None
+        for state in ("active", "archived"):
+            for memory in self.client.memories(scope="global", state=state, key=PREFIX + row_id):
+                return memory
+        return None
+
+    def _forget(self, memory: Memory) -> None:
+        self._ids[_row_id(memory)] = memory.id
+        with suppress(NotFound):
+            self.client.forget(memory.id)
+
+    def _row(self, memory: Memory) -> MemoryRow:
+        row_id = _row_id(memory)
+        self._ids[row_id] = memory.id
+        # Any other key, or a time with a zone among Buddy's own local ones, crashes it.
+        updated = memory.observed_at.astimezone().replace(tzinfo=None)
+        fields: dict[str, Any] = {
+            "memory_id": row_id,
+            "memory": memory.text,
+            "last_updated": updated.isoformat(),
+        }
+        if memory.topics:
+            fields["topics"] = memory.topics
+        if isinstance(memory.metadata.get("input"), str):
+            fields["input"] = memory.metadata["input"]
+        return MemoryRow(
+            id=row_id, user_id=user_of(self.client), memory=fields, last_updated=updated
+        )
+
+
+def _row_id(memory: Memory) -> str:
+    key = memory.key or ""
+    return key.removeprefix(PREFIX) if key.startswith(PREFIX) else memory.id
+
+
+def _attributes(row: MemoryRow, known: Memory | None) -> Attributes:
+    attributes: Attributes = {}
+    if (topics := row.memory.get("topics")) is not None:
+        attributes["topics"] = [topic for topic in topics if topic.strip()]
+    if said := row.memory.get("input"):
+        attributes["metadata"] = {**(known.metadata if known else {}), "input": said}
+    if row.last_updated:
+        attributes["observed_at"] = row.last_updated.astimezone()
+    return attributes
+
+
+def _warn_of_evictions(saved: Saved) -> None:
+    if saved.evicted:
+        logger.warning(
+            "The memory cap is reached, so Buzzsite archived the least recently used: %s. "
+            "They can be restored on the Knowledge page.",
+            ", ".join(saved.evicted),
+        )

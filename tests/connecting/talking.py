@@ -1,0 +1,74 @@
+"""Short ways to speak through each official client."""
+
+import asyncio
+import json
+
+import httpx2
+from mcp import Client as McpClient
+from mcp.client.streamable_http import streamable_http_client
+
+from tests.support.server import wait_until
+
+
+def said(text):
+    return {"role": "user", "content": text}
+
+
+def answered(text="OK."):
+    return {"role": "assistant", "content": text}
+
+
+def complete(openai, *messages, **options):
+    messages = [said(m) if isinstance(m, str) else m for m in messages]
+    return openai.chat.completions.create(**{"model": "default", **options}, messages=messages)
+
+
+def streamed_text(stream):
+    return "".join(chunk.choices[0].delta.content or "" for chunk in stream)
+
+
+def last_sent(model):
+    return model.requests["chat"][-1]["messages"]
+
+
+def last_prompt(model):
+    return json.dumps(last_sent(model))
+
+
+def stored(memory, name="api", kind="dm"):
+    """What the session holds, but for notes of commands' outcomes."""
+    messages = memory.session(name, kind=kind).messages()
+    return [message.content for message in messages if message.role != "system"]
+
+
+def learned(memory, name="api"):
+    session = memory.session(name, kind="dm")
+    wait_until(lambda: session.state().pending == 0, "learning")
+    return [found.text for found in memory.memories()]
+
+
+def over_mcp(url, token, work, *, mode="auto", **options):
+    """Run `work(client)`. Each option is an X-Buzzsite- header."""
+    headers = {f"X-Buzzsite-{name.title()}": value for name, value in options.items()}
+
+    async def connected():
+        # There is no TLS here, and loading the certificates would cost more than the calls.
+        async with (
+            httpx2.AsyncClient(
+                headers={"Authorization": f"Bearer {token}", **headers}, verify=False
+            ) as http,
+            McpClient(streamable_http_client(f"{url}/mcp", http_client=http), mode=mode) as client,
+        ):
+            return await work(client)
+
+    try:
+        return asyncio.run(connected())
+    except ExceptionGroup as error:
+        while isinstance(error, ExceptionGroup):
+            error = error.exceptions[0]
+        raise error from None
+
+
+def use_tool(url, token, name, arguments=None, **options):
+    result = over_mcp(url, token, lambda client: client.call_tool(name, arguments), **options)
+    return result.content[0].text
