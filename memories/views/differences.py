@@ -3,7 +3,7 @@
 import re
 from difflib import SequenceMatcher
 
-WORDS = re.compile(r"\w+|\s+|.", re.DOTALL)
+WORDS = re.compile(r"\w+(?:[-.:/@]\w+)*|\s+|.", re.DOTALL)
 # Matching takes quadratic time at best, so a longer changed stretch is shown as replaced whole.
 MOST_COMPARED = 400
 

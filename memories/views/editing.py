@@ -31,7 +31,7 @@ class MemoryForm(forms.Form):
     app = forms.CharField(required=False, strip=False, help_text="Such as slack. Not encrypted.")
     key = forms.CharField(required=False, strip=False, help_text="Others link to it as [[key]].")
     topics = forms.CharField(required=False, strip=False, help_text="Separated by commas.")
-    pinned = forms.BooleanField(required=False, help_text="In every prompt, and never evicted.")
+    pinned = forms.BooleanField(required=False, help_text="Always given, and never evicted.")
     shareable = forms.BooleanField(required=False, help_text="Used on other people's turns too.")
 
     def offer_channels(self, choices: Choices) -> None:

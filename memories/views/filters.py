@@ -36,10 +36,9 @@ class Filters(forms.Form):
             raise Invalid(f"The filter “{name}” has no such value.", field=name)
         self.owner = owner
         self.chosen = {name: value for name, value in self.cleaned_data.items() if value}
-        self.state = State(self.chosen.get("state", State.ACTIVE))
-        self.user_id_or_blank = (
-            "" if self.chosen.get("user_id") == MINE else asked.get("user_id", "")
-        )
+        self.tab = State(self.chosen.get("state", State.ACTIVE))
+        user_id = self.cleaned_data["user_id"]
+        self.user_id_or_blank: str = "" if user_id == MINE else user_id
         name, pk = self.chosen.get("agent"), self.chosen.get("channel")
         self.one_agent = find_agent(owner, name) if name else None
         self.one_channel = find(_channels(owner), pk, what="channel") if pk else None

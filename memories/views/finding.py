@@ -26,12 +26,13 @@ BY_MEANING = 10
 @dataclass(frozen=True)
 class Matches:
     ids: list[UUID]
+    by_words: bool
     # True if there were more memories than it reads through.
     partial: bool
 
 
 def find_matches(memories: QuerySet[Memory], query: str, *, state: State) -> Matches:
-    """Those that hold every word, best first, and then a few that are close in meaning."""
+    """Those that hold every word, best first, or else a few that are close in meaning."""
     latest = memories.filter(state=state).order_by("-last_used_at")[:MOST_READ]
     columns = ("pk", "notebook", "app", "sealed_text", "sealed_key", "sealed_topics")
     rows = list(latest.values_list(*columns))
@@ -51,10 +52,10 @@ def find_matches(memories: QuerySet[Memory], query: str, *, state: State) -> Mat
         foremost = sorted(sizes, key=lambda notebook: (bool(notebook.user_id), -sizes[notebook]))
         scores = _scores(foremost[:MOST_RANKED], query)
 
-    others = scores.keys() & {row[0] for row in rows} - set(literal)
-    literal.sort(key=lambda pk: scores.get(pk, 0), reverse=True)
-    close = sorted(others, key=scores.__getitem__, reverse=True)[:BY_MEANING]
-    return Matches(literal + close, partial=len(rows) == MOST_READ)
+    # Half a word means nothing, so what is merely close to it would be noise beside real matches.
+    found = literal or [row[0] for row in rows if row[0] in scores]
+    found.sort(key=lambda pk: scores.get(pk, 0), reverse=True)
+    return Matches(found[: None if literal else BY_MEANING], bool(literal), len(rows) == MOST_READ)
 
 
 def _scores(notebooks: list[Notebook], query: str) -> dict[UUID, float]:

@@ -58,9 +58,10 @@ def _tabs(filters: Filters, counts: dict[tuple[str, str], int]) -> list[dict[str
     return [
         {
             "label": label,
-            "url": filters.url(state=None if state == State.ACTIVE else state),
+            "state": (asked := "" if state == State.ACTIVE else state.value),
+            "url": filters.url(state=asked),
             "count": sum(count for (of, _), count in counts.items() if of == state),
-            "current": state == filters.state,
+            "current": state == filters.tab,
         }
         for state, label in TABS.items()
     ]
@@ -69,21 +70,22 @@ def _tabs(filters: Filters, counts: dict[tuple[str, str], int]) -> list[dict[str
 def _browsed(
     filters: Filters, number: str | None, counts: dict[tuple[str, str], int]
 ) -> dict[str, Any]:
-    listed = filters.memories().filter(state=filters.state).order_by("app", "-created_at", "pk")
+    listed = filters.memories().filter(state=filters.tab).order_by("app", "-created_at", "pk")
     shown = Paginator(listed.values_list("pk", flat=True), PAGE_SIZE).get_page(number)
     memories = rows.load(filters.owner, shown)
     groups = [
-        {"title": app or "General", "count": counts.get((filters.state, app)), "rows": list(group)}
+        {"title": app or "General", "count": counts.get((filters.tab, app)), "rows": list(group)}
         for app, group in groupby(memories, key=lambda memory: memory.app)
     ]
     return {"groups": groups, "page": shown}
 
 
 def _searched(filters: Filters, query: str) -> dict[str, Any]:
-    matches = find_matches(filters.memories(), query, state=filters.state)
+    matches = find_matches(filters.memories(), query, state=filters.tab)
     best = rows.load(filters.owner, matches.ids[:PAGE_SIZE])
+    title = "Matches" if matches.by_words else "Closest in meaning"
     return {
-        "groups": [{"title": "Matches", "count": len(matches.ids), "rows": best}] if best else [],
+        "groups": [{"title": title, "count": len(matches.ids), "rows": best}] if best else [],
         "more_matches": len(matches.ids[PAGE_SIZE:]),
         "searched_only": MOST_READ if matches.partial else None,
     }

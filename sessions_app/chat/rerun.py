@@ -10,10 +10,9 @@ from django.utils import timezone
 
 from memories.access import Actor, Reach, check_notebook
 from memories.errors import Conflict, NotFound
-from memories.limits import UNSTORABLE
 from memories.models import Agent, Memory
-from sessions_app import language_model
 from sessions_app.access import reach_of
+from sessions_app.chat.completion import stream_completion
 from sessions_app.chat.turn import conversation
 from sessions_app.chat.wire import WireMessage
 from sessions_app.context.assemble import assemble
@@ -21,7 +20,7 @@ from sessions_app.context.gather import gather
 from sessions_app.context.history import read_runs
 from sessions_app.context.layers import Given, Layers, read_layers
 from sessions_app.context.material import Document, Line, Material, MemoryLine
-from sessions_app.language_model import THINKING, ModelFailure, has_model
+from sessions_app.language_model import ModelFailure, has_model
 from sessions_app.models import Message, Session, Trace, Why
 
 STANDING = (Why.PINNED, Why.STANDING)
@@ -84,12 +83,7 @@ def _line(given: Given) -> MemoryLine:
 
 
 def _complete(agent: Agent, messages: list[WireMessage]) -> str:
-    with language_model.failures():
-        reply = language_model.client().chat.completions.create(
-            model=language_model.model_name(agent),
-            messages=messages,  # type: ignore[arg-type]
-        )
-        text = THINKING.sub("", reply.choices[0].message.content or "")
-    if not (answer := UNSTORABLE.sub("", text).strip()):
+    *_, completion = stream_completion(agent, messages, tools=())
+    if not completion.text:
         raise ModelFailure("model_empty_reply")
-    return answer
+    return completion.text

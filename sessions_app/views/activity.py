@@ -1,6 +1,7 @@
 """Activity: what happened to an owner's data and who did it, and what is failing now."""
 
 from typing import Any
+from uuid import UUID
 
 from django.core.paginator import Paginator
 from django.db.models import Count, Min, Q
@@ -8,7 +9,7 @@ from django.http import HttpResponse
 from django.shortcuts import render
 
 from memories.errors import Invalid
-from memories.models import Owner, Reason, Verb, Via
+from memories.models import Memory, Owner, Reason, Verb, Via
 from memories.views import rows
 from memories.views.page import PageRequest, page
 from sessions_app.language_model import EXPLANATIONS
@@ -46,7 +47,7 @@ def activity(request: PageRequest) -> HttpResponse:
     shown = Paginator(entries, PAGE_SIZE).get_page(request.GET.get("page"))
     # The log holds ids alone, so a memory's text is here only while the memory exists.
     subjects = rows.load(owner, {entry.subject for entry in shown if entry.subject})
-    memories = {memory.pk: memory for memory in subjects}
+    memories: dict[UUID | None, Memory] = {memory.pk: memory for memory in subjects}
     context = {
         "page": shown,
         "entries": [(entry, memories.get(entry.subject), _why(entry.code)) for entry in shown],

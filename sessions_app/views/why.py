@@ -12,12 +12,12 @@ from django.shortcuts import render
 from django.views.decorators.http import require_POST
 
 from memories.access import channels_seen_by, find
-from memories.models import Owner
+from memories.models import Memory, Owner, Revision
 from memories.views import rows
 from memories.views.page import PageRequest, page
 from sessions_app.access import traces_of
-from sessions_app.chat.rerun import answer_without, can_answer_again
-from sessions_app.context.layers import Given, read_layers
+from sessions_app.chat.rerun import STANDING, answer_without, can_answer_again
+from sessions_app.context.layers import Given, Layers, read_layers
 from sessions_app.language_model import ModelFailure, has_model
 from sessions_app.models import Message, Role, Trace
 
@@ -28,6 +28,7 @@ SESSION_PARTS = {
     "task_note": "Task note",
     "other_sessions": "Names of its other sessions",
 }
+MOST_TOOL_MESSAGES = 40
 
 
 @page
@@ -75,19 +76,15 @@ def _reply_of(trace: Trace) -> Message | None:
 
 def _explain(request: PageRequest, trace: Trace, reply: Message | None) -> HttpResponse:
     layers, sections = read_layers(trace), trace.sections
-    ids = [given.memory.pk for given in (*layers.given, *layers.left_out)]
-    now = {memory.pk: memory for memory in rows.load(request.owner, ids)}
-
-    def with_rows(entries: list[Given]) -> list[tuple[Given, Any]]:
-        return [(given, now[given.memory.pk]) for given in entries if given.memory.pk in now]
-
+    # Those chosen for this very turn are the likeliest answer to the question.
+    given = sorted(layers.given, key=lambda given: given.entry.why in STANDING)
     context = {
         "trace": trace,
         "reply": reply,
         "layers": layers,
-        "given": with_rows(layers.given),
-        "left_out": with_rows(layers.left_out),
-        "earlier": [message for message in layers.messages if message != trace.turn],
+        "given": [(then, then.memory, _version_given(then)) for then in given],
+        "earlier": [m for m in layers.messages if m.in_history and m != trace.turn],
+        "tool_use": _tool_use(layers, reply),
         "parts": [
             (label, sections[name]) for name, label in SESSION_PARTS.items() if name in sections
         ],
@@ -95,3 +92,20 @@ def _explain(request: PageRequest, trace: Trace, reply: Message | None) -> HttpR
         "can_answer_again": can_answer_again(trace),
     }
     return render(request, "why/page.html", context)
+
+
+def _tool_use(layers: Layers, reply: Message | None) -> list[Message]:
+    """The calls and results that were replayed, and then those made on the way to the reply."""
+    found = [message for message in layers.messages if not message.in_history]
+    if reply:
+        run = reply.channel.messages.filter(
+            notebook=layers.trace.notebook, run=reply.run, position__lt=reply.position
+        )
+        made = run.filter(in_history=False, withheld=False).exclude(role=Role.SYSTEM)
+        found += made.order_by("position")[:MOST_TOOL_MESSAGES]
+    return list(dict.fromkeys(found))
+
+
+def _version_given(given: Given) -> Memory | Revision:
+    revisions = given.memory.revisions.all()
+    return next((row for row in revisions if row.version == given.entry.version), given.memory)

@@ -14,6 +14,9 @@ document.addEventListener("htmx:responseError", ({ detail: { xhr } }) => {
 
 document.addEventListener("htmx:sendError", () => toast("The server cannot be reached.", "error"));
 
+// An earlier "Saved." must not pass for the outcome of this form.
+document.addEventListener("submit", () => document.getElementById("toasts")?.replaceChildren());
+
 async function copy(source) {
   try {
     await navigator.clipboard.writeText(source.textContent);

@@ -9,7 +9,7 @@ function close(slot) {
 }
 
 document.addEventListener("change", ({ target }) => {
-  if (target.type !== "checkbox" || target.form?.id !== "bulk") return;
+  if (!target.matches("#select-all, input[form=bulk]")) return;
   const all = document.getElementById("select-all");
   if (target === all) for (const box of boxes()) box.checked = all.checked;
   const count = boxes().filter((box) => box.checked).length;
