@@ -36,21 +36,23 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--sizes", type=int, nargs="+", default=[100, 100_000])
     sizes = parser.parse_args().sizes
-    with tempfile.TemporaryDirectory() as folder:
-        # No worker: a context reads no message's vector, and embedding them all takes minutes.
-        with Server(folder, {"BUZZSITE_RATE_LIMIT": 0}, only="web") as server:
-            client = server.client(server.token("owner", "assistant"))
-            for number in range(MEMORIES):
-                post(client, "memories/", text=f"Depot {number} opens at {number % 12 + 1}.")
-            sessions = {size: fill(client, size) for size in sizes}
-            seconds = {size: [] for size in sizes}
-            for number in range(SAMPLES):
-                for size, session in sessions.items():  # In turns, so that noise costs them alike.
-                    asked = {"role": "user", "content": f"When does depot {number} open?"}
-                    post(client, f"{session}messages/", messages=[asked])
-                    began = time.perf_counter()
-                    post(client, f"{session}context/")
-                    seconds[size].append(time.perf_counter() - began)
+    # No worker: a context reads no message's vector, and embedding them all takes minutes.
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        Server(folder, {"BUZZSITE_RATE_LIMIT": 0}, only="web") as server,
+    ):
+        client = server.client(server.token("owner", "assistant"))
+        for number in range(MEMORIES):
+            post(client, "memories/", text=f"Depot {number} opens at {number % 12 + 1}.")
+        sessions = {size: fill(client, size) for size in sizes}
+        seconds = {size: [] for size in sizes}
+        for number in range(SAMPLES):
+            for size, session in sessions.items():  # In turns, so that noise costs them alike.
+                asked = {"role": "user", "content": f"When does depot {number} open?"}
+                post(client, f"{session}messages/", messages=[asked])
+                began = time.perf_counter()
+                post(client, f"{session}context/")
+                seconds[size].append(time.perf_counter() - began)
     print_row("Messages in the channel", "Median context, ms")
     print_row("---", "---")
     for size in sizes:
