@@ -17,7 +17,7 @@ class AddAgent(AgentFields):
     def prepare(self) -> None:
         assert self.actor.owner
         self.initial.setdefault("owner", self.actor.owner.pk)
-        self.offer("owner", Owner.objects.order_by("username"), owner="username", label=str)
+        self.offer("owner", Owner.objects.order_by("username"), owner="pk", label=str)
 
     def perform(self) -> Agent:
         return create_agent(actor=self.actor, **self.cleaned_data)

@@ -34,10 +34,12 @@ class ChangeMembers(ActionForm):
 
     def prepare(self) -> None:
         channel = self.instance
-        self.people = {person.username: person for person in channel.people.order_by("username")}
-        self.agents = set(channel.agents.all())
-        self.initial.update(people=list(self.people), agents=list(self.agents))
-        of_members = Q(owner=channel.account.owner_id) | Q(owner__in=self.people.values())
+        self.old_people = {
+            person.username: person for person in channel.people.order_by("username")
+        }
+        self.old_agents = set(channel.agents.all())
+        self.initial.update(people=list(self.old_people), agents=list(self.old_agents))
+        of_members = Q(owner=channel.account.owner_id) | Q(owner__in=self.old_people.values())
         field: Any = self.fields["agents"]
         field.queryset = Agent.objects.filter(of_members, retired_at=None).select_related("owner")
         field.label_from_instance = lambda agent: f"{agent.owner}: {agent}"
@@ -45,13 +47,13 @@ class ChangeMembers(ActionForm):
     def perform(self) -> Channel:
         actor, channel = self.actor, self.instance
         names, agents = set(self.cleaned_data["people"]), set(self.cleaned_data["agents"])
-        for agent in self.agents - agents:
+        for agent in self.old_agents - agents:
             channels.remove_agent(actor=actor, channel=channel, agent=agent)
-        for agent in agents - self.agents:
+        for agent in agents - self.old_agents:
             channels.add_agent(actor=actor, channel=channel, agent=agent)
-        for name in self.people.keys() - names:
-            channels.remove_person(actor=actor, channel=channel, person=self.people[name])
-        for name in names - self.people.keys():
+        for name in self.old_people.keys() - names:
+            channels.remove_person(actor=actor, channel=channel, person=self.old_people[name])
+        for name in names - self.old_people.keys():
             try:
                 person = find_person(name)
             except NotFound:

@@ -71,7 +71,7 @@ class ActionForm(forms.ModelForm):
         """Let a field choose among those rows whose owner the actor may act for."""
         assert self.actor.owner
         if not self.actor.owner.has_perm("memories.access_others_text"):
-            rows = rows.filter(**{owner: self.actor.owner})
+            rows = rows.filter(**{owner: self.actor.owner.pk})
         field: Any = self.fields[name]
         if rows[MOST_CHOICES:].exists():
             field.widget, field.help_text = forms.TextInput({"size": 40}), "Paste its id."

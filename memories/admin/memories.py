@@ -23,7 +23,7 @@ class MemoryFields(ActionForm):
     channel = forms.ModelChoiceField(
         Channel.objects.none(), required=False, label="Scope", empty_label="Every conversation"
     )
-    metadata = forms.JSONField(required=False, widget=forms.Textarea({"rows": 2}))
+    metadata = forms.JSONField(required=False, initial=dict, widget=forms.Textarea({"rows": 2}))
 
     model_fields: tuple[str, ...] = ("kind", "app", "pinned", "shareable")
     field_order = ["text", "key", "topics", "kind", "channel", "app", "pinned", "shareable"]
@@ -55,7 +55,7 @@ class ChangeMemory(MemoryFields, VersionedForm):
             text=memory.text,
             key=memory.key,
             topics=memory.topics,
-            metadata=memory.metadata or None,
+            metadata=memory.metadata,
             channel=memory.channel_id,
         )
         # Its agent may have left its channel, which must not turn it global.

@@ -63,7 +63,6 @@ class RecordAdmin(admin.ModelAdmin):
     related: tuple[str, ...] = ()
 
     list_per_page = 50
-    show_full_result_count = False
 
     def owner_of(self, row: Any) -> Owner:
         return attrgetter(self.owner_path.replace("__", "."))(row)
@@ -86,9 +85,9 @@ class RecordAdmin(admin.ModelAdmin):
 
     def get_list_display(self, request: HttpRequest) -> Any:
         @admin.display(description=self.texts[0] if self.texts else "")
-        def excerpt(row: Model) -> str | None:
+        def excerpt(row: Model) -> str:
             if self.owner_of(row) != request.user:
-                return None
+                return "(private)"
             return Truncator(_open(row, self.texts[0])[: 2 * EXCERPT_CHARS]).chars(EXCERPT_CHARS)
 
         @admin.display(description="owner", ordering=f"{self.owner_path}__username")
@@ -106,7 +105,7 @@ class RecordAdmin(admin.ModelAdmin):
             return self.search_fields
         return ["^id", f"{self.owner_path}__username", *self.search_fields]
 
-    def lookup_allowed(self, lookup: str, value: str, request: HttpRequest | None = None) -> bool:
+    def lookup_allowed(self, lookup: str, value: str, request: Any = None) -> bool:
         # A filter typed into the address would reveal a hidden column, one guess at a time.
         hidden = {field.name for field in self.opts.concrete_fields} - set(self.plain_fields())
         return lookup.split("__")[0] not in hidden and super().lookup_allowed(
