@@ -1,0 +1,1 @@
+"""What `buzzsite doctor` looks at."""

@@ -1,0 +1,86 @@
+import httpx
+import pytest
+from django.test import Client
+from prometheus_client.parser import text_string_to_metric_families
+
+from tests.support.api import run_worker
+from tests.support.scripted_model import Reply
+from tests.support.server import Server, wait_until
+
+TOKEN = "a token for the scraper"
+BEARER = {"Authorization": f"Bearer {TOKEN}"}
+REQUESTS = "buzzsite_request_duration_seconds"
+
+
+@pytest.fixture
+def scrape(db, settings):
+    settings.METRICS_TOKEN = TOKEN
+    return lambda: Client().get("/metrics", headers=BEARER).content.decode()
+
+
+def value(text, name, **labels):
+    return sum(
+        sample.value
+        for family in text_string_to_metric_families(text)
+        for sample in family.samples
+        if sample.name == name and labels.items() <= sample.labels.items()
+    )
+
+
+def test_there_are_none_without_the_setting(db):
+    assert Client().get("/metrics", headers={"Authorization": "Bearer "}).status_code == 404
+
+
+def test_no_other_credential_reads_them(scrape, api):
+    for header in ("", "Bearer wrong", "Bearer é", f"Bearer {api.secret}", f"Basic {TOKEN}"):
+        assert Client().get("/metrics", headers={"Authorization": header}).status_code == 401
+
+
+def test_requests_are_counted_by_route_and_never_by_name(scrape, api):
+    labels = {"route": "/api/v1/workspace/<path:path>", "method": "PUT", "status": "201"}
+    before = scrape()
+    for name in ("zanzibar.md", "zanzibar.txt"):
+        api.put(f"workspace/{name}", {"text": "zanzibar"}, user_id="zanzibar")
+    Client().get("/zanzibar/")
+    Client().generic("ZANZIBAR", "/healthz")
+    after = scrape()
+    assert "zanzibar" not in after.lower()
+    count, total = f"{REQUESTS}_count", f"{REQUESTS}_sum"
+    assert value(after, count, **labels) - value(before, count, **labels) == 2
+    assert value(after, total, **labels) > value(before, total, **labels)
+
+
+def test_evictions_backlog_and_failures_are_reported(scrape, api, chat, model, settings):
+    settings.MEMORY_CAP = 1
+    for text in ("One thing.", "Another thing.", "A third thing."):
+        api.save(text)
+    model.says(Reply(status=500), purpose="learn")
+    chat.say("I work from Ghent on Fridays.")
+    run_worker()
+    text = scrape()
+    assert value(text, "buzzsite_evictions_total") == 2
+    assert value(text, "buzzsite_backlog", work="learn") == 1
+    assert value(text, "buzzsite_failing_messages", cause="model_error") == 1
+    assert value(text, "buzzsite_learning_failures_total") == 1
+    assert value(text, "buzzsite_learning_delay_seconds") > 0
+
+
+@pytest.mark.slow
+def test_any_web_process_reports_the_requests_of_all(tmp_path):
+    env = {"BUZZSITE_METRICS_TOKEN": TOKEN, "BUZZSITE_EMBEDDING_MODEL": "none"}
+    with Server(tmp_path, env, workers=2, only="web") as server:
+
+        def get(path):
+            return httpx.get(f"{server.url}{path}", headers=BEARER, trust_env=False, verify=False)
+
+        def counted():
+            return value(get("/metrics").text, f"{REQUESTS}_count", status="401")
+
+        sent = []
+
+        def both_have_answered():
+            sent.append(get("/api/v1/memories/"))
+            return len(list(tmp_path.glob("metrics/*/*.json"))) == 2
+
+        wait_until(both_have_answered, "requests to reach both processes")
+        wait_until(lambda: all(counted() == len(sent) for _ in range(10)), "the counts to agree")
