@@ -10,6 +10,7 @@ from a2wsgi.wsgi_typing import WSGIApp
 from django.core.wsgi import get_wsgi_application
 from django.urls import get_resolver
 
+from buzzsite.mounts.loading import OnFirstUse
 from buzzsite.serving.bodies import call_with_whole_body
 from buzzsite.serving.threads import InThreads
 
@@ -31,7 +32,10 @@ async def warm_up() -> AsyncIterator[None]:
 
 
 # Routes that are served as ASGI, by path prefix. Every other path goes to Django.
-MOUNTS: dict[str, ASGIApp] = {}
+MOUNTS: dict[str, ASGIApp] = {
+    "/mcp": OnFirstUse("buzzsite.mcp.endpoint.application"),
+    "/v1/": OnFirstUse("buzzsite.completions.endpoint.application"),
+}
 
 # Entered in order when a web process starts, and left when it stops.
 LIFESPANS: list[Callable[[], AbstractAsyncContextManager[object]]] = [warm_up]

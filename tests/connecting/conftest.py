@@ -43,7 +43,7 @@ print(json.dumps({name: issue_token(actor=OPERATOR, **wanted[name])[1] for name 
 
 class RecordingHeaders(Handler):
     def do_POST(self):
-        self.server.model.headers.append(dict(self.headers))
+        self.server.model.headers.append({n.lower(): v for n, v in self.headers.items()})
         super().do_POST()
 
 

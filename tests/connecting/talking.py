@@ -55,7 +55,7 @@ def over_mcp(url, token, work, *, mode="auto", **options):
         # There is no TLS here, and loading the certificates would cost more than the calls.
         async with (
             httpx2.AsyncClient(
-                headers={"Authorization": f"Bearer {token}", **headers}, verify=False
+                headers={"Authorization": f"Bearer {token}", **headers}, verify=False, timeout=60
             ) as http,
             McpClient(streamable_http_client(f"{url}/mcp", http_client=http), mode=mode) as client,
         ):

@@ -35,7 +35,9 @@ class Flaky(BaseHTTPRequestHandler):
             reply = httpx.Response(503, headers={"Retry-After": "1"})
         else:
             url, headers = self.server.target + self.path, dict(self.headers)
-            reply = httpx.request(self.command, url, content=body, headers=headers, verify=False)
+            reply = httpx.request(
+                self.command, url, content=body, headers=headers, verify=False, timeout=60
+            )
         if fault != "lose the answer":
             self.send_response_only(reply.status_code)
             for name, value in reply.headers.items():

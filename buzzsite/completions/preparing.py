@@ -1,0 +1,157 @@
+"""All that happens before the model is called: the turn is stored, and its context is added."""
+
+from dataclasses import dataclass
+from typing import Any
+from urllib.parse import quote
+
+from django.http import HttpRequest
+
+from buzzsite.completions.reading import SYSTEM_ROLES, ChatRequest, read_request
+from buzzsite.mounts.caller import HEADERS, Caller, authenticate, identify, named_channel
+from memories.actions.channels import open_channel
+from memories.errors import Invalid, Unavailable
+from memories.models import Channel, ChannelKind, Notebook, Via
+from sessions_app.access import may_replay
+from sessions_app.actions.traces import Context, build_context
+from sessions_app.chat.intake import Intake, take_in
+from sessions_app.chat.turn import Turn, begin_turn
+from sessions_app.chat.wire import WireMessage, to_wire
+from sessions_app.context.material import Line
+from sessions_app.context.parts import defuse
+from sessions_app.language_model import has_model, model_name
+from sessions_app.learning.reading import parse_command
+from sessions_app.models import Role
+
+DEFAULT_DM = "api"
+DEFAULT_MODEL = "default"
+OUTCOME = (
+    "The person's last message asked something of your memory. It has been dealt with, so call no "
+    "tool for it. Tell them the outcome, and claim no more than it says:\n{}"
+)
+
+
+@dataclass(frozen=True)
+class Prepared:
+    # None when there is nothing to file a reply under.
+    turn: Turn | None
+    # For the model server.
+    body: dict[str, Any]
+    # For the client.
+    headers: dict[str, str]
+    # A memory command's reply.
+    outcome: str
+
+
+def prepare(head: HttpRequest, body: bytes) -> Prepared:
+    actor = authenticate(head, Via.API)
+    request = read_request(body)
+    caller = identify(head, actor, user_id=request.user)
+    asked = request.exchanges[-1].asked if request.exchanges else None
+    if not has_model() and not (asked and parse_command(asked.content)):
+        raise no_model()
+    notebook = caller.notebook()
+    intake = _take_in(caller, notebook, request)
+    if not has_model() and not intake.outcome:
+        raise no_model()
+
+    brings_history = len(request.exchanges) > 1
+    if brings_history:
+        # For this request alone, so that neither the budget nor the trace counts our copy.
+        notebook.agent.add_history_to_messages = False
+    turn, context = _begin(caller, notebook, intake)
+    system = context.prompt.system
+    if intake.outcome:
+        system += "\n\n" + OUTCOME.format(defuse(intake.outcome))
+    messages = request.messages if brings_history or not turn else _with_history(request, turn)
+
+    model = request.parameters.get("model") or DEFAULT_MODEL
+    upstream = request.parameters | {
+        "model": model_name(caller.agent) if model == DEFAULT_MODEL else model,
+        "messages": _with_system(messages, system),
+    }
+    return Prepared(turn, upstream, _headers(intake, context), intake.outcome)
+
+
+def no_model() -> Unavailable:
+    message = (
+        "This server has no language model, so it answers only memory commands. "
+        "Its operator can set BUZZSITE_MODEL_BASE_URL."
+    )
+    return Unavailable(message, code="no_model")
+
+
+def _take_in(caller: Caller, notebook: Notebook, request: ChatRequest) -> Intake:
+    try:
+        return take_in(
+            actor=caller.actor,
+            notebook=notebook,
+            channel=_channel(caller, notebook),
+            exchanges=request.exchanges,
+            speaker=caller.speaker,
+            thread=caller.thread,
+        )
+    except Invalid as refusal:
+        if (refusal.field or "").endswith(".speaker"):
+            refusal.field = HEADERS["speaker"]
+        raise
+
+
+def _channel(caller: Caller, notebook: Notebook) -> Channel:
+    if caller.channel:
+        return named_channel(caller, notebook)
+    dms = notebook.account.channels.filter(name=DEFAULT_DM, dm_agent=caller.agent)
+    if channel := next(iter(dms), None):
+        return channel
+    return open_channel(
+        actor=caller.actor, notebook=notebook, name=DEFAULT_DM, kind=ChannelKind.DM
+    )[0]
+
+
+def _begin(caller: Caller, notebook: Notebook, intake: Intake) -> tuple[Turn | None, Context]:
+    if intake.turn:
+        turn = begin_turn(
+            actor=caller.actor, notebook=notebook, session=intake.session, message=intake.turn
+        )
+        return turn, turn.context
+    if caller.speaker not in ("", notebook.person):
+        # With no turn to go by, a quiet room's context would be the person's own.
+        raise Invalid("Another speaker's request needs a user message.", field="messages")
+    return None, build_context(actor=caller.actor, notebook=notebook, session=intake.session)
+
+
+def _with_history(request: ChatRequest, turn: Turn) -> list[WireMessage]:
+    """The session's earlier runs, for a client that sends only its latest."""
+    _system, *earlier, asked = turn.messages()
+    messages = request.messages
+    start = next(i for i, message in enumerate(messages) if message["role"] not in SYSTEM_ROLES)
+    if request.exchanges[-1].asked:
+        return [*messages[:start], *earlier, *messages[start:]]
+    run = turn.session.messages.filter(run=turn.message.position, redacted=False)
+    replies = [
+        Line(message.pk, message.role, message.content, details=message.details)
+        for message in run.filter(role__in=[Role.ASSISTANT, Role.TOOL]).order_by("position")
+        if may_replay(message, turn.context.reach, turn.message)
+    ]
+    return [*messages[:start], *earlier, asked, *to_wire(replies, name_speakers=False)]
+
+
+def _with_system(messages: list[WireMessage], ours: str) -> list[WireMessage]:
+    """Many chat templates allow one system message. Ours varies, so last keeps theirs cached."""
+    first, *rest = messages
+    if first["role"] not in SYSTEM_ROLES:
+        return [{"role": "system", "content": ours}, *messages]
+    theirs = first.get("content")
+    if isinstance(theirs, list):
+        return [{**first, "content": [*theirs, {"type": "text", "text": ours}]}, *rest]
+    return [{**first, "content": f"{theirs}\n\n{ours}" if theirs else ours}, *rest]
+
+
+def _headers(intake: Intake, context: Context) -> dict[str, str]:
+    named = {
+        "X-Buzzsite-Trace": context.trace and context.trace.pk,
+        "X-Buzzsite-Session": intake.session.pk,
+        HEADERS["channel"]: intake.session.channel_id,
+        HEADERS["thread"]: quote(intake.session.thread),
+        HEADERS["message"]: intake.turn and intake.turn.pk,
+    }
+    return {name: str(value) for name, value in named.items() if value}

@@ -1,0 +1,85 @@
+"""Binds the agent's tools to what a request's token and headers name."""
+
+from dataclasses import replace
+from typing import Annotated, Any
+
+from pydantic import Field, ValidationError
+
+from buzzsite.mounts.caller import Caller, named_channel
+from memories.errors import Refusal
+from memories.limits import MESSAGE_BYTES, check_text
+from sessions_app.access import find_turn, reach_of, reach_without_turn
+from sessions_app.actions.sessions import open_session
+from sessions_app.actions.traces import DEFAULT_BUDGET, build_context, note_lookups
+from sessions_app.tools import Binding, Result, Tool, call_tool, tools_for
+from sessions_app.tools.definition import tool
+
+
+@tool(read_only=True)
+def context(
+    binding: Binding,
+    query: Annotated[str, Field(description="What the person asked, or the task at hand.")] = "",
+    budget_tokens: Annotated[int, Field(ge=100, le=100_000)] = DEFAULT_BUDGET,
+) -> Result:
+    """Get what you should know before you answer: your core, the person's standing preferences,
+    and the memories that bear on the query. Call it first in every conversation."""
+    check_text(query, field="query", limit=MESSAGE_BYTES, blank=True)
+    if binding.reach.channel and not binding.session:
+        # A context with no session would reach private memories, whoever is in the room.
+        message = "Error: this agent has a session per thread, and no thread was named."
+        return Result(message, failed=True)
+    built = build_context(
+        actor=binding.actor,
+        notebook=binding.notebook,
+        session=binding.session,
+        turn=binding.turn,
+        query=query or None,
+        budget_tokens=budget_tokens,
+    )
+    return Result(built.prompt.system)
+
+
+def offered(caller: Caller) -> list[Tool]:
+    return [context, *tools_for(_bind(caller, writing=bool(caller.channel)))]
+
+
+def call(caller: Caller, name: str, arguments: dict[str, Any]) -> Result:
+    binding = _bind(caller, writing=True)
+    if name == context.name:
+        return _call_context(binding, arguments)
+    result = call_tool(binding, name, arguments)
+    if result.memories and binding.turn:
+        traces = binding.turn.traces.filter(notebook=binding.notebook)
+        if trace := traces.order_by("-created_at").first():
+            note_lookups(trace, result.memories)
+    return result
+
+
+def core_text(caller: Caller) -> str:
+    core = caller.notebook(writing=False).core_versions.first()
+    return core.text if core else ""
+
+
+def _bind(caller: Caller, *, writing: bool) -> Binding:
+    notebook = caller.notebook(writing=writing)
+    channel = named_channel(caller, notebook) if caller.channel else None
+    turn = find_turn(notebook, caller.message, channel=channel) if caller.message else None
+    channel = channel or (turn.channel if turn else None)
+    if channel is None:
+        return Binding(caller.actor, reach_without_turn(notebook, None))
+    binding = Binding(caller.actor, reach_of(notebook, channel, turn), turn=turn)
+    thread = caller.thread or (turn.thread if turn else "")
+    if caller.agent.thread_scoped_sessions and not (thread or channel.is_dm):
+        return binding  # Each request would otherwise start a thread of its own.
+    session, _ = open_session(actor=caller.actor, notebook=notebook, channel=channel, thread=thread)
+    return replace(binding, session=session)
+
+
+def _call_context(binding: Binding, arguments: dict[str, Any]) -> Result:
+    try:
+        return context.function(binding, **dict(context.arguments.model_validate(arguments)))
+    except ValidationError as error:
+        fault = error.errors()[0]
+        return Result(f"Error in {fault['loc'][0]}: {fault['msg']}.", failed=True)
+    except Refusal as refusal:
+        return Result(f"Error: {refusal.message}", failed=True)
