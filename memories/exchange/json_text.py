@@ -27,10 +27,10 @@ def place_of(value: object, position: int | None = None) -> Place:
     return Place(within=f"item {position}" if position else "")
 
 
-def parse_documents(text: str) -> list[Any]:
-    """One document for ordinary JSON, several for JSON Lines."""
+def parse_documents(text: str, *, wrapping: int = 0) -> list[Any]:
+    """One for ordinary JSON, several for JSON Lines. `wrapping` levels of depth go uncounted."""
     check_count(text.count("{") + text.count("["), MOST_PARTS, "JSON objects and arrays")
-    lines = iter(list(_opening_lines(text)))
+    lines = iter(list(_opening_lines(text, wrapping)))
 
     def locate(pairs: list[tuple[str, Any]]) -> Located:
         found = Located(pairs)
@@ -57,7 +57,7 @@ def _next_document(text: str, position: int) -> int:
     return gap.end() if gap else position
 
 
-def _opening_lines(text: str) -> Iterator[int]:
+def _opening_lines(text: str, wrapping: int) -> Iterator[int]:
     """Each object's first line, in the order they close, which is the order `json` builds them."""
     open_at: list[int] = []
     line, position = 1, 0
@@ -66,7 +66,7 @@ def _opening_lines(text: str) -> Iterator[int]:
         position = match.end()
         if match[1] in "{[":
             open_at.append(line)
-            if len(open_at) > JSON_DEPTH:
+            if len(open_at) > JSON_DEPTH + wrapping:
                 raise Invalid(f"The JSON is nested more than {JSON_DEPTH} deep (line {line}).")
         elif open_at:
             opened = open_at.pop()

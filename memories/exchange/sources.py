@@ -130,7 +130,8 @@ def _text_format(text: str, path: PurePosixPath) -> str:
 
 
 def _read_json(text: str, bundle: Bundle, hints: Hints) -> None:
-    documents = parse_documents(text)
+    wrapping = native.WRAPPING if native.FORMAT in text[:100] else 0
+    documents = parse_documents(text, wrapping=wrapping)
     document = documents[0] if len(documents) == 1 else documents
     bundle.format = _json_format(document)
     JSON_READERS[bundle.format](document, bundle, hints)

@@ -1,5 +1,6 @@
 """Import and export over REST. Neither takes a URL: only the operator's command reaches a store."""
 
+from django.core.exceptions import TooManyFieldsSent, TooManyFilesSent
 from django.http import HttpResponse
 from django.urls import path
 from drf_spectacular.types import OpenApiTypes
@@ -13,7 +14,7 @@ from memories.actions.importing import Choices
 from memories.api.fields import optional
 from memories.api.resource import AgentResource
 from memories.api.schema import operation
-from memories.errors import Invalid
+from memories.errors import Invalid, TooLarge
 from memories.exchange.dates import ORDERS
 from memories.exchange.destinations import FORMATS
 from memories.exchange.folders import check_size
@@ -82,8 +83,12 @@ def _files(request: Request) -> dict[str, bytes]:
     media_type = request.content_type.partition(";")[0].strip().lower()
     if media_type != MultiPartParser.media_type:
         return {NAME_OF_MEDIA_TYPE.get(media_type, ""): request.body}
+    try:
+        fields = set(request.data)
+    except (TooManyFieldsSent, TooManyFilesSent):
+        raise TooLarge("The form has too many parts. Send the files as one ZIP.") from None
     # Like any field of a body, an option that was ignored here could misfile a whole import.
-    if unknown := set(request.data) - {"file"}:
+    if unknown := fields - {"file"}:
         raise Invalid("Options go in the query string.", field=min(unknown)[:100])
     if not (uploads := request.FILES.getlist("file")):
         raise Invalid("Attach the file to import.", field="file")

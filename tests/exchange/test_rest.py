@@ -28,6 +28,8 @@ def test_a_form_may_carry_the_file_but_no_option(api, client):
         return client.post("/api/v1/import/", {"file": file, **more}, headers=headers).json()
 
     assert upload(user_id="ana")["error"]["field"] == "user_id"
+    many = [SimpleUploadedFile(f"{number}.md", b"x") for number in range(101)]
+    assert upload(file=many)["error"]["code"] == "too_large"
     assert upload()["added"] == 1
 
 

@@ -112,6 +112,7 @@ def save(text, fate="active", edit=None, **attributes):
 
 @settings(PROPERTY, max_examples=25)
 @given(saves=st.lists(SAVES, min_size=1, max_size=6))
+@example(saves=[save("Deep", metadata=json.loads('{"a":' * 64 + "1" + "}" * 64))])
 @example(saves=[save("Now", key="k"), save("Proposed", "pending", key="k")])
 @example(saves=[save("Twin"), save("Other", edit="Twin"), save("More", edit="Twin", key="k")])
 def test_export_then_import_gives_an_equal_notebook(agent, stranger, saves):

@@ -9,6 +9,7 @@ from memories.errors import Invalid
 from memories.exchange.buddy import stores
 from memories.exchange.records import Bundle, Entry
 from memories.exchange.sources import read_location
+from tests.exchange.reading import utc
 
 
 @pytest.fixture
@@ -34,6 +35,14 @@ def test_classic_rows_and_python_reprs_are_read_and_never_run(tmp_path):
     ]
     assert [str(skipped.place) for skipped in bundle.skipped] == ['my "notes", row 2']
     assert not trap.exists()
+
+
+def test_buddys_times_are_local_both_ways(tmp_path, settings):
+    settings.TIME_ZONE = "Asia/Tokyo"
+    path, said = tmp_path / "out.db", utc(2025, 3, 4, 0, 30)
+    stores.write(stores.sqlite_url(path), Bundle(entries=[Entry("A", id="1", observed_at=said)]))
+    assert b"2025-03-04T09:30:00" in path.read_bytes()
+    assert read_location(str(path)).entries[0].observed_at == said
 
 
 def test_a_cut_off_or_foreign_database_is_refused(tmp_path):

@@ -78,7 +78,10 @@ def memory_rows(entries: list[Entry]) -> list[MemoryRow]:
         memory: dict[str, Any] = {
             "memory_id": row_id,
             "memory": entry.text,
-            "last_updated": updated.astimezone(UTC).replace(tzinfo=None).isoformat(),
+            "last_updated": (entry.observed_at or updated)
+            .astimezone()
+            .replace(tzinfo=None)
+            .isoformat(),
         }
         if entry.topics:
             memory["topics"] = list(entry.topics)
@@ -91,7 +94,7 @@ def memory_rows(entries: list[Entry]) -> list[MemoryRow]:
 def _memory_fields(row: Mapping[str, Any]) -> dict[str, Any]:
     memory = _dictionary(row.get("memory"))
     row_id = row.get("id") or memory.get("memory_id")
-    updated = read_date(memory.get("last_updated") or row.get("updated_at"))
+    updated = read_date(_local(memory.get("last_updated")) or row.get("updated_at"))
     # A row is as old as its copy into this store, and the memory in it may be older.
     created = min(filter(None, [read_date(row.get("created_at")), updated]), default=None)
     return {
@@ -105,6 +108,14 @@ def _memory_fields(row: Mapping[str, Any]) -> dict[str, Any]:
         "created_at": created,
         "updated_at": updated,
     }
+
+
+def _local(moment: object) -> object:
+    """Buddy writes its host's local time, with no zone. Ours is the best guess at which."""
+    try:
+        return datetime.fromisoformat(str(moment)).astimezone()
+    except (ValueError, OverflowError):
+        return moment
 
 
 def _conversation(row: Mapping[str, Any], place: Place) -> Conversation:

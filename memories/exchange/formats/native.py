@@ -13,6 +13,7 @@ from memories.exchange.rows import TIMES, Row, add_rows, read_versions, read_wor
 
 FORMAT = "buzzsite-export"
 VERSION = 1
+WRAPPING = 5  # The levels above a memory's metadata, which may itself be as deep as the limit.
 
 
 def read(document: Any, bundle: Bundle, hints: Hints) -> None:
