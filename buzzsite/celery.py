@@ -33,7 +33,7 @@ def defaults() -> dict[str, Any]:
         "task_publish_retry": False,
         "task_ignore_result": True,
         "worker_pool": "threads",  # Threads share one embedder; processes would each load it.
-        "worker_concurrency": 4,
+        "worker_concurrency": 6,  # Four may wait for a model; see sessions_app/lanes.py.
         "worker_prefetch_multiplier": 1,
         "worker_enable_remote_control": False,
         "beat_schedule_filename": str(settings.DATA_DIR / "beat-schedule"),

@@ -1,6 +1,8 @@
 """Tasks carry ids only. Each finds its work in the database, so it is safe to lose or repeat."""
 
 import threading
+from contextlib import suppress
+from functools import partial
 
 from celery import shared_task
 from django.utils import timezone
@@ -9,6 +11,7 @@ from memories.models import Notebook
 from memories.tasks import queue_on_commit, work_off
 from sessions_app.actions import traces
 from sessions_app.actions.summaries import summarise
+from sessions_app.lanes import Lanes
 from sessions_app.learning import queue
 from sessions_app.learning.learn import learn_waiting
 from sessions_app.models import Session
@@ -18,6 +21,8 @@ from sessions_app.search import embed_batch
 MOST_SWEPT = 200
 
 _embedding = threading.Lock()
+# Fewer than the worker has threads, so a slow model never holds up embedding and housekeeping.
+_lanes = Lanes(4)
 
 
 @shared_task
@@ -30,14 +35,12 @@ def follow_up(session_id: str, notebook_id: str) -> None:
 
 @shared_task
 def learn(notebook_id: str) -> None:
-    for notebook in Notebook.objects.select_related("agent", "account").filter(pk=notebook_id):
-        learn_waiting(notebook)
+    _lanes.run(notebook_id, partial(_learn, notebook_id))
 
 
 @shared_task
 def summarise_session(session_id: str) -> None:
-    for session in Session.objects.select_related("agent", "channel").filter(pk=session_id):
-        summarise(session)
+    _lanes.run(session_id, partial(_summarise, session_id))
 
 
 @shared_task
@@ -54,3 +57,13 @@ def sweep() -> None:
 @shared_task
 def expire_traces() -> None:
     traces.expire_traces()
+
+
+def _learn(notebook_id: str) -> None:
+    for notebook in Notebook.objects.select_related("agent", "account").filter(pk=notebook_id):
+        learn_waiting(notebook)
+
+
+def _summarise(session_id: str) -> None:
+    with suppress(Session.DoesNotExist):  # It may be deleted at any step.
+        summarise(Session.objects.select_related("agent", "channel").get(pk=session_id))

@@ -9,9 +9,11 @@ from django.utils import timezone
 from memories import limits
 from memories.access import Actor, check_owner, find
 from memories.actions.activity import log
+from memories.actions.collisions import rerun_on_collision
+from memories.actions.locking import lock_accounts
 from memories.actions.notebooks import destroy_notebook, open_notebook
 from memories.errors import Conflict, Invalid
-from memories.models import Agent, Owner, Verb
+from memories.models import Account, Agent, Owner, Verb
 
 
 @transaction.atomic
@@ -38,6 +40,7 @@ def configure_agent(
     return agent
 
 
+@rerun_on_collision
 @transaction.atomic
 def retire_agent(*, actor: Actor, agent: Agent) -> Agent:
     """Destroy all that it kept. The row stays, to name it in channels' history and the log."""
@@ -45,6 +48,7 @@ def retire_agent(*, actor: Actor, agent: Agent) -> Agent:
     agent.retired_at = timezone.now()
     agent.save(update_fields=["retired_at"])
     agent.tokens.filter(revoked_at=None).update(revoked_at=agent.retired_at)
+    lock_accounts(Account.objects.filter(notebooks__agent=agent))
     for notebook in agent.notebooks.order_by("-account__user_id"):
         destroy_notebook(notebook, redact=False)
     agent.channels.clear()

@@ -13,6 +13,7 @@ from django.db.models import Q, QuerySet
 
 from memories.access import Actor
 from memories.actions.activity import log_each
+from memories.actions.collisions import rerun_on_collision
 from memories.actions.erase import erase, in_batches
 from memories.actions.housekeeping import unused_since
 from memories.actions.locking import current, writing
@@ -22,6 +23,7 @@ from memories.models import Memory, Notebook, Source, State, Tombstone, Verb
 from memories.signals import forgetting
 
 
+@rerun_on_collision
 def forget(
     *, actor: Actor, memory: Memory, redact: bool = False, version: int | None = None
 ) -> None:
@@ -31,6 +33,7 @@ def forget(
         _forget(actor, memory.notebook, [memory.pk], redact=redact)
 
 
+@rerun_on_collision
 def forget_many(
     *, actor: Actor, notebook: Notebook, memories: QuerySet[Memory], redact: bool = False
 ) -> int:

@@ -4,6 +4,7 @@ It takes one account at a time under its lock, so it is flat in memory and safe 
 """
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from uuid import UUID
@@ -14,6 +15,7 @@ from django.utils import timezone
 
 from memories.access import SERVICE, Actor
 from memories.actions.cap import archive, eviction_order, excess, trim_list
+from memories.actions.collisions import rerun_on_collision
 from memories.actions.erase import BATCH
 from memories.actions.locking import lock_account
 from memories.errors import NotFound
@@ -37,22 +39,11 @@ def housekeep(
     now = now or timezone.now()
     tidied = Tidied()
     for pk in _account_ids():
-        with transaction.atomic():
-            try:
-                account = lock_account(pk)
-            except NotFound:
-                continue
-            if account.owner.archive_stale:
-                stale = eviction_order(account).filter(last_used_at__lte=unused_since(now))
-                tidied.archived += len(archive(actor, stale, Reason.STALE))
-            if over := excess(account, State.ACTIVE):
-                tidied.evicted += len(
-                    archive(actor, eviction_order(account)[:over], Reason.EVICTED)
-                )
-            tidied.erased += trim_list(actor, account, State.ARCHIVED)
-            tidied.erased += trim_list(actor, account, State.PENDING)
-            # A dry run does the real work and takes it back, so its report cannot differ.
-            transaction.set_rollback(dry_run)
+        with suppress(NotFound):  # It was erased meanwhile.
+            archived, evicted, erased = _tidy(actor, pk, now=now, dry_run=dry_run)
+            tidied.archived += archived
+            tidied.evicted += evicted
+            tidied.erased += erased
     if not dry_run:
         _drop_expired()
     return tidied
@@ -61,6 +52,23 @@ def housekeep(
 def unused_since(now: datetime | None = None) -> datetime:
     """A memory last used at or before this moment is old."""
     return (now or timezone.now()) - timedelta(days=settings.STALE_DAYS)
+
+
+@rerun_on_collision
+@transaction.atomic
+def _tidy(actor: Actor, pk: UUID, *, now: datetime, dry_run: bool) -> tuple[int, int, int]:
+    """How many of one account's memories were archived, evicted and erased."""
+    account = lock_account(pk)
+    archived = evicted = 0
+    if account.owner.archive_stale:
+        stale = eviction_order(account).filter(last_used_at__lte=unused_since(now))
+        archived = len(archive(actor, stale, Reason.STALE))
+    if over := excess(account, State.ACTIVE):
+        evicted = len(archive(actor, eviction_order(account)[:over], Reason.EVICTED))
+    erased = trim_list(actor, account, State.ARCHIVED) + trim_list(actor, account, State.PENDING)
+    # A dry run does the real work and takes it back, so its report cannot differ.
+    transaction.set_rollback(dry_run)
+    return archived, evicted, erased
 
 
 def _account_ids() -> Iterator[UUID]:

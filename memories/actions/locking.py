@@ -1,7 +1,10 @@
 """The transaction that every write to a notebook runs in.
 
 Without the account's lock, concurrent writers on PostgreSQL pass the cap and save duplicates.
-SQLite hides that, as it lets in one writer at a time. Lock the account before any channel.
+SQLite hides that, as it lets in one writer at a time.
+
+Locks are taken in one order: the agent, end users' accounts, owners' accounts, channels by id,
+and then the rows in them. For what that order cannot prevent, see collisions.py.
 """
 
 from collections.abc import Iterator
@@ -9,10 +12,11 @@ from contextlib import contextmanager
 from uuid import UUID
 
 from django.db import transaction
+from django.db.models import QuerySet
 
 from memories.access import Actor, check_notebook, find
 from memories.errors import NotFound
-from memories.models import Account, Memory, Notebook
+from memories.models import Account, Channel, Memory, Notebook
 
 
 @contextmanager
@@ -29,6 +33,17 @@ def writing(actor: Actor, notebook: Notebook) -> Iterator[Account]:
 def lock_account(pk: UUID) -> Account:
     accounts = Account.objects.select_for_update(of=["self"], no_key=True).select_related("owner")
     return find(accounts, pk, what="notebook")
+
+
+def lock_accounts(accounts: QuerySet[Account]) -> None:
+    locked = Account.objects.select_for_update(no_key=True).filter(pk__in=accounts.values("pk"))
+    list(locked.order_by("-user_id", "pk").values_list("pk"))
+
+
+def lock_channels(channels: QuerySet[Channel]) -> set[UUID]:
+    """Return the ids of those that still exist."""
+    locked = channels.select_for_update(of=["self"], no_key=True)
+    return set(locked.order_by("pk").values_list("pk", flat=True))
 
 
 def current(memory: Memory) -> Memory:

@@ -9,6 +9,7 @@ from memories.actions.activity import log
 from memories.actions.agents import retire_agent
 from memories.actions.cap import archive, eviction_order, excess
 from memories.actions.channels import erase_channel
+from memories.actions.collisions import rerun_on_collision
 from memories.actions.locking import lock_account
 from memories.errors import Conflict, NotFound
 from memories.models import Channel, Owner, Reason, State, Verb
@@ -47,6 +48,7 @@ def note_password_reset(*, actor: Actor, owner: Owner) -> None:
     log(actor, Verb.CONFIGURED_OWNER, owner_id=owner.pk, code="password_reset")
 
 
+@rerun_on_collision
 @transaction.atomic
 def delete_owner(*, actor: Actor, owner: Owner) -> None:
     """A bare cascade would leave their tool results in others' rooms, and others' indexes stale."""

@@ -8,6 +8,7 @@ from memories.access import Actor
 from memories.actions.activity import log
 from memories.actions.attributes import Attributes, Citation, assign, check_memory, cite
 from memories.actions.cap import make_room, trim_list
+from memories.actions.collisions import rerun_on_collision
 from memories.actions.locking import writing
 from memories.actions.restore import activate
 from memories.actions.revise import revise, write
@@ -23,6 +24,7 @@ class Saved:
     evicted: list[UUID] = field(default_factory=list)
 
 
+@rerun_on_collision
 def remember(
     *,
     actor: Actor,

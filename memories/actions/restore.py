@@ -8,6 +8,7 @@ from memories.access import Actor
 from memories.actions.activity import log
 from memories.actions.attributes import Citation, cite
 from memories.actions.cap import make_room
+from memories.actions.collisions import rerun_on_collision
 from memories.actions.erase import erase
 from memories.actions.locking import current, writing
 from memories.actions.revise import revise, write
@@ -16,6 +17,7 @@ from memories.limits import check_version
 from memories.models import Account, Memory, Origin, State, Verb, Via
 
 
+@rerun_on_collision
 def restore(
     *, actor: Actor, memory: Memory, to_version: int | None = None, version: int | None = None
 ) -> tuple[Memory, list[UUID]]:

@@ -7,6 +7,7 @@ from django.utils import timezone
 from memories.access import Actor
 from memories.actions.activity import log
 from memories.actions.attributes import Attributes, assign, check_memory, differing
+from memories.actions.collisions import rerun_on_collision
 from memories.actions.locking import current, writing
 from memories.errors import Conflict
 from memories.limits import check_version
@@ -15,6 +16,7 @@ from memories.models.memory import UNASKED_ORIGINS
 from memories.recall.vectors import Embedding, embed
 
 
+@rerun_on_collision
 def revise(
     *,
     actor: Actor,

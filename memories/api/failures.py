@@ -9,7 +9,8 @@ from django.views.decorators.csrf import csrf_exempt
 from rest_framework.exceptions import APIException, ValidationError
 from rest_framework.response import Response
 
-from memories.errors import Invalid, NotFound, RateLimited, Refusal, Unavailable
+from memories.actions.collisions import is_collision
+from memories.errors import Conflict, Invalid, NotFound, RateLimited, Refusal, Unavailable
 
 logger = logging.getLogger(__name__)
 
@@ -30,6 +31,9 @@ def as_refusal(error: Exception) -> Refusal:
         refusal = Refusal(str(error.detail), code=code, status=error.status_code)
     elif isinstance(error, Http404):
         refusal = NotFound("route")
+    elif is_collision(error):
+        message = "Another request changed the same records. Nothing was changed. Try again."
+        refusal = Conflict(message, code="collision")
     elif isinstance(error, OperationalError):
         refusal = Unavailable.because_of(error)
     else:

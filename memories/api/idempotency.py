@@ -11,6 +11,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.utils.encoders import JSONEncoder
 
+from memories.actions.collisions import rerun_on_collision
 from memories.api.authentication import bearer_secret
 from memories.errors import Refusal
 from memories.limits import check_name
@@ -20,6 +21,7 @@ from memories.sealing.cipher import DataKey
 HEADER = "Idempotency-Key"
 
 
+@rerun_on_collision
 def once(request: Request, notebook: Notebook | None, work: Callable[[], Response]) -> Response:
     if (name := request.headers.get(HEADER)) is None:
         return work()

@@ -24,6 +24,7 @@ FAILURES = {
     "415": "The body is not JSON.",
     "429": "The token is past its rate limit. See `Retry-After`.",
     "503": "The database is busy or out of reach.",
+    "507": "The server's disk is full. Nothing was changed.",
 }
 READ_FAILURES = ("400", "401", "404", "429", "503")
 

@@ -7,12 +7,14 @@ from django.db.models import F, Max
 
 from memories.access import Actor, check_channel, check_notebook, find
 from memories.actions.activity import log
+from memories.actions.collisions import rerun_on_collision
 from memories.limits import THREAD_CHARS, check_name
 from memories.models import Channel, Notebook, Verb
 from sessions_app.access import check_session
 from sessions_app.models import Participant, Session
 
 
+@rerun_on_collision
 def open_session(
     *, actor: Actor, notebook: Notebook, channel: Channel, thread: str = ""
 ) -> tuple[Session, bool]:
@@ -38,13 +40,14 @@ def open_session(
         return session, True
 
 
+@rerun_on_collision
 @transaction.atomic
 def reset_session(*, actor: Actor, notebook: Notebook, session: Session) -> None:
     """Start a new chat. Memory and the channel's history stay."""
     check_session(actor, notebook, session)
     lock_channel(session.channel)
     session.starts_after = last_position(session.channel)
-    session.save(update_fields=["starts_after"])
+    Session.objects.filter(pk=session.pk).update(starts_after=session.starts_after)
     drop_summary(session)
     session.task_notes.all().delete()
     log(actor, Verb.RESET_SESSION, agent=notebook.agent, subject=session.pk)

@@ -18,8 +18,9 @@ from django.utils import timezone
 from memories.access import Actor, check_owner
 from memories.actions.activity import log
 from memories.actions.erase import in_batches
+from memories.actions.locking import lock_channels
 from memories.errors import Unreadable
-from memories.models import Notebook, Source, Verb
+from memories.models import Channel, Notebook, Source, Verb
 from memories.models.memory import folded
 from memories.recall.terms import terms
 from memories.signals import erasing_notebook, forgetting
@@ -30,6 +31,11 @@ from sessions_app.models import Message, Role, Session
 
 # Its sources are found however old. Other mentions mean reading messages, under the lock.
 MOST_SCANNED = 2000
+# A message is read before its channel is locked, so its other fields may be out of date.
+REDACTED_FIELDS = (
+    *("sealed_content", "sealed_details", "sealed_vector", "vector_model"),
+    *("redacted", "learning"),
+)
 
 
 class Mentions:
@@ -82,13 +88,16 @@ def drop_forgotten(
     if redact:
         blank |= sources | quotes | (replies & retellings)
         log(actor, Verb.REDACTED, agent=notebook.agent, count=len(blank))
+    hidden = (sources | replies | retellings) - blank
+    _lock_channels_of(blank | hidden)  # All at once, since two turns could break the order.
     withhold(blank, redact=True)
-    withhold((sources | replies | retellings) - blank)
+    withhold(hidden)
     _drop_from_notes(notebook, mentions, source_ids)
 
 
 @receiver(erasing_notebook)
 def drop_notebooks_messages(*, notebook: Notebook, redact: bool, **signal: Any) -> None:
+    lock_channels(Channel.objects.filter(pk__in=notebook.messages.values("channel")))
     notebook.messages.filter(in_history=False).delete()
     # Its other channels are about to be deleted whole.
     staying = notebook.messages.filter(channel__dm_agent=None).prefetch_related("channel")
@@ -116,21 +125,27 @@ def redact_message(*, actor: Actor, message: Message) -> None:
 
 def withhold(messages: Iterable[Message], *, redact: bool = False) -> None:
     """Call it inside a transaction."""
-    # In one order, so that two of these cannot each hold a channel that the other waits for.
     ordered = sorted(messages, key=lambda message: message.channel_id)
+    alive = _lock_channels_of(ordered)
     for channel, group in groupby(ordered, key=lambda message: message.channel):
+        if channel.pk not in alive:
+            continue
         revision, rows = channel.next_revision(), list(group)
         for message in rows:
             message.withheld, message.changed = True, revision
             if redact:
                 message.redact()
-                message.save()
+                message.save(update_fields=REDACTED_FIELDS)
         for batch in in_batches([message.pk for message in rows]):
             Message.objects.filter(pk__in=batch).update(withheld=True, changed=revision)
             if redact:
                 _drop_evidence(Source.objects.filter(message_id__in=batch))
         summarised = {message.session_id for message in rows if message.in_history}
         _rebuild_summaries(channel.sessions.filter(pk__in=summarised))
+
+
+def _lock_channels_of(messages: Iterable[Message]) -> set[UUID]:
+    return lock_channels(Channel.objects.filter(pk__in={m.channel_id for m in messages}))
 
 
 def _rebuild_summaries(sessions: QuerySet[Session]) -> None:

@@ -13,6 +13,7 @@ from django.utils import timezone
 
 from memories.access import SERVICE, Actor, Reach
 from memories.actions.activity import log
+from memories.actions.collisions import rerun_on_collision
 from memories.actions.locking import writing
 from memories.errors import Conflict, Invalid, NotFound, Refusal, TooLarge
 from memories.models import Notebook, Verb
@@ -87,6 +88,7 @@ def _renew_lease(message: Message) -> bool:
     return bool(held.update(learn_after=message.learn_after))
 
 
+@rerun_on_collision
 def _file(notebook: Notebook, message: Message, lessons: Lessons, *, done: bool = True) -> None:
     with writing(SERVICE, notebook):
         # Another worker may have finished it, or its owner redacted it, while it was being read.
