@@ -45,10 +45,12 @@ class Timeline:
 
     @property
     def unanswered(self) -> Message | None:
-        """The viewer's latest message, unless a reply has followed it."""
+        """The viewer's latest message, unless a reply or a new chat has followed it."""
         answered = set()
         for entry in reversed(self.entries):
             message = entry.message
+            if entry.resets:
+                break
             if entry.is_viewers:
                 is_open = message.run not in answered and message.session_id is not None
                 return message if is_open and not message.withheld else None

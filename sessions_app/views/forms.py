@@ -22,7 +22,7 @@ class VersionedForm(forms.Form):
 
 
 class DocumentForm(VersionedForm):
-    text = ExactText(rows=14, required=False)
+    text = ExactText(rows=12, required=False)
     allow_empty = forms.BooleanField(label="I mean to empty it", required=False)
 
     def clean(self) -> None:

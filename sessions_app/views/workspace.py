@@ -26,7 +26,7 @@ class NewFileForm(forms.Form):
 
 
 class FileForm(VersionedForm):
-    text = ExactText(rows=18)
+    text = ExactText(rows=14)
 
 
 @page

@@ -52,7 +52,7 @@ def _owner(name: str | None) -> Owner:
         raise CommandError("There are several owners. Name one with --owner.")
     if Owner.objects.exists():
         raise CommandError(f"There is no owner named {name!r}.")
-    return create_owner(username=name or "demo")
+    return create_owner(username=name or "owner")
 
 
 def _next_steps(owner: Owner) -> str:

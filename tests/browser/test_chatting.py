@@ -1,0 +1,74 @@
+import os
+import subprocess
+import sys
+import threading
+
+import pytest
+from playwright.sync_api import expect
+
+from sessions_app.chat.timeline import PAGE
+from tests.browser.steps import chat_with_new_agent, create_agent, history, send
+from tests.support.scripted_model import Reply
+
+pytestmark = pytest.mark.browser
+
+
+def test_reply_streams_as_text_after_a_tool_call(page, model):
+    chat_with_new_agent(page, "streamer")
+    rest = threading.Event()
+    call = ("write_file", {"path": "plan.md", "text": "Ship."})
+    model.says(Reply(calls=[call]), Reply("<hr>Saved, <b>really</b>.", hold=rest))
+    send(page, "Write down the plan.")
+    expect(history(page)).to_contain_text("used write_file")
+    expect(page.locator("#live .text")).to_have_text("<hr>")
+    rest.set()
+    expect(history(page)).to_contain_text("<hr>Saved, <b>really</b>.")
+    expect(page.locator("#live")).to_be_hidden()
+    assert "version 1" in model.requests["chat"][-1]["messages"][-1]["content"]
+
+
+def test_stopping_or_leaving_closes_the_call_to_the_model(page, model):
+    chat_with_new_agent(page, "rambler")
+    model.says(*[Reply("Once upon a time", hold=threading.Event())] * 2)
+    send(page, "Tell me a story.")
+    expect(page.locator("#live .text")).to_have_text("Once")
+    page.get_by_role("button", name="Stop").click()
+    assert model.dropped.wait(10)
+
+    model.dropped.clear()
+    page.get_by_role("button", name="Ask again").click()
+    expect(page.locator("#live .text")).to_have_text("Once")
+    page.reload()
+    assert model.dropped.wait(10)
+    expect(history(page)).not_to_contain_text("Once")
+
+
+def test_message_that_cannot_be_sent_stays_in_the_composer(page, signed_in):
+    chat_with_new_agent(page, "offline")
+    signed_in.set_offline(True)
+    try:
+        send(page, "Do not lose this.")
+        expect(page.get_by_role("alert")).to_contain_text("cannot be reached")
+    finally:
+        signed_in.set_offline(False)
+    expect(page.get_by_role("textbox", name="Message")).to_have_value("Do not lose this.")
+
+
+def test_pasted_snippet_works_and_a_clients_messages_appear(page, server):
+    create_agent(page, "connected")
+    page.get_by_role("button", name="Make a token").click()
+    token = page.locator("#secret").text_content()
+    snippet = page.locator("details", has_text="Python").locator("pre").text_content()
+    environment = os.environ | {"BUZZSITE_TOKEN": token, "NO_PROXY": "127.0.0.1"}
+    printed = subprocess.check_output([sys.executable, "-c", snippet], env=environment, text=True)
+    assert "Invoices go out on the 3rd." in printed
+
+    api = server.client(token)
+    channel = api.post("channels/", json={"name": "busy"}).json()["id"]
+    session = api.post("sessions/", json={"channel": channel}).json()["id"]
+    page.goto(f"/chat/{channel}/")
+    said = [{"role": "user", "content": f"Line {number}."} for number in range(PAGE + 1)]
+    api.post(f"sessions/{session}/messages/", json={"messages": said, "history": True})
+    expect(history(page)).to_contain_text(f"Line {PAGE}.")
+    page.get_by_role("link", name="Earlier messages").click()
+    expect(history(page).locator("p.text")).to_have_text([line["content"] for line in said])
