@@ -29,7 +29,7 @@ def fill(server, owner, size):
     server.run("import", source, f"--owner={owner}", "--agent=scribe", "--raise-cap", timeout=600)
     find = f"owner = Owner.objects.get(username={owner!r})"
     server.run("shell", "-c", f"{find}; owner.set_password({PASSWORD!r}); owner.save()")
-    server.settle(timeout=900)
+    server.settle(timeout=1800)
 
 
 def measure(server, owner, size):

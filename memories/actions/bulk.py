@@ -8,13 +8,15 @@ from django.db.models import QuerySet
 from memories.access import Actor
 from memories.actions.accounts import mark_archive_seen
 from memories.actions.attributes import Attributes, differing
+from memories.actions.collisions import rerun_on_collision
 from memories.actions.forget import forget_many
-from memories.actions.locking import lock_account
+from memories.actions.locking import lock_accounts
 from memories.actions.restore import confirm, restore
 from memories.actions.revise import revise
-from memories.models import Memory, Notebook, Origin, Owner, State
+from memories.models import Account, Memory, Notebook, Origin, Owner, State
 
 
+@rerun_on_collision
 @transaction.atomic
 def revise_all(
     *, actor: Actor, memories: QuerySet[Memory], **attributes: Unpack[Attributes]
@@ -26,11 +28,13 @@ def revise_all(
     return len(changing)
 
 
+@rerun_on_collision
 @transaction.atomic
 def confirm_all(*, actor: Actor, memories: QuerySet[Memory]) -> int:
     return len([confirm(actor=actor, memory=memory) for memory in _locked(memories)])
 
 
+@rerun_on_collision
 @transaction.atomic
 def restore_all(*, actor: Actor, memories: QuerySet[Memory]) -> tuple[int, int]:
     """Return how many were restored or approved, and how many were evicted to make room."""
@@ -38,6 +42,7 @@ def restore_all(*, actor: Actor, memories: QuerySet[Memory]) -> tuple[int, int]:
     return len(waiting), sum(len(restore(actor=actor, memory=memory)[1]) for memory in waiting)
 
 
+@rerun_on_collision
 @transaction.atomic
 def restore_newly_archived(*, actor: Actor, owner: Owner) -> tuple[int, int]:
     outcome = restore_all(actor=actor, memories=newly_archived(owner))
@@ -51,6 +56,7 @@ def newly_archived(owner: Owner) -> QuerySet[Memory]:
     return archive.filter(archived_at__gt=seen) if seen else archive
 
 
+@rerun_on_collision
 @transaction.atomic
 def forget_all(*, actor: Actor, memories: QuerySet[Memory], redact: bool = False) -> int:
     _lock_accounts(memories)
@@ -69,6 +75,4 @@ def _locked(memories: QuerySet[Memory]) -> list[Memory]:
 
 
 def _lock_accounts(memories: QuerySet[Memory]) -> None:
-    # In one order, so that two of these cannot deadlock.
-    for pk in memories.order_by("account").values_list("account", flat=True).distinct():
-        lock_account(pk)
+    lock_accounts(Account.objects.filter(pk__in=memories.values("account")))

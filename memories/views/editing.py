@@ -9,8 +9,9 @@ from django.http import HttpResponse
 from django.shortcuts import render
 from django.urls import reverse
 
-from memories.access import channels_of, channels_seen_by, find_agent, find_channel
+from memories.access import channels_of, find_agent, find_channel
 from memories.actions.attributes import Attributes
+from memories.actions.collisions import rerun_on_collision
 from memories.actions.notebooks import open_notebook
 from memories.actions.remember import Saved, remember
 from memories.actions.revise import revise
@@ -75,7 +76,7 @@ def add(request: PageRequest) -> HttpResponse:
             said = "Saved." if saved.created else "Saved over the memory with that text or key."
             return done(request, said, evicted=len(saved.evicted), then=filters.url())
     cast(forms.Select, form.fields["agent"].widget).choices = agent_choices(owner)
-    form.offer_channels(channel_choices(channels_seen_by(owner), filters.one_channel))
+    form.offer_channels(filters.channel_menu)
     return _show(request, {"form": form, "heading": "Add a memory", "back": filters.url()})
 
 
@@ -104,6 +105,7 @@ def edit(request: PageRequest, pk: UUID) -> HttpResponse:
     return _show(request, context)
 
 
+@rerun_on_collision
 @transaction.atomic
 def _save(request: PageRequest, form: AddForm) -> Saved:
     """In one transaction, so that a refused memory leaves no new end user behind."""

@@ -1,5 +1,6 @@
 """The filters of the Knowledge page, as its address carries them."""
 
+from functools import cached_property
 from typing import Any, cast
 from urllib.parse import urlencode
 
@@ -76,6 +77,10 @@ class Filters(forms.Form):
     def url(self, **changes: Any) -> str:
         return f"{reverse('knowledge')}?{self.query(**changes)}".removesuffix("?")
 
+    @cached_property
+    def channel_menu(self) -> Choices:
+        return channel_choices(channels_seen_by(self.owner), self.one_channel)
+
     def fill_menus(self) -> None:
         accounts = self.owner.accounts.exclude(user_id="").order_by("user_id")
         users = [*accounts.values_list("user_id", flat=True)[:MOST_CHOICES], self.user_id_or_blank]
@@ -83,10 +88,7 @@ class Filters(forms.Form):
             "agent": [("", "All agents"), *agent_choices(self.owner)],
             "user_id": [("", "Everyone"), (MINE, "Only mine")]
             + [(user, user) for user in dict.fromkeys(users) if user],
-            "channel": [
-                ("", "Any channel"),
-                *channel_choices(channels_seen_by(self.owner), self.one_channel),
-            ],
+            "channel": [("", "Any channel"), *self.channel_menu],
         }
         for name, choices in menus.items():
             cast(forms.Select, self.fields[name].widget).choices = choices

@@ -10,13 +10,13 @@ from django.http import HttpResponse, QueryDict
 from django.shortcuts import render
 from django_htmx.http import replace_url
 
-from memories.access import agents_of, channels_seen_by
+from memories.access import agents_of
 from memories.actions.bulk import newly_archived
 from memories.actions.cap import eviction_order
 from memories.limits import check_name
 from memories.models import State
 from memories.views import rows
-from memories.views.filters import Filters, channel_choices
+from memories.views.filters import Filters
 from memories.views.finding import MOST_READ, find_matches
 from memories.views.page import PageRequest, page
 from memories.views.usage import idle_chart
@@ -42,7 +42,6 @@ def knowledge(request: PageRequest) -> HttpResponse:
         "tabs": _tabs(filters, counts),
         "has_agents": agents_of(request.owner).exists(),
         "newly_archived": newly_archived(request.owner).count(),
-        "channels": channel_choices(channels_seen_by(request.owner)),
         **(_searched(filters, query) if query else _browsed(filters, asked.get("page"), counts)),
         **_usage(filters),
     }

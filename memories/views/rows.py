@@ -1,9 +1,7 @@
-"""Loads memories with all that a row of a list shows, in one query."""
+"""Loads memories with all that a row of a list shows, in two queries."""
 
 from collections.abc import Iterable
 from uuid import UUID
-
-from django.db.models import QuerySet
 
 from memories.access import find, memories_of
 from memories.models import Memory, Notebook, Owner
@@ -12,20 +10,20 @@ from memories.models import Memory, Notebook, Owner
 def load(owner: Owner, ids: Iterable[UUID]) -> list[Memory]:
     """In the order given. Any that has been forgotten meanwhile is left out."""
     ids = list(ids)
-    found = {memory.pk: memory for memory in _detailed(owner).filter(pk__in=ids)}
+    rows = memories_of(owner).filter(pk__in=ids).select_related("channel", "replaces")
+    found = {memory.pk: memory for memory in rows}
     # One instance of each notebook, so that its key is unwrapped once.
-    notebooks: dict[UUID, Notebook] = {}
-    for memory in found.values():
-        memory.notebook = notebooks.setdefault(memory.notebook_id, memory.notebook)
+    notebooks = Notebook.objects.select_related("agent", "account").in_bulk(
+        {memory.notebook_id for memory in found.values()}
+    )
+    listed = [found[pk] for pk in ids if pk in found and found[pk].notebook_id in notebooks]
+    for memory in listed:
+        memory.notebook = notebooks[memory.notebook_id]
         if memory.replaces:
             memory.replaces.notebook = memory.notebook
-    return [found[pk] for pk in ids if pk in found]
+    return listed
 
 
 def find_memory(owner: Owner, pk: UUID | str) -> Memory:
-    return find(_detailed(owner), pk, what="memory")
-
-
-def _detailed(owner: Owner) -> QuerySet[Memory]:
-    related = ("notebook__agent", "notebook__account", "channel", "replaces")
-    return memories_of(owner).select_related(*related)
+    related = ("notebook__agent", "notebook__account", "channel")
+    return find(memories_of(owner).select_related(*related), pk, what="memory")
