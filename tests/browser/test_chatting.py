@@ -54,14 +54,16 @@ def test_message_that_cannot_be_sent_stays_in_the_composer(page, signed_in):
     expect(page.get_by_role("textbox", name="Message")).to_have_value("Do not lose this.")
 
 
-def test_pasted_snippet_works_and_a_clients_messages_appear(page, server):
+def test_pasted_examples_work_and_a_clients_messages_appear(page, server, model):
     create_agent(page, "connected")
     page.get_by_role("button", name="Make a token").click()
     token = page.locator("#secret").text_content()
-    snippet = page.locator("details", has_text="Python").locator("pre").text_content()
     environment = os.environ | {"BUZZSITE_TOKEN": token, "NO_PROXY": "127.0.0.1"}
-    printed = subprocess.check_output([sys.executable, "-c", snippet], env=environment, text=True)
+    examples = [page.locator("details", has_text=name) for name in ("Python", "OpenAI SDK")]
+    program = "\n".join(example.locator("pre").text_content() for example in examples)
+    printed = subprocess.check_output([sys.executable, "-c", program], env=environment, text=True)
     assert "Invoices go out on the 3rd." in printed
+    assert "Invoices go out on the 3rd." in str(model.requests["chat"])
 
     api = server.client(token)
     channel = api.post("channels/", json={"name": "busy"}).json()["id"]

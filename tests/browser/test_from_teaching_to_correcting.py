@@ -38,8 +38,10 @@ def test_owner_teaches_traces_corrects_and_clears(page, server, model):
     expect(history(page)).to_contain_text("Got it.")
 
     page.get_by_role("link", name="Knowledge", exact=True).click()
-    page.get_by_role("searchbox").press_sequentially("warehouse")
-    page.wait_for_url("**/*warehouse*")
+    expect(page.locator("li.memory").first).to_be_visible()
+    page.wait_for_load_state()
+    with page.expect_response(lambda response: response.request.resource_type == "xhr"):
+        page.get_by_role("searchbox").fill("warehouse")
     expect(page.locator("li.memory").first).to_contain_text(FACT)
 
     assert FACT in ask(page, model, chat, "It is in Ghent.")
