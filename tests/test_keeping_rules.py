@@ -1,0 +1,212 @@
+"""Random histories of one account, checked after every step against a plain model of the rules."""
+
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from itertools import count
+
+import hypothesis
+from django.db import transaction
+from hypothesis import strategies as st
+from hypothesis.stateful import (
+    RuleBasedStateMachine,
+    invariant,
+    precondition,
+    rule,
+    run_state_machine_as_test,
+)
+
+from memories.actions.housekeeping import housekeep
+from memories.models import Revision
+
+CAP, ARCHIVE, STALE = 2, 10, timedelta(days=90)
+
+texts = st.sampled_from(["amber", "AMBER ", "birch", "cedar", "delta", "ember"])
+picks = st.integers(0, 11)
+
+
+@dataclass
+class Kept:
+    id: str
+    key: str | None
+    used: datetime
+    # Oldest first. A change of anything makes a version, so a text may repeat.
+    texts: list
+    pinned: bool = False
+    archived: datetime | None = None
+
+    def says(self, text):
+        return self.texts[-1].strip().lower() == text.strip().lower()
+
+
+class Keeping(RuleBasedStateMachine):
+    def __init__(self, api, clock):
+        super().__init__()
+        self.api, self.clock = api, clock
+        self.now = datetime(2030, 1, 1, tzinfo=UTC)
+        self.kept, self.serials = [], count()
+        self.savepoint = transaction.savepoint()
+        self.tick()
+
+    def teardown(self):
+        transaction.savepoint_rollback(self.savepoint)
+
+    def tick(self, **span):
+        """No two steps share a moment, so the least recently used is never in doubt."""
+        self.now += timedelta(seconds=1, **span)
+        self.clock.move_to(self.now, tick=False)
+
+    def active(self):
+        return [memory for memory in self.kept if not memory.archived]
+
+    def pick(self, number):
+        self.tick()
+        return self.kept[number % len(self.kept)]
+
+    def has_room(self):
+        return sum(memory.pinned for memory in self.active()) < CAP
+
+    def activate(self, memory):
+        """Return the ids that this evicts."""
+        memory.archived, memory.used = None, self.now
+        others = [m for m in self.active() if not m.pinned and m is not memory]
+        evicted = sorted(others, key=lambda m: m.used)[: max(0, len(self.active()) - CAP)]
+        self.archive(evicted)
+        return [m.id for m in evicted]
+
+    def archive(self, memories):
+        for memory in memories:
+            memory.archived = self.now
+        archive = [m for m in self.kept if m.archived]
+        self.erase(sorted(archive, key=lambda m: (m.pinned, m.archived, m.used))[:-ARCHIVE])
+
+    def erase(self, memories):
+        self.kept = [memory for memory in self.kept if memory not in memories]
+
+    def old(self):
+        return [m for m in self.kept if not m.pinned and m.used <= self.now - STALE]
+
+    @rule(text=texts, key=st.sampled_from([None, None, "x", "y"]))
+    def remember(self, text, key):
+        self.tick()
+        keyed = [m for m in self.kept if key and m.key == key]
+        twins = [m for m in self.kept if m.says(text) and not (key and m.key)]
+        fitting = keyed or [m for m in twins if not m.archived] or twins
+        if not any(m in self.active() for m in fitting) and not self.has_room():
+            self.api.post("memories/", {"text": text, "key": key}, expect=409)
+            return
+        status = 200 if fitting else 201
+        saved = self.api.post("memories/", {"text": text, "key": key}, expect=status)
+        if fitting:
+            [memory] = [m for m in fitting if m.id == saved["id"]]
+            if not memory.says(text):
+                memory.texts.append(text)
+            elif key and not memory.key:
+                memory.key = key
+                memory.texts.append(memory.texts[-1])
+        else:
+            self.kept.append(memory := Kept(saved["id"], key, self.now, [text]))
+        assert saved["evicted"] == self.activate(memory)
+
+    @rule(many=st.sampled_from([1, 7]))
+    def crowd(self, many):
+        for _ in range(many):
+            self.remember(f"filler {next(self.serials)}", None)
+
+    @precondition(lambda self: self.kept)
+    @rule(number=picks, text=texts)
+    def revise(self, number, text):
+        memory = self.pick(number)
+        self.api.patch(f"memories/{memory.id}/", {"text": text})
+        memory.used = self.now
+        if text != memory.texts[-1]:
+            memory.texts.append(text)
+
+    @precondition(lambda self: self.kept)
+    @rule(number=picks)
+    def pin_or_unpin(self, number):
+        memory = self.pick(-number - 1)
+        memory.pinned, memory.used = not memory.pinned, self.now
+        memory.texts.append(memory.texts[-1])
+        self.api.patch(f"memories/{memory.id}/", {"pinned": memory.pinned})
+
+    @precondition(lambda self: self.kept)
+    @rule(number=picks, version=picks)
+    def restore(self, number, version):
+        memory = self.pick(number)
+        index = version % len(memory.texts)
+        path, body = f"memories/{memory.id}/restore/", {"version": index + 1}
+        if memory.archived and not self.has_room():
+            self.api.post(path, body, expect=409)
+            return
+        restored = self.api.post(path, body)
+        if index < len(memory.texts) - 1:
+            memory.used = self.now
+        if memory.texts[index] != memory.texts[-1]:
+            memory.texts.append(memory.texts[index])
+        assert restored["evicted"] == (self.activate(memory) if memory.archived else [])
+
+    @precondition(lambda self: self.kept)
+    @rule(number=picks)
+    def forget(self, number):
+        memory = self.pick(number)
+        self.api.delete(f"memories/{memory.id}/")
+        self.erase([memory])
+        self.api.post(f"memories/{memory.id}/restore/", expect=404)
+
+    @rule(text=texts)
+    def recall(self, text):
+        self.tick()
+        found = self.api.post("memories/search/", {"query": text, "limit": 1})["results"]
+        assert found or not any(memory.says(text) for memory in self.active())
+        for hit in found:
+            [memory] = [m for m in self.active() if m.id == hit["id"]]
+            assert hit["text"] == memory.texts[-1]
+            memory.used = self.now
+
+    @rule(days=st.sampled_from([45, 89, 90]))
+    def let_time_pass(self, days):
+        self.tick(days=days)
+
+    @rule()
+    def housekeep(self):
+        self.tick()
+        stale = [memory for memory in self.old() if not memory.archived]
+        assert housekeep().archived == len(stale)
+        self.archive(stale)
+
+    @rule()
+    def clear_old(self):
+        self.tick()
+        assert self.api.post("memories/clear-old/") == {"erased": len(self.old())}
+        self.erase(self.old())
+
+    @invariant()
+    def the_notebook_is_as_the_model_says(self):
+        stored = {
+            str(m.pk): (m.text, m.key or None, m.pinned, m.version, m.last_used_at, m.state)
+            for m in self.api.notebook.memories.all()
+        }
+        assert stored == {
+            m.id: (
+                *(m.texts[-1], m.key, m.pinned, len(m.texts), m.used),
+                "archived" if m.archived else "active",
+            )
+            for m in self.kept
+        }
+        assert len(self.active()) <= CAP
+        assert Revision.objects.count() == sum(len(m.texts) - 1 for m in self.kept)
+
+
+def test_any_history_of_keeping_follows_the_rules(api, settings, time_machine):
+    settings.MEMORY_CAP, settings.RATE_LIMIT = CAP, 0
+    run_state_machine_as_test(
+        lambda: Keeping(api, time_machine),
+        settings=hypothesis.settings(
+            max_examples=12,
+            stateful_step_count=30,
+            derandomize=True,
+            deadline=None,
+            database=None,
+            suppress_health_check=list(hypothesis.HealthCheck),
+        ),
+    )
