@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass
 from typing import Any
-from urllib.parse import quote
+from uuid import UUID
 
+from django.db.models import QuerySet
 from django.http import HttpRequest
 
 from buzzsite.completions.reading import SYSTEM_ROLES, ChatRequest, read_request
@@ -11,6 +12,7 @@ from buzzsite.mounts.caller import HEADERS, Caller, authenticate, identify, name
 from memories.actions.channels import open_channel
 from memories.errors import Invalid, Unavailable
 from memories.models import Channel, ChannelKind, Notebook, Via
+from memories.prepared import prepared
 from sessions_app.access import may_replay
 from sessions_app.actions.traces import Context, build_context
 from sessions_app.chat.intake import Intake, take_in
@@ -99,12 +101,17 @@ def _take_in(caller: Caller, notebook: Notebook, request: ChatRequest) -> Intake
 def _channel(caller: Caller, notebook: Notebook) -> Channel:
     if caller.channel:
         return named_channel(caller, notebook)
-    dms = notebook.account.channels.filter(name=DEFAULT_DM, dm_agent=caller.agent)
-    if channel := next(iter(dms), None):
+    for channel in _default_dms(notebook.account_id, caller.agent.pk):
+        channel.account = notebook.account
         return channel
     return open_channel(
         actor=caller.actor, notebook=notebook, name=DEFAULT_DM, kind=ChannelKind.DM
     )[0]
+
+
+@prepared
+def _default_dms(account_id: UUID, agent_id: UUID) -> QuerySet[Channel]:
+    return Channel.objects.filter(account=account_id, name=DEFAULT_DM, dm_agent=agent_id)
 
 
 def _begin(caller: Caller, notebook: Notebook, intake: Intake) -> tuple[Turn | None, Context]:
@@ -151,7 +158,7 @@ def _headers(intake: Intake, context: Context) -> dict[str, str]:
         "X-Buzzsite-Trace": context.trace and context.trace.pk,
         "X-Buzzsite-Session": intake.session.pk,
         HEADERS["channel"]: intake.session.channel_id,
-        HEADERS["thread"]: quote(intake.session.thread),
+        HEADERS["thread"]: intake.session.thread,
         HEADERS["message"]: intake.turn and intake.turn.pk,
     }
     return {name: str(value) for name, value in named.items() if value}

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from uuid import UUID
 
-from django.core.exceptions import DisallowedHost
+from django.core.exceptions import DisallowedHost, TooManyFieldsSent
 from django.db.models import Q
 from django.http import HttpRequest
 
@@ -99,11 +99,14 @@ def _option(request: HttpRequest, name: str, *, in_body: str | None = None) -> s
     if header is not None:
         # Bytes that are not UTF-8 become lone surrogates, which the check below refuses.
         header = header.encode("latin-1").decode(errors="surrogateescape")
-    given = {value for value in (header, in_body, *request.GET.getlist(name)) if value is not None}
+    try:
+        given = {header, in_body, *request.GET.getlist(name)} - {None}
+    except TooManyFieldsSent:
+        raise Invalid("The query string has too many parameters.") from None
     if len(given) > 1:
         raise Invalid(f"The request names more than one {name}.", field=name)
     for value in given:
-        check_name(value, field=name, limit=THREAD_CHARS if name == "thread" else NAME_CHARS)
+        check_name(str(value), field=name, limit=THREAD_CHARS if name == "thread" else NAME_CHARS)
     return next(iter(given), None)
 
 

@@ -30,7 +30,9 @@ async def in_thread(work: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> 
 
 def head_of(scope: Any) -> HttpRequest:
     """The request without its body, for Django's reading of hosts, headers and the query."""
-    return ASGIRequest(scope, BytesIO())
+    # Django would decode the query in whatever charset Content-Type names.
+    headers = [header for header in scope["headers"] if header[0] != b"content-type"]
+    return ASGIRequest({**scope, "headers": headers}, BytesIO())
 
 
 async def read_body(receive: Any) -> bytes:

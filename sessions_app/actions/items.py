@@ -7,6 +7,7 @@ from django.db.models import QuerySet
 
 from memories.access import Actor
 from memories.actions.activity import log
+from memories.actions.collisions import rerun_on_collision
 from memories.actions.locking import writing
 from memories.errors import Conflict
 from memories.models import Notebook, Verb
@@ -33,11 +34,13 @@ def items_of(notebook: Notebook, session: Session) -> QuerySet[Message]:
     ).prefetch_related("channel")
 
 
+@rerun_on_collision
 def erase_item(*, actor: Actor, notebook: Notebook, session: Session, item: Message) -> None:
     with writing(actor, notebook):
         _blank(actor, notebook, session, session.messages.filter(pk=item.pk))
 
 
+@rerun_on_collision
 def erase_items(*, actor: Actor, notebook: Notebook, session: Session) -> None:
     """What was learned from them stays."""
     with writing(actor, notebook):

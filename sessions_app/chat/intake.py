@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 
 from memories.access import Actor
+from memories.actions.collisions import rerun_on_collision
 from memories.actions.locking import writing
 from memories.errors import Refusal
 from memories.limits import MESSAGES_PER_CALL
@@ -31,6 +32,7 @@ class Intake:
     outcome: str = ""
 
 
+@rerun_on_collision
 def take_in(
     *,
     actor: Actor,

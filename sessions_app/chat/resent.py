@@ -9,11 +9,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import timedelta
 from itertools import islice
+from uuid import UUID
 
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from memories.models import Channel, Forgotten, Notebook
 from memories.models.memory import folded
+from memories.prepared import prepared
 from sessions_app.actions.drafts import Draft
 from sessions_app.models import Message, Role
 
@@ -59,10 +62,11 @@ class Stored:
 
     def replies_to(self, turn: Message) -> list[Message]:
         if turn.position not in self._replies:
-            run = self.channel.messages.filter(
-                notebook=self.notebook, position__gt=turn.position, run=turn.position
+            replies = self._replies[turn.position] = _replies_in(
+                self.channel.pk, self.notebook.pk, turn.position
             )
-            self._replies[turn.position] = list(run.defer("sealed_vector").order_by("position"))
+            for reply in replies:
+                reply.channel = self.channel
         return self._replies[turn.position]
 
     def _is_answered(self, turn: Message) -> bool:
@@ -170,14 +174,33 @@ class Stored:
         yield from list(self._turns)
         while self._pages:
             size = self._pages.pop(0)
-            turns = self.channel.messages.filter(role=Role.USER).defer("sealed_vector")
             if self._turns:
-                turns = turns.filter(position__lt=self._turns[-1].position)
-            page = list(turns.order_by("-position")[:size])
+                older = _turns_in(self.channel.pk).filter(position__lt=self._turns[-1].position)
+                page = list(older[:size])
+            else:
+                page = _latest_turns_in(self.channel.pk)
+            for turn in page:
+                turn.channel = self.channel
             self._turns += page
             if len(page) < size:
                 self._pages.clear()
             yield from page
+
+
+def _turns_in(channel_id: UUID) -> QuerySet[Message]:
+    turns = Message.objects.filter(channel=channel_id, role=Role.USER)
+    return turns.defer("sealed_vector").order_by("-position")
+
+
+@prepared
+def _latest_turns_in(channel_id: UUID) -> QuerySet[Message]:
+    return _turns_in(channel_id)[: PAGES[0]]
+
+
+@prepared
+def _replies_in(channel_id: UUID, notebook_id: UUID, run: int) -> QuerySet[Message]:
+    later = Message.objects.filter(channel=channel_id, position__gt=run).defer("sealed_vector")
+    return later.filter(notebook=notebook_id, run=run).order_by("position")
 
 
 def _call_ids(message: Message) -> set[str]:

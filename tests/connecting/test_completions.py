@@ -200,6 +200,22 @@ def test_bad_input_is_refused_by_name(server, tokens, model, body, status, param
     assert not model.requests["chat"]
 
 
+def test_names_may_be_any_text_in_a_header_or_the_query(server, tokens, model, memory, user):
+    def post(query, **headers):
+        return httpx.post(
+            f"{server.url}/v1/chat/completions?user_id={user}{query}",
+            json={"messages": [said("Hello.")]},
+            headers={"Authorization": f"Bearer {tokens['agent']}", **headers},
+            verify=False,
+            timeout=60,
+        ).status_code
+
+    assert post("", **{"X-Buzzsite-Channel": "设计".encode()}) == 200
+    assert post("&channel=设计", **{"Content-Type": "application/json; charset=utf-16"}) == 200
+    assert stored(memory, "设计", "channel") == ["Hello.", "OK."] * 2
+    assert post("", **{"X-Buzzsite-Channel": b"\xff"}) == post("&a=1" * 1001) == 400
+
+
 def test_two_different_end_users_in_one_request_are_refused(openai):
     with pytest.raises(BadRequestError, match="more than one user_id"):
         complete(openai, "Hello.", user="somebody else")
