@@ -40,8 +40,8 @@ class Filters(forms.Form):
         self.tab = State(self.chosen.get("state", State.ACTIVE))
         user_id = self.cleaned_data["user_id"]
         self.user_id_or_blank: str = "" if user_id == MINE else user_id
-        name, pk = self.chosen.get("agent"), self.chosen.get("channel")
-        self.one_agent = find_agent(owner, name) if name else None
+        agent, pk = self.chosen.get("agent"), self.chosen.get("channel")
+        self.one_agent = find_agent(owner, agent) if agent else None
         self.one_channel = find(_channels(owner), pk, what="channel") if pk else None
 
     @property

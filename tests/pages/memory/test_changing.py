@@ -28,13 +28,13 @@ def test_a_change_of_scope_that_fails_for_one_changes_none(visitor, api, chat):
 
 
 def test_the_review_queue_shows_a_proposed_change_and_approves_it(visitor, api, chat):
-    chat.say("Standup is at 09:15.")
+    chat.say("I live in Ghent.")
     run_worker()
     api.configure(review_learned=True)
-    chat.say("Standup moved to 10:30.")
+    chat.say("I live in Porto now.")
     run_worker()
     [proposal] = api.memories(state="pending")
-    assert "Would replace: Standup is at 09:15" in visitor.get("/knowledge/", state="pending").text
+    assert "Would replace: I live in Ghent" in visitor.get("/knowledge/", state="pending").text
     assert "would replace" in visitor.get(f"/knowledge/{proposal['id']}/").text
     visitor.change("approve", proposal)
     assert api.texts() == [proposal["text"]]

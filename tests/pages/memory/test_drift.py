@@ -4,13 +4,13 @@ from tests.support.api import run_worker
 
 def test_unasked_memories_rank_by_replies_until_confirmed(visitor, api, chat):
     api.save("Sign off with a smile.", kind="instruction")
-    chat.say("Our standup is at 09:15.")
+    chat.say("I live in Ghent.")
     chat.say("I prefer bullet points.")
     run_worker()
-    answered(chat, "When is standup?")
+    answered(chat, "Where do I live?")
     answered(chat, "Name a colour.")
     text = visitor.get("/drift/").text
-    assert text.index("2 replies I prefer bullet points") < text.index("1 reply Our standup")
+    assert text.index("2 replies I prefer bullet points") < text.index("1 reply I live")
     assert "smile" not in text
     visitor.change("confirm", *api.memories(kind="preference"))
     assert "bullet points" not in visitor.get("/drift/").text

@@ -7,13 +7,13 @@ from tests.support.api import run_worker
 
 
 def test_it_shows_the_source_and_the_replies(visitor, api, chat):
-    chat.say("Hello there! Our standup is at 09:15.")
+    chat.say("Hello there! I live in Ghent.")
     run_worker()
-    reply, _ = answered(chat, "When is standup?", "A quarter past nine.")
-    unanswered = chat.context(query="standup")["trace"]
+    reply, _ = answered(chat, "Where do I live?", "In Flanders.")
+    unanswered = chat.context(query="Ghent")["trace"]
     page = visitor.get(f"/knowledge/{api.memories()[0]['id']}/")
-    assert "Hello there! <mark>Our standup is at 09:15" in page.html
-    assert "A quarter past nine." in page.text
+    assert "Hello there! <mark>I live in Ghent" in page.html
+    assert "In Flanders." in page.text
     assert {f"/replies/{reply}/why/", f"/traces/{unanswered}/"} <= set(page.attribute("href"))
 
 
