@@ -34,16 +34,28 @@ _SHAPE_NAMES = tuple(_SHAPES)
 
 _URL_PASSWORD = re.compile(r"://[^\s/:@]{0,100}+:([^\s/@]{1,200}+)@")
 _HEADER = re.compile(r"(?:bearer|authorization[\"']?: ?[\"']?(?:basic|token)) +(\S{8,200})", re.I)
+# Forms in which no label comes straight before the secret, which is each one's group.
+_UNLABELLED = {
+    "a password": re.compile(
+        r"(?:login|creds|credentials)(?: is| are|:) [\w.@-]{1,60}+(?: / |:)(?!\d+\b|//)(\S{6,100})"
+        r"|(?<!\S)(\S{6,100}+) is (?:my|our|the) (?:\w{1,20} )?password(?= ?(?:[.,!]|$|for\b))",
+        re.I,
+    ),
+    "an API key": re.compile(r"\b(?:my|our) \w{1,20} key is ([A-Za-z0-9]{20,200}+)(?![/-])", re.I),
+}
 _CARD = re.compile(r"(?<![\w./-])[2-6]\d{3}(?:[ -]?\d){11,12}(?![\w/-]|\.\d)")
 _CARD_ISSUER = re.compile(r"(?:4\d|5[1-5]|2[2-7]|6[025])\d{14}|3[47]\d{13}")
 _ID_BEFORE = re.compile(r"(?:\b|_)(?:id|order|ticket|tracking|imei|ts)\b\W{0,4}(?:is )?$", re.I)
 
 _LABELS = {
     "a password": (
-        r"pass(?:word|wd|phrase|code|wort)|pwd|(?<![a-z])pw|kennwort|mot de passe|contraseña"
-        r"|senha|wachtwoord|hasło|пароль|密码|密碼|パスワード"
+        r"pass(?:word|wd|phrase|code|wort)|pwd|(?<![a-z])pw|(?<=_)pass|kennwort|mot de passe"
+        r"|contraseña|senha|wachtwoord|hasło|пароль|密码|密碼|パスワード"
     ),
-    "a PIN": r"(?<![a-z])(?:pin(?: code| number)?|cv[vc]|(?:door|alarm|security) code)|暗証番号",
+    "a PIN": (
+        r"(?<![a-z])(?:pin(?: code| number)?|cv[vc]|(?:door|alarm|security|2fa|verification) code"
+        r"|(?:safe|lock) combination)|暗証番号"
+    ),
     "an API key": r"(?:api|access|secret|private|licen[cs]e|account|signing|master)[ _-]?key",
     "a secret": r"token|secret|credentials?|(?:recovery|backup) code",
     "a recovery phrase": r"(?:seed|recovery) phrase",
@@ -51,7 +63,7 @@ _LABELS = {
 _LABEL_NAMES = tuple(_LABELS)
 _LABEL_HINT = re.compile(
     r"pass|pw|kennw|contras|senha|wachtw|hasło|пароль|密|パス|暗証|pin|cv|code|key|token|secret"
-    r"|credential|phrase"
+    r"|credential|phrase|combination"
 )
 _LABELLED = re.compile(
     "(?:" + "|".join(f"({label})" for label in _LABELS.values()) + r")(?![a-z_])[\"'*]{0,2}"
@@ -89,6 +101,9 @@ def find_credential(text: str) -> str | None:
         return "a URL with a password"
     if any(_is_key(header[1].strip("\"'`.,")) for header in _HEADER.finditer(text)):
         return "an authorization header"
+    for kind, form in _UNLABELLED.items():
+        if any(_is_key(stated[stated.lastindex or 1]) for stated in form.finditer(text)):
+            return kind
     if any(_is_card(number) for number in _CARD.finditer(text)):
         return "a card number"
     if _LABEL_HINT.search(text.lower()):
@@ -108,7 +123,7 @@ def _holds_secret(name: str, found: re.Match[str]) -> bool:
         return False
     if name == "a PIN":
         is_stated = link not in ("", "to") or found[0].startswith("PIN")
-        return is_stated and value.isdigit() and 3 <= len(value) <= 8
+        return is_stated and value.replace("-", "").isdigit() and 3 <= len(value) <= 8
     if name in ("an API key", "a secret"):
         return _is_key(value) and (len(value) >= 16 or link not in ("", "to"))
     if link in ("", "to"):

@@ -5,7 +5,12 @@ from tests.support.api import Api, run_worker
 
 @pytest.mark.parametrize(
     "said",
-    ["I don't remember where it is", "forget it, let's move on", "Change the button to blue"],
+    [
+        "I don't remember where it is",
+        "forget it, let's move on",
+        "Change the button to blue",
+        "What do you know about Rust?",
+    ],
 )
 def test_ordinary_talk_is_no_command(api, chat, said):
     api.save("The depot is in Ghent.")
@@ -111,3 +116,88 @@ def test_a_topic_lists_what_concerns_it(api, chat):
     api.save("My dog is a beagle.")
     listed = chat.command("what do you remember about staging")["memories"]
     assert [memory["text"] for memory in listed] == ["Staging is at staging.acme.com."]
+
+
+def test_what_do_you_know_lists_a_memory_that_names_the_topic(api, chat):
+    api.save("I am learning Rust.")
+    api.save("I prefer Python for scripts.")
+    listed = chat.command("What do you know about Rust?")["memories"]
+    assert [memory["text"] for memory in listed] == ["I am learning Rust."]
+
+
+@pytest.mark.parametrize(
+    ("said", "texts"),
+    [
+        ("Remember that I love jazz. I live in Ghent.", ["I love jazz", "I live in Ghent."]),
+        ("I live in Ghent. What do you remember?", ["I live in Ghent."]),
+        ("I love jazz. Please remember that.", ["I love jazz"]),
+        ("Remember this: I love jazz. I live in Ghent.", ["I love jazz. I live in Ghent"]),
+        ("Remember that I love jazz. Remember the zorp is 7.", ["I love jazz", "the zorp is 7"]),
+        ("Remember that I love jazz. Forget that I live in Ghent.", ["I love jazz"]),
+        ("Remember that I love jazz. She wrote:\nI live in Ghent.", ["I love jazz"]),
+    ],
+)
+def test_what_is_said_beside_a_command_is_learned_once(api, chat, said, texts):
+    chat.command(said)
+    run_worker()
+    assert api.texts() == texts
+
+
+def test_what_is_said_beside_a_command_for_one_channel_stays_in_it(api, chat):
+    api.save("Standup is at 09:15.")
+    chat.command("For this channel only, remember that the client is Acme. Standup is at 10:30.")
+    run_worker()
+    assert api.texts(scope="global") == ["Standup is at 09:15."]
+    assert api.texts(scope="channel") == ["the client is Acme", "Standup is at 10:30."]
+
+
+@pytest.mark.parametrize(
+    ("said", "text"),
+    [
+        ("Remember that the audit is next Monday", "the audit is next Monday (2026-03-09)"),
+        ("From now on, list what is due tomorrow", "list what is due tomorrow"),
+    ],
+)
+def test_a_remembered_date_is_resolved_unless_it_is_part_of_an_instruction(chat, said, text):
+    [memory] = chat.command(said, created_at="2026-03-04T12:00:00Z")["memories"]
+    assert memory["text"] == text
+
+
+@pytest.mark.parametrize(
+    ("known", "said"),
+    [
+        ("I love hiking.", "Forget that."),
+        ("The tests run on Buildkite.", "forget the tests"),
+        ("My phone number is 555-0142.", "Delete my phone number"),
+    ],
+)
+def test_a_forget_that_may_mean_something_else_asks_which(api, chat, known, said):
+    api.save(known)
+    outcome = chat.command(said)
+    assert (outcome["action"], api.texts()) == ("clarify", [known])
+    assert outcome["reply"].startswith("Which")
+    assert [memory["text"] for memory in outcome["memories"]] == [known]
+    chat.command(f"Forget that {known}")
+    assert api.texts() == []
+
+
+@pytest.mark.parametrize(
+    ("known", "said"),
+    [
+        ("My favourite colour is green", "Change the colour to blue"),
+        ("The API timeout is 10 seconds", "Set the timeout to 30 in config.py"),
+        ("My email is sam@acme.com", "Change my email to sound more formal"),
+        ("The meeting room is Kraken", "change the meeting to 3pm"),
+    ],
+)
+def test_work_that_shares_a_word_with_a_memory_leaves_it_alone(api, chat, known, said):
+    api.save(known)
+    assert chat.post({"role": "user", "content": said})["commands"] == []
+    run_worker()
+    assert api.texts() == [known]
+
+
+def test_a_whole_statement_updates_the_memory_that_it_overturns(api, chat):
+    api.save("Alice owns billing")
+    chat.command("Update your memory: Bob owns billing")
+    assert api.texts() == ["Bob owns billing"]

@@ -153,3 +153,24 @@ def test_a_task_that_is_delivered_twice_changes_nothing(api, chat):
     for _ in range(2):
         tasks.follow_up(chat.id, api.notebook.pk)
     assert [memory["version"] for memory in api.memories()] == [1]
+
+
+def test_a_change_too_slight_to_learn_alone_still_revises_what_is_known(api, chat):
+    said = "The total is now 90"
+    assert learned(chat, said) == []
+    api.save("The total is 84")
+    assert learned(chat, said) == [said]
+
+
+def test_when_the_embedder_fails_a_message_is_read_by_its_words(chat, embedder, monkeypatch):
+    def out_of_memory(tokens):
+        raise MemoryError
+
+    monkeypatch.setattr(embedder, "_encode", out_of_memory)
+    assert learned(chat, "I love hiking.") == ["I love hiking."]
+    assert chat.state()["pending"] == 0
+
+
+def test_facts_with_no_speaker_are_learned_exactly_as_typed(chat):
+    said = ["The CEO is Mark Olsen", "invoices go out on the 3rd", "Alice owns billing"]
+    assert learned(chat, *said) == said

@@ -87,6 +87,30 @@ def test_the_model_revises_by_the_small_number_that_it_was_shown(api, chat, mode
     assert shown == [{"id": 1, "text": saved["text"]}]
 
 
+def test_a_revision_of_an_unrelated_memory_waits_for_review(api, chat, model):
+    api.save("I drink instant coffee.")
+    stray = {"action": "revise", "id": 1, "text": "I keep bees", "evidence": "I keep bees"}
+    said = "Coffee time! I keep bees."
+    assert learn(chat, model, proposals(stray), said=said) == ["I drink instant coffee."]
+    assert api.texts(state="pending") == ["I keep bees"]
+
+
+def test_a_revision_that_names_no_memory_is_an_addition(chat, model):
+    new = {"action": "revise", "text": "I drink pour-over coffee", "evidence": "pour-over coffee"}
+    assert learn(chat, model, proposals(new)) == ["I drink pour-over coffee"]
+
+
+def test_when_every_proposal_is_rejected_our_own_reader_takes_the_message(chat, model):
+    assert learn(chat, model, proposals(("...", "...")), said="I love jazz.") == ["I love jazz."]
+    assert codes("rejected") == ["no_evidence"]
+
+
+def test_the_model_is_not_shown_a_command_that_was_carried_out(chat, model):
+    learn(chat, model, proposals(), said="Remember that I love jazz. I keep bees.")
+    asked = json.loads(model.requests["learn"][0]["messages"][1]["content"])
+    assert asked["message"] == "I keep bees."
+
+
 def test_the_model_cannot_learn_a_credential_or_a_preference_from_a_tool(api, chat, model):
     said = "my password is hunter2!x9"
     assert learn(chat, model, proposals((said, said)), said=said) == []

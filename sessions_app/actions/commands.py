@@ -1,7 +1,7 @@
 """Carries out what a person asks of memory in plain speech, and words the reply."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from django.db import transaction
 
@@ -18,13 +18,16 @@ from sessions_app.actions.withhold import withhold
 from sessions_app.learning.filing import file_statement, neighbours
 from sessions_app.learning.learn import catch_up
 from sessions_app.learning.reading import (
-    Candidate,
     Command,
     apply_update,
     choose_target,
+    is_about,
+    is_offhand,
     parse_command,
+    supersedes,
     to_second_person,
 )
+from sessions_app.learning.sources import Speech, to_remember
 from sessions_app.models import Learning, Message, Role, Session
 
 MOST_LISTED = 25
@@ -51,10 +54,18 @@ def carry_out(
             outcome = request.answer()
     except (Invalid, TooLarge, Conflict) as refusal:
         outcome = Outcome("refused", f"I didn't save that. {refusal.message}")
-    if outcome:
+    if outcome and not _teaches_more(message, command):
         message.learning = Learning.NONE
         message.save(update_fields=["learning"])
     return outcome
+
+
+def _teaches_more(message: Message, command: Command) -> bool:
+    """What is said beside "forget" or "update" may repeat the very thing that is to go."""
+    if command.action not in ("remember", "list"):
+        return False
+    speech = Speech.of(message)
+    return bool(speech.told) or any(map(str.isalnum, speech.words))
 
 
 class Request:
@@ -84,15 +95,11 @@ class Request:
             return Outcome("refused", "I didn't save that, because my memory is turned off.")
         if not command.text:
             return Outcome("clarify", "What should I remember? Say it after “remember that”.")
-        if refusal := self._refuse_replay(command.text):
+        candidate = to_remember(command, self.message, evidence=self._evidence(command.text))
+        if refusal := self._refuse_replay(command.text, candidate.text):
             return refusal
         saved = file_statement(
-            self.actor,
-            self.reach,
-            self.message,
-            Candidate(command.text, command.kind, evidence=self._evidence(command.text)),
-            origin=Origin.COMMAND,
-            channel=self.reach.channel if command.channel_only else None,
+            self.actor, self.reach, self.message, candidate, origin=Origin.COMMAND
         )
         if saved is None:
             return Outcome("refused", "I didn't save that, because I know something more recent.")
@@ -102,10 +109,17 @@ class Request:
             reply += f" To make room, I archived the {len(saved.evicted)} least recently used."
         return Outcome("remember", reply, [saved.memory])
 
-    def _list(self) -> Outcome:
+    def _list(self) -> Outcome | None:
         latest = self.showable.memories().order_by("-pinned", "-updated_at")
         lead, memories = "Here's what I remember", []
-        if topic := self.command.target:
+        topic = self.command.target
+        if not self.command.certain:
+            # "What do you know about Rust?" asks about memory only if a memory names Rust.
+            found = search(self.showable, topic, limit=MOST_LISTED)
+            named = choose_target(topic, [match.memory.text for match in found])
+            if not (memories := [found[index].memory for index in named]):
+                return None
+        elif topic:
             found = search(self.showable, topic, limit=MOST_LISTED)
             memories = [match.memory for match in found if match.relevant]
             # A topic as wide as "my setup" matches no one memory well, yet means them all.
@@ -123,10 +137,14 @@ class Request:
         return Outcome("list", f"{lead}:\n{_bullets(memories)}{more}", memories)
 
     def _update(self) -> Outcome | None:
-        targets = self._targets([State.ACTIVE])
-        if len(targets) != 1 or not self.command.text:
+        command = self.command
+        targets = self._targets([State.ACTIVE]) or self._outdated()
+        if len(targets) != 1 or not command.text:
             return self._clarify("update", targets)
-        text = apply_update(targets[0].text, self.command)
+        if not command.certain and not is_about(targets[0].text, command):
+            return None
+        updated = replace(command, text=apply_update(targets[0].text, command))
+        text = to_remember(updated, self.message, evidence="").text
         if refusal := self._refuse_replay(text):
             return refusal
         if self.message.sent_at < min(targets[0].observed_at, targets[0].updated_at):
@@ -137,14 +155,22 @@ class Request:
         return Outcome("update", f"Updated.{now}", [memory])
 
     def _forget(self) -> Outcome | None:
+        if not self.command.target:
+            return self._ask_which(list(self.showable.memories().order_by("-updated_at")[:3]))
         targets = self._targets([State.ACTIVE]) or self._targets([State.PENDING, State.ARCHIVED])
         if len(targets) != 1:
             return self._clarify("forget", targets)
+        if not self.command.certain or is_offhand(self.command.target, targets[0].text):
+            return self._ask_which(self._shown(targets))
         said = targets[0].sources.exists()
         forget(actor=self.actor, memory=targets[0])
         withhold([self.message])
         history = " The message it came from stays in the channel's history." if said else ""
         return Outcome("forget", f"Done. I've forgotten that.{history}", targets)
+
+    def _ask_which(self, candidates: list[Memory]) -> Outcome:
+        question = "Which memory should I forget? Say “forget that”, followed by what it says."
+        return Outcome("clarify", f"{question}\n{_bullets(candidates)}".strip(), candidates)
 
     def _forget_all(self) -> Outcome:
         if not (self.command.confirmed and self._was_asked_to_confirm()):
@@ -169,6 +195,12 @@ class Request:
             return keyed
         return [memories[i] for i in choose_target(self.command.target, [m.text for m in memories])]
 
+    def _outdated(self) -> list[Memory]:
+        """What a whole statement, as in "Update your memory: Bob owns billing", overturns."""
+        news = f"{self.command.text} now"
+        known = neighbours(self.reach, news) if self.command.certain else []
+        return [m for m in known if m.state == State.ACTIVE and supersedes(news, m.text)]
+
     def _clarify(self, verb: str, targets: list[Memory]) -> Outcome | None:
         if not targets and not self.command.certain:
             return None
@@ -189,8 +221,8 @@ class Request:
             return memories
         return list(self.showable.memories().filter(pk__in=[memory.pk for memory in memories]))
 
-    def _refuse_replay(self, text: str) -> Outcome | None:
-        if was_forgotten(self.notebook, text, said_at=self.message.sent_at):
+    def _refuse_replay(self, *texts: str) -> Outcome | None:
+        if was_forgotten(self.notebook, *texts, said_at=self.message.sent_at):
             return Outcome("refused", "I was asked to forget that after this message was sent.")
         return None
 

@@ -7,7 +7,7 @@ from django.db.models import Q
 from memories.access import Actor, Reach
 from memories.actions.attributes import Attributes, Citation
 from memories.actions.remember import Saved, remember
-from memories.models import Channel, Kind, Memory, Origin, Reason
+from memories.models import Kind, Memory, Origin, Reason
 from memories.models.memory import STANDING_KINDS, folded, key_digest
 from memories.models.tombstone import was_forgotten
 from memories.recall.search import search
@@ -51,16 +51,15 @@ def file_statement(
     origin: Origin,
     hold: Reason | None = None,
     replacing: Memory | None = None,
-    channel: Channel | None = None,
 ) -> Saved | None:
     """Restate, revise or add. None if what is known outranks it. Hold the account's lock."""
-    text = candidate.text
+    text, channel = candidate.text, reach.channel if candidate.channel_only else None
     known = [memory for memory in neighbours(reach, text) if not memory.replaces_id]
-    if origin == Origin.COMMAND:  # The person chose the scope.
+    if origin == Origin.COMMAND or channel:  # The person chose the scope.
         known = [memory for memory in known if memory.channel_id == (channel and channel.pk)]
     same, outdated = _counterparts(reach, candidate, known)
     outdated = None if same else replacing or outdated
-    if _is_overtaken(reach, message, text, outdated):
+    if (candidate.only_revises and not outdated) or _is_overtaken(reach, message, text, outdated):
         return None
     if outdated and origin == Origin.TOOL_RESULT and outdated.origin != Origin.TOOL_RESULT:
         return None

@@ -1,6 +1,7 @@
 """Reads a model's proposals, and checks each against the message. A model is never trusted."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -8,9 +9,9 @@ from memories.models import Kind
 from memories.models.memory import folded
 from memories.recall.terms import terms
 from sessions_app.language_model import ModelFailure
-from sessions_app.learning.reading import Candidate
+from sessions_app.learning.reading import Candidate, supersedes
 
-MOST_PROPOSALS = 20
+MOST_PROPOSALS = 12
 PLAIN_QUOTES = str.maketrans("‘’“”", "''\"\"")
 
 SCHEMA = {
@@ -18,16 +19,18 @@ SCHEMA = {
     "properties": {
         "proposals": {
             "type": "array",
+            "maxItems": MOST_PROPOSALS,  # Or a small model may repeat itself until the timeout.
             "items": {
                 "type": "object",
                 "properties": {
+                    # A model writes these in order, so it quotes before it concludes.
+                    "evidence": {"type": "string"},
+                    "text": {"type": "string"},
+                    "kind": {"type": "string", "enum": Kind.values},
                     "action": {"type": "string", "enum": ["add", "revise"]},
                     "id": {"type": ["integer", "null"]},
-                    "kind": {"type": "string", "enum": Kind.values},
-                    "text": {"type": "string"},
-                    "evidence": {"type": "string"},
                 },
-                "required": ["action", "id", "kind", "text", "evidence"],
+                "required": ["evidence", "text", "kind", "action", "id"],
                 "additionalProperties": False,
             },
         }
@@ -45,23 +48,27 @@ class Proposals:
     rejected: list[str] = field(default_factory=list)
 
 
-def read_proposals(reply: str, *, message: str, shown: int) -> Proposals:
-    """`shown` is how many memories the model saw, numbered from 1."""
+def read_proposals(reply: str, *, message: str, shown: Sequence[str]) -> Proposals:
+    """`shown` is the memories that the model saw, numbered from 1."""
     proposals = Proposals()
     for item in _find_list(reply)[:MOST_PROPOSALS]:
-        if fault := _fault(item, message, shown):
+        if fault := _fault(item, message, len(shown)):
             proposals.rejected.append(fault)
             continue
         text, evidence = item["text"].strip(), item["evidence"].strip()
-        # Real evidence can still be cited for something that it does not say.
-        claimed = set(terms(text))
-        grounded = 2 * len(claimed & set(terms(message))) >= len(claimed) or item["action"] != "add"
-        grounded &= bool(claimed & set(terms(evidence)))
-        candidate = Candidate(text, item["kind"], evidence, doubt="" if grounded else "doubtful")
-        proposals.accepted.append(
-            (candidate, item["id"] - 1 if item["action"] == "revise" else None)
-        )
+        index = item["id"] - 1 if _revises(item) else None
+        old = "" if index is None else shown[index]
+        doubt = "" if _is_grounded(text, evidence, message, old) else "doubtful"
+        proposals.accepted.append((Candidate(text, item["kind"], evidence, doubt=doubt), index))
     return proposals
+
+
+def _is_grounded(text: str, evidence: str, message: str, old: str) -> bool:
+    """Real evidence can be cited for what it does not say, and a real number for another memory."""
+    claimed, known = set(terms(text)), set(terms(old))
+    supported = 2 * len(claimed & (set(terms(message)) | known)) >= len(claimed)
+    concerns_old = not old or bool(claimed & known) or supersedes(text, old)
+    return supported and concerns_old and bool(claimed & set(terms(evidence)))
 
 
 def _find_list(reply: str) -> list[Any]:
@@ -91,9 +98,14 @@ def _fault(item: Any, message: str, shown: int) -> str:
     if not evidence or evidence not in _comparable(message):
         return "no_evidence"
     number = item.get("id")
-    if item["action"] == "revise" and not (type(number) is int and 1 <= number <= shown):
+    if _revises(item) and not (type(number) is int and 1 <= number <= shown):
         return "unknown_memory"
     return ""
+
+
+def _revises(item: dict[str, Any]) -> bool:
+    """Small models say "revise" of new facts, and then name no memory."""
+    return item["action"] == "revise" and item.get("id") is not None
 
 
 def _comparable(text: str) -> str:

@@ -1,20 +1,34 @@
 """Reads one message for what it teaches, by our own reader or by the model."""
 
 import json
-from dataclasses import dataclass, field
+import logging
+from dataclasses import dataclass, field, replace
+from datetime import datetime
 
 from django.utils import timezone
 
 from memories.access import Reach
-from memories.models import Agent, Memory
+from memories.models import Agent, Kind, Memory
+from memories.recall.embedder import current_embedder
 from memories.recall.search import search
 from sessions_app.context.tokens import cut_to
 from sessions_app.language_model import ModelFailure, ask
 from sessions_app.learning.proposals import SCHEMA, read_proposals
 from sessions_app.learning.queue import reads_memory
-from sessions_app.learning.reading import Candidate, own_words, read_statements, read_tool_result
+from sessions_app.learning.reading import (
+    Candidate,
+    Command,
+    own_words,
+    read_changes,
+    read_statements,
+    read_tool_result,
+    resolve_dates,
+    split_commands,
+)
 from sessions_app.models import Message, Role
 from sessions_app.prompts import prompt
+
+logger = logging.getLogger(__name__)
 
 SHOWN_MEMORIES = 10
 MESSAGE_TOKENS = 3000
@@ -31,14 +45,60 @@ class Lessons:
     rejected: list[str] = field(default_factory=list)
 
 
+@dataclass(frozen=True)
+class Speech:
+    """A person's message, less the command that was carried out when it was posted."""
+
+    words: str
+    # What its further commands ask to have remembered.
+    told: list[Candidate]
+    # What is said beside "for this channel only" goes no further than the command does.
+    channel_only: bool
+
+    @classmethod
+    def of(cls, message: Message) -> "Speech":
+        commands, words = split_commands(message.content)
+        told = [
+            to_remember(command, message, evidence=sentence)
+            for command, sentence in commands[1:]
+            if command.action == "remember" and command.text
+        ]
+        return cls(words, told, any(command.channel_only for command, _ in commands))
+
+    def lessons(self, found: list[tuple[Candidate, Memory | None]]) -> Lessons:
+        if self.channel_only:
+            found = [(replace(candidate, channel_only=True), None) for candidate, _ in found]
+        return Lessons([*((candidate, None) for candidate in self.told), *found])
+
+
+def to_remember(command: Command, message: Message, *, evidence: str) -> Candidate:
+    text = command.text
+    # In "Always tell me what is due tomorrow", and in code, the word means no one day.
+    if command.kind != Kind.INSTRUCTION and "`" not in text:
+        text = resolve_dates(text, timezone.localtime(message.sent_at))
+    return Candidate(text, command.kind, evidence, channel_only=command.channel_only)
+
+
 def read_plainly(message: Message) -> Lessons:
     if message.role == Role.USER:
-        found = read_statements(message.content, said_at=timezone.localtime(message.sent_at))
-    else:
-        name, arguments = _call_of(message)
-        own = reads_memory(name)
-        found = [] if own else read_tool_result(name, message.content, arguments=arguments)
+        speech = Speech.of(message)
+        found = _statements(speech.words, timezone.localtime(message.sent_at))
+        return speech.lessons([(candidate, None) for candidate in found])
+    name, arguments = _call_of(message)
+    own = reads_memory(name)
+    found = [] if own else read_tool_result(name, message.content, arguments=arguments)
     return Lessons([(candidate, None) for candidate in found])
+
+
+def _statements(words: str, said_at: datetime) -> list[Candidate]:
+    try:
+        found = read_statements(words, said_at=said_at, embedder=current_embedder())
+    except Exception:  # A fault that is not the embedder's is raised again by the next line.
+        logger.exception("The embedder failed on a message, which is read by its words alone.")
+        found = read_statements(words, said_at=said_at)
+    sure = {candidate.evidence for candidate in found if not candidate.doubt}
+    changes = [c for c in read_changes(words, said_at=said_at) if c.evidence not in sure]
+    return changes + found
 
 
 @dataclass(frozen=True)
@@ -46,9 +106,11 @@ class Question:
     """All that the model is asked, so that asking it needs no database."""
 
     agent: Agent
-    words: str
+    speech: Speech
     shown: list[Memory]
     text: str
+    # What our own reader finds. It is used when every one of the model's proposals is rejected.
+    fallback: Lessons
 
     def ask(self) -> Lessons:
         try:
@@ -57,22 +119,28 @@ class Question:
             if failure.code != "model_refused":
                 raise
             reply = ask(self.agent, prompt("learn"), self.text)  # Not every server takes a schema.
-        proposals = read_proposals(reply, message=self.words, shown=len(self.shown))
+        shown = [memory.text for memory in self.shown]
+        proposals = read_proposals(reply, message=self.speech.words, shown=shown)
+        if proposals.rejected and not proposals.accepted:
+            return replace(self.fallback, rejected=proposals.rejected)
         candidates = [
             (candidate, None if index is None else self.shown[index])
             for candidate, index in proposals.accepted
         ]
-        return Lessons(candidates, proposals.rejected)
+        return replace(self.speech.lessons(candidates), rejected=proposals.rejected)
 
 
 def question_about(message: Message, reach: Reach) -> Question | None:
     """None when the model has nothing to add."""
+    plain = read_plainly(message)
     if message.role == Role.USER:
-        source, words = "person", own_words(message.content)
+        source, speech = "person", Speech.of(message)
+        words = own_words(speech.words)
     else:
         source, words = f"tool {_call_of(message)[0]}", message.content
+        speech = Speech(words, told=[], channel_only=False)
         # Our own reader gives mappings their keys, which is what lets a new value revise them.
-        if reads_memory(source.removeprefix("tool ")) or read_plainly(message).candidates:
+        if reads_memory(source.removeprefix("tool ")) or plain.candidates:
             return None
     if not (words := cut_to(words, MESSAGE_TOKENS).strip()):
         return None
@@ -83,7 +151,8 @@ def question_about(message: Message, reach: Reach) -> Question | None:
         "date": f"{timezone.localtime(message.sent_at):%A %Y-%m-%d}",
         "message": words,
     }
-    return Question(reach.notebook.agent, words, shown, json.dumps(material, ensure_ascii=False))
+    text = json.dumps(material, ensure_ascii=False)
+    return Question(reach.notebook.agent, replace(speech, words=words), shown, text, plain)
 
 
 def _call_of(result: Message) -> tuple[str, str]:

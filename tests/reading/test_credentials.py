@@ -83,3 +83,20 @@ def test_ordinary_talk_is_no_credential(text):
 
 def test_credential_is_found_at_the_end_of_a_long_text():
     assert find_credential("pass the token along. " * 5000 + "password: hunter2") == "a password"
+
+
+@pytest.mark.parametrize(
+    ("text", "kind"),
+    [
+        ("The db login is admin / hunter22", "a password"),
+        ("hunter2x is my password", "a password"),
+        ("export DB_PASS=abc123xyz", "a password"),
+        ("the safe combination is 12-44-31", "a PIN"),
+        ("my weather key is abcd1234efgh5678ijkl", "an API key"),
+        ("my login is sam92", None),
+        ("The login is sso.acme.com:8443/start", None),
+        ("Bitwarden is my password manager", None),
+    ],
+)
+def test_a_secret_is_known_without_the_usual_label_before_it(text, kind):
+    assert find_credential(text) == kind

@@ -66,11 +66,13 @@ def test_a_whole_statement_names_the_one_it_corrects():
         ("Standup is at 9 am daily.", "Change the standup time to 10:30", "Standup is at 10:30."),
         ("Standup is at 09:15 daily.", "Change standup to 10:30", "Standup is at 10:30 daily."),
         ("I live in Ghent.", "Update where I live to Lyon", "I live in Lyon."),
-        ("I moved to Ghent.", "Update my city to Lyon", "My city is Lyon."),
+        ("I moved to Ghent.", "Update my city to Lyon", "my city is Lyon"),
         ("My manager is Dana", "update my manager, it's Tom now", "My manager is Tom"),
-        ("I live in Ghent", "Update my city: I live in Lyon", "I live in Lyon."),
+        ("I live in Ghent", "Update my city: I live in Lyon", "I live in Lyon"),
         ("I prefer Go for examples", "Replace Go with Rust", "I prefer Rust for examples"),
-        ("I prefer bullet points", "Change my bullet point preference to prose", "I prefer prose."),
+        ("I prefer bullet points", "Change my bullet point preference to prose", "I prefer prose"),
+        ("My cat is called Mo", "Change my cat's name to Pip", "My cat is called Pip"),
+        ("Bills go out on the 3rd", "Update the bill date to the 5th", "Bills go out on the 5th"),
     ],
 )
 def test_update_never_keeps_the_stale_value(old, said, new):

@@ -154,3 +154,32 @@ def test_orders_in_a_result_wait_for_review():
 )
 def test_orders_are_told_from_data(text, is_order):
     assert reads_like_orders(text) is is_order
+
+
+@pytest.mark.parametrize(
+    ("tool", "result", "texts"),
+    [
+        (
+            "slack_users_lookupByEmail",
+            {"ok": True, "user": {"id": "W012A3CDE", "name": "egon"}},
+            ["The ID of Slack user egon is W012A3CDE."],
+        ),
+        (
+            "jira_search_users",
+            [{"accountId": "5b10a28", "displayName": "Mia"}],
+            ["The account ID of Jira user Mia is 5b10a28."],
+        ),
+        (
+            "notion_search",
+            {"results": [{"object": "database", "id": "d98", "title": [{"plain_text": "Plans"}]}]},
+            ["The ID of Notion database Plans is d98."],
+        ),
+        (
+            "github_list_issues",
+            [{"id": 1, "title": "Bug", "labels": [{"id": 2, "name": "p1"}]}],
+            [],
+        ),
+    ],
+)
+def test_what_was_asked_for_is_mapped_and_what_hangs_off_it_is_not(tool, result, texts):
+    assert [found.text for found in read_tool_result(tool, json.dumps(result))] == texts

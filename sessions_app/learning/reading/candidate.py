@@ -11,3 +11,5 @@ class Candidate:
     key: str = ""
     app: str = ""
     doubt: str = ""  # "doubtful" and "order_like" wait for review.
+    channel_only: bool = False
+    only_revises: bool = False  # Worth keeping only as a new value for something already known.

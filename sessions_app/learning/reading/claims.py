@@ -43,6 +43,7 @@ _CHANGE_VERB = re.compile(
     + r" (?:back )?(?:from \S+ )?to\b"
 )
 _CHANGED = re.compile(phrases("now, nowadays, these days, any ?more, instead(?! of), again"))
+_SWITCHED = re.compile(phrases("(?:switched|migrated|moved) from, replaced"))
 _NEW = re.compile(r"^(my|our|the) new\b")
 _ENDED = re.compile(phrases("no longer, stopped, quit, gave up, given up, used to"))
 _REWORDINGS = {
@@ -56,6 +57,7 @@ _DISPLACES = [
     re.compile(form)
     for form in (
         r"(?P<kept>.*?) ?\b(?:switched|migrated|moved) from (?P<old>.+?) to (?P<new>.+)",
+        r"(?P<kept>.*?) ?\breplaced (?P<old>.+?) with (?P<new>.+)",
         r"(?P<kept>.*?) ?\b(?:prefers?|uses?|wants?|likes?) (?P<new>.+?)"
         r" (?:over|instead of|rather than|more than|not) (?P<old>.+)",
         r"(?P<kept>.*?) ?\bprefers? (?P<new>.+?) to (?P<old>.+)",
@@ -66,6 +68,7 @@ _NOT_A_PLACE = stems("""team branch meeting night home weekend hour and for when
     mac macos windows android iphone vim neovim emacs postgres python rust typescript aws kubernetes
     github slack notion""")
 _DATE_NOTE = re.compile(r" \((?:week of )?\d{4}[\d-]*\)")
+_NOT_THAT = re.compile(r", not (?:at |on |the )*(?:\S*\d\S*|\w+days?\.?)$")
 _WHEN = re.compile(" " + phrases("(?:last|this) (?:week|month|year), yesterday, \\w+ \\w+ ago"))
 
 
@@ -76,6 +79,7 @@ class Claim:
     names: frozenset[str]  # Words written with a capital inside the sentence.
     denied: bool
     changed: bool  # It says that something is different now.
+    switched: bool  # Its choice is one that was made, not one that is preferred.
     attribute: tuple[frozenset[str], str, frozenset[str]] | None  # Whose, which, its value.
     choice: tuple[frozenset[str], frozenset[str], frozenset[str]] | None  # Whose, for, against.
 
@@ -105,6 +109,7 @@ def _parse(text: str) -> Claim | None:
     text = trim(_DATE_NOTE.sub("", text))
     if len(list(sentences(text))) != 1 or len(clauses(text)) != 1:
         return None
+    text, corrected = _NOT_THAT.subn("", text)
     plain = _WHEN.sub("", " ".join(words(re.sub(r"(?<=\w): | = | -> | → ", " is ", text))))
     for said, meant in _REWORDINGS.items():
         plain = re.sub(said, meant, plain)
@@ -115,16 +120,18 @@ def _parse(text: str) -> Claim | None:
         changed += renewed
     denied = bool(NEGATIONS.intersection(plain.split()))
     choice = _choice(" ".join(plain.split()))
-    plain = " ".join(word for word in plain.split() if word not in NEGATIONS)
+    plain = " ".join(word for word in plain.split() if word not in NEGATIONS and word != "actually")
     attribute = _attribute(plain)
-    plain, moved = _CHANGE_VERB.subn("is", plain)
+    switched = bool(choice and _SWITCHED.search(plain))
+    plain, moved = _CHANGE_VERB.subn(lambda verb: "is to" if "moved" in verb[0] else "is", plain)
     gist = content(plain.split())
     return Claim(
         tokens=tuple(plain.split()),
         gist=tuple("like" if word in LIKING | DISLIKING else word for word in gist),
         names=frozenset(name.lower() for name in re.findall(r"(?<= )(?!I\b)[A-Z][\w+#-]*", text)),
         denied=denied != bool(DISLIKING.intersection(gist)),
-        changed=bool(ended or changed or moved),
+        changed=bool(ended or changed or moved or corrected or switched),
+        switched=switched,
         attribute=attribute,
         choice=choice,
     )

@@ -5,7 +5,7 @@ what carries over to sentences that are in no training example.
 """
 
 import re
-from itertools import pairwise
+from itertools import dropwhile, pairwise
 
 from .claims import parse_claim
 from .lexicon import CLASSES, ORDERS
@@ -41,6 +41,8 @@ def features(clause: str) -> set[str]:
         f"attribute {bool(claim and claim.attribute)} named {bool(names)}",
         f"length {speaker} {min(len(tokens) // 3, 5)}",
         f"ends {outline[-1]}",
+        f"frame {speaker} ends {outline[-1]}",
+        f"frame {speaker} gives {_value_given(outline)}",
         f"order {tokens[0] in ORDERS}",
         f"taste {'<taste>' in outline} pointing {bool(_IN_THE_CHAT.intersection(outline[:6]))}",
         *(f"word {word}" for word in stems[head] if word not in _KEPT_AS_THEY_ARE),
@@ -54,11 +56,19 @@ def features(clause: str) -> set[str]:
     }
 
 
+def _value_given(outline: list[str]) -> str:
+    """What follows the first "is": a name or a code says more than "slow" or "running" does."""
+    rest = list(dropwhile(lambda role: role not in ("is", "are"), outline))[1:]
+    return next((role for role in rest if role not in _KEPT_AS_THEY_ARE), "nothing")
+
+
 def _role(word: str, names: set[str]) -> str:
     if word in _KEPT_AS_THEY_ARE and word not in CLASSES["pointing"] | CLASSES["past"]:
         return word
     if shape := shape_of(word):
         return f"<{shape}>"
+    if any(map(str.isdigit, word)):
+        return "<identifier>"
     if word in names:
         return "<name>"
     inflected = next((f"-{end}" for end in _ENDINGS if word.endswith(end) and len(word) > 4), "")

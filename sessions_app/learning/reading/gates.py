@@ -33,7 +33,13 @@ _SUPPOSING = re.compile(
 _FICTION = re.compile(
     r"(?:let us |please |(?:can|could) you )?"
     + phrases("""pretend, imagine, suppose, hypothetically, role-?play, say (?:i|we),
-        (?:translate|proofread|rewrite|rephrase|rate) (?:this|my|the following)""")
+        (?:translate|proofread|rewrite|rephrase|rate) (?:this|my|the following),
+        (?:write|draft|tell me|make up) an? (?:\\w+ )?\\w+ (?:where|in which|saying)""")
+)
+_SARCASM = re.compile(
+    r"^\W*(?:oh,? (?:great|wonderful|joy|lovely|fantastic|perfect|sure)|(?:yeah|sure),? because)\b"
+    r"|🙄|🙃| /s\W*$",
+    re.I,
 )
 _HEARSAY = re.compile(
     phrases("""said, says, told (?:me|us), wrote, claims, claimed, thinks, according to,
@@ -66,6 +72,11 @@ def cannot_last(sentence: str) -> bool:
         or _HEARSAY.search(plain)
         or _CODE.search(re.sub(r"`[^`]*`|\w+://\S+", "", sentence))
     )
+
+
+def is_sarcastic(sentence: str) -> bool:
+    """True only where the sentence flags it, as "Oh great, I love outages" does."""
+    return bool(_SARCASM.search(sentence))
 
 
 def opens_fiction(sentence: str) -> bool:

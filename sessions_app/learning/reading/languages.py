@@ -58,6 +58,12 @@ _OPENINGS = {
     kind: re.compile(rf"(?:yo |eu |io )?{phrases(','.join(rows.values()))}|{_UNSPACED[kind]}", re.I)
     for kind, rows in (("preference", _PREFERENCES), ("fact", _FACTS))
 }
+# "Mon éditeur est Vim": something of the speaker's is given a name or a number.
+_OWNED = phrases("""mon, ma, notre, meine?, unsere?, mi, nuestr[oa], mijn, onze, ons, mój, moja,
+    (?:il |la )?(?:mi[oa]|nostr[oa]), (?:o |a )?(?:meu|minha|noss[oa]), vår, мо[йя], наша?""")
+_NAMING = phrases("""(?:est|ist|es|è|é|is|är|jest|to)(?: (?:à|um|am|in|en|a las|alle|às|om))?,
+    s'appelle, heißt, se llama, si chiama, se chama, heet, heter, зовут""")
+_NAMES_OWN = re.compile(rf"(?i:{_OWNED}(?: [\w'-]+){{1,3}} {_NAMING}) [A-ZÀ-ÞА-Я\d]")
 # "Me gusta tu idea" is about the conversation, not the person.
 _ABOUT_THE_CHAT = re.compile(
     phrases("""ça, cette, ton, ta, votre, deine?n?, diese[nrs]?, dich, eso, esto, esta, tu, tua,
@@ -79,7 +85,8 @@ def foreign_kind(sentence: str) -> str:
     plain = straighten(sentence)
     if _ABOUT_THE_CHAT.search(plain) or len(_ENGLISH_WORDS.findall(plain)) > 1:
         return ""
-    return next((kind for kind, opening in _OPENINGS.items() if opening.match(plain)), "")
+    otherwise = "fact" if _NAMES_OWN.match(plain) else ""
+    return next((kind for kind, opening in _OPENINGS.items() if opening.match(plain)), otherwise)
 
 
 def is_foreign(sentence: str) -> bool:

@@ -34,6 +34,15 @@ PROPERTIES = stems("""name nickname email address url uri host hostname domain e
     time day date color size currency desk laptop id key prefix handle username pronoun office
     location favorite default main primary preferred current employer city provider format
     theme""")
+# Kinds of tool that people use one of at a time.
+TOOLS = {
+    "editor": stems("vim neovim emacs helix vscode zed sublime intellij pycharm"),
+    "shell": stems("bash zsh fish nushell powershell"),
+    "browser": stems("chrome firefox safari brave edge"),
+    "os": stems("windows macos linux ubuntu fedora debian"),
+    "tracker": stems("jira linear trello asana clickup"),
+    "ci": stems("jenkins circleci buildkite travis teamcity"),
+}
 
 # What a team keeps facts about.
 WORKPLACE = stems("""standup retro sprint meeting sync review release deploy deployment launch
@@ -66,7 +75,8 @@ CLASSES = {
         sensitive sensitivity condition disability migraine fear afraid"""),
     "abiding": stems("""live work own speak study teach use drive play follow eat drink manage
         maintain host store belong based born grew married graduated called named learn wear
-        handle require practise practice collect volunteer commute specialize"""),
+        handle lead run approve oversee require
+        practise practice collect volunteer commute specialize"""),
     "mood": stems("""tired hungry sleepy bored busy late sick stuck confused lost sorry glad happy
         sad excited curious sure ready done back away exhausted annoyed worried stressed fine
         good great awesome nice cool perfect weird strange funny crazy amazing terrible"""),

@@ -3,13 +3,11 @@
 import re
 
 from .kinds import kind_of
-from .lexicon import CLASSES, PROPERTIES, TASTE, WORKPLACE
-from .values import shape_of
+from .lexicon import CLASSES, TASTE
 from .words import phrases, stem, stems, table, words
 
 _SPEAKER = table("i me my mine we us our")
 _ABIDING = TASTE | CLASSES["health"] | stems("always never only every usually")
-_AT_WORK = _ABIDING | WORKPLACE | (PROPERTIES - stems("city"))
 _DATED = re.compile(r"\b(?:next (?:week|month|year|\w+day)|in \w+ (?:weeks|months|years))\b")
 # Saved without the conversation, a sentence that opens with one of these is about nobody.
 _DANGLING = table("he she they it this that these those there here you your")
@@ -39,7 +37,8 @@ _TAKES_MONTHS = re.compile(
 )
 _HAPPENED = re.compile(r"(?:i|we) (?:just |finally |also )?(\w+[^e]ed|bought|met|took|ate)\b")
 _LEAVES_A_MARK = re.compile(
-    phrases("""(?:moved|relocated|switched|migrated|upgraded|changed) (?:back )?(?:to|from|our|my),
+    phrases("""replaced \\w+ with,
+        (?:moved|relocated|switched|migrated|upgraded|changed) (?:back )?(?:to|from|our|my),
         (?:stopped|started) \\w+ing, started (?:at|as|a new), joined, graduated, studied, majored,
         adopted, retired, married, founded, decided, agreed, turned \\d+, signed, used to, lived,
         worked (?:at|as|for), trained, served, renamed, bought an? (?:house|flat|home|car)""")
@@ -53,7 +52,7 @@ def is_passing(sentence: str) -> bool:
     plain = " ".join(tokens)
     if kind_of(sentence) == "instruction":
         return not _STANDING.search(plain)
-    if _SPEAKER.isdisjoint(tokens) and _is_trivia(tokens):
+    if _SPEAKER.isdisjoint(tokens) and _is_about_nobody(tokens):
         return True
     if _ABIDING.intersection(map(stem, tokens[3:])) or _DATED.search(plain):
         return False
@@ -64,14 +63,7 @@ def is_passing(sentence: str) -> bool:
     )
 
 
-def _is_trivia(tokens: list[str]) -> bool:
-    """With no speaker, a sentence needs a tie to their work. "Paris is in France" has none."""
-    if any(word.endswith("%") for word in tokens) and "at" in tokens:  # A reading from a gauge.
-        return True
-    if tokens[0] in _DANGLING and tokens[1] not in ("project", "team", "channel", "repo"):
-        return True
-    return not (
-        _DATED.search(" ".join(tokens))
-        or any(shape_of(word) not in ("", "number") or word in CLASSES["habit"] for word in tokens)
-        or _AT_WORK.intersection(map(stem, tokens))
-    )
+def _is_about_nobody(tokens: list[str]) -> bool:
+    is_gauge = any(word.endswith("%") for word in tokens) and "at" in tokens
+    dangles = tokens[0] in _DANGLING and tokens[1] not in ("project", "team", "channel", "repo")
+    return is_gauge or dangles

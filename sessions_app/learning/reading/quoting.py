@@ -36,6 +36,11 @@ _FORWARDED = re.compile(
     r"|Dear [A-Z])",
     re.M | re.I,
 )
+_LETTER = re.compile(
+    r"^(?:Hi|Hello|Hey) [\w .]{1,30},\n(?=(?s:.{1,4000}?)\n"
+    r"(?:Best|Thanks|Cheers|Sincerely|(?:\w+ )?[Rr]egards),\n[A-Z])",
+    re.M,
+)
 # Before a colon, these announce that the rest of the message is somebody else's text.
 _ANNOUNCES = phrases("""wrote, writes, said, says, sent, replied, posted, reads, asked, told me,
     translate, summari[sz]e, proofread, rewrite, rephrase, reword, paraphrase, shorten, polish,
@@ -70,7 +75,7 @@ def hide_borrowed(text: str) -> str:
 
 
 def _paste_starts(text: str) -> Iterator[int]:
-    for opening in (_FORWARDED, _SPEAKER_LINE):
+    for opening in (_FORWARDED, _LETTER, _SPEAKER_LINE):
         if found := opening.search(text):
             yield found.start()
     for found in _INTRODUCTION.finditer(text):

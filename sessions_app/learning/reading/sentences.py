@@ -31,7 +31,7 @@ _REQUEST = phrases("""(?:can|could|would|will) you, please, what(?:'s)?, which, 
     any (?:ideas?|tips|suggestions?|recommendations?), do you, suggest, recommend, give me, find me,
     help me, tell me, show me, can i, should i, is there, are there""")
 _JOINT = re.compile(
-    rf"(?:,? (?:and|but|et|und|en)(?: also)?|;) (?={_SUBJECT})"
+    rf"(?:,? (?:and|but|et|und|en)(?: also)?|[;,]) (?={_SUBJECT})"
     rf"|(?:[,;:]| ?[—–]| -|,? (?:so|and|but)) (?:so |and |but )?(?={_REQUEST})"
 )
 # A clause that leans on its neighbour is kept with it.
@@ -65,16 +65,9 @@ def clauses(sentence: str) -> list[str]:
         left, right = plain[start : joint.start()], plain[joint.end() :]
         is_request = re.match(_REQUEST, right)
         leans = _LEANS.search(right) or _SUBORDINATE.search(left) or " but " in joint[0]
+        if joint[0] == ", " and not is_request:  # "For long trips, I take the train" is one clause.
+            leans = leans or not re.match(r"(?:I|We) ", left, re.I) or right[:2] not in ("I ", "i ")
         if len(left.split()) >= (2 if is_request else 3) and (is_request or not leans):
             parts.append(sentence[start : joint.start()])
             start = joint.end()
     return [*parts, sentence[start:]]
-
-
-def as_sentence(text: str) -> str:
-    """The text with a capital and a full stop, where adding them can change no name."""
-    text = text.strip().rstrip(",;:")
-    first = text.split(" ", 1)[0]
-    if first.replace("'", "").isalpha() and first.islower():
-        text = text[0].upper() + text[1:]
-    return text + "." if text[-1:].isalnum() and text[-1] < "\u3000" else text

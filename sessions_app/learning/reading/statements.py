@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from datetime import datetime
 from itertools import islice
 from typing import TYPE_CHECKING
@@ -9,14 +10,15 @@ from typing import TYPE_CHECKING
 from memories.credentials import find_credential
 
 from .candidate import Candidate
+from .claims import parse_claim
 from .classifier import DOUBTFUL, SURE, lasting_odds
 from .dates import resolve_dates
-from .gates import cannot_last, opens_fiction
+from .gates import cannot_last, is_one_off, is_sarcastic, opens_fiction
 from .kinds import is_standing_order, kind_of
 from .languages import foreign_kind, is_foreign
 from .passing import is_passing
 from .quoting import HIDDEN, hide_borrowed
-from .sentences import as_sentence, clauses, sentences, trim
+from .sentences import clauses, sentences, trim
 
 if TYPE_CHECKING:
     from memories.recall.embedder import Embedder
@@ -28,32 +30,50 @@ _LONGEST_SENTENCE = 600
 MOST_CANDIDATES = 12
 # What is left of "Since I'm vegan, what can I order?" once the request is cut off.
 _REASON = re.compile(r"^(?:since|as|because|given that|given) (?=(?:i|my|we|our)\b[^,]*$)", re.I)
+# The classifier is swayed by how odd a name is, and an odd name lasts as well as any.
+_NAMING = re.compile(
+    r"(?i:(?:my|our)(?: [\w-]+){1,3}(?: is (?:called|named)|(?:['’]s)? (?:name|id|number) is)"
+    r"|call me) (?:[A-Z][\w-]+|[\w-]*\d[\w-]{3,})(?: [A-Z]\w+)?[.!]?"
+)
 
 
 def read_statements(
     text: str, *, said_at: datetime, embedder: "Embedder | None" = None
 ) -> list[Candidate]:
     """One candidate for each independent, lasting statement in the person's own words."""
-    said = list(dict.fromkeys(islice(open_clauses(text), _MOST_CLAUSES)))
-    candidates = []
-    for clause, odds in zip(said, lasting_odds(said, embedder), strict=True):
-        if foreign_kind(clause) or is_standing_order(clause):
-            odds = 1.0
-        elif is_foreign(clause) or is_passing(clause):
-            continue
-        if odds >= DOUBTFUL:
-            candidates.append(
-                Candidate(
-                    text=resolve_dates(as_sentence(clause), said_at),
-                    kind=kind_of(clause),
-                    evidence=clause,
-                    doubt="" if odds >= SURE else "doubtful",
-                )
-            )
-    return candidates[:MOST_CANDIDATES]
+    said = _open_clauses(text)
+    odds = {clause: 1.0 for clause in said if _is_sure(clause)}
+    unsure = [c for c in said if c not in odds and not is_foreign(c) and not is_passing(c)]
+    odds.update(zip(unsure, lasting_odds(unsure, embedder), strict=True))
+    return [
+        replace(_candidate(clause, said_at), doubt="" if odds[clause] >= SURE else "doubtful")
+        for clause in said
+        if odds.get(clause, 0) >= DOUBTFUL
+    ][:MOST_CANDIDATES]
 
 
-def open_clauses(text: str) -> Iterator[str]:
+def read_changes(text: str, *, said_at: datetime) -> list[Candidate]:
+    """Statements such as "The motto is now Onwards", which matter if the old value is known."""
+    return [
+        replace(_candidate(clause, said_at), only_revises=True)
+        for clause in _open_clauses(text)
+        if (claim := parse_claim(clause)) and claim.changed and not is_one_off(clause)
+    ][:MOST_CANDIDATES]
+
+
+def _is_sure(clause: str) -> bool:
+    return bool(foreign_kind(clause) or is_standing_order(clause) or _NAMING.fullmatch(clause))
+
+
+def _candidate(clause: str, said_at: datetime) -> Candidate:
+    return Candidate(resolve_dates(clause, said_at), kind_of(clause), evidence=clause)
+
+
+def _open_clauses(text: str) -> list[str]:
+    return list(dict.fromkeys(islice(_ungated(text), _MOST_CLAUSES)))
+
+
+def _ungated(text: str) -> Iterator[str]:
     """The clauses that no gate rules out."""
     own = hide_borrowed(text[:_MOST_CHARACTERS])
     for start, end in sentences(own):
@@ -61,10 +81,12 @@ def open_clauses(text: str) -> Iterator[str]:
         cut_short = end == _MOST_CHARACTERS
         if cut_short or len(sentence) > _LONGEST_SENTENCE or find_credential(sentence):
             continue
+        if is_sarcastic(sentence):
+            continue
         sentence = trim(sentence)
         if opens_fiction(sentence):
             return
         for part in clauses(sentence):
-            clause = _REASON.sub("", trim(part))
+            clause = _REASON.sub("", trim(part)).rstrip(",;:")
             if len(clause) > 3 and HIDDEN not in clause and not cannot_last(clause):
                 yield clause

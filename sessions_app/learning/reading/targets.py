@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from .claims import parse_claim
-from .lexicon import DISLIKING, LIKING, TASTE
+from .lexicon import DISLIKING, LIKING, TASTE, TOOLS
 from .revisions import restates
 from .values import NOUNS, shape_of
 from .words import NEGATIONS, content, stems, words
@@ -34,13 +34,14 @@ _SYNONYMS = [
         "birthday born",
         "response answer reply",
         "manager boss",
+        "schedule window",
         "prod production",
         "mom mum mother",
         "dad father",
         "kid child children",
     )
 ]
-_KINDS_OF = {"diet": stems("vegan vegetarian pescatarian keto"), "pet": stems("dog cat")}
+_KINDS_OF = TOOLS | {"diet": stems("vegan vegetarian pescatarian keto"), "pet": stems("dog cat")}
 
 
 def choose_target(target: str, texts: Sequence[str]) -> list[int]:
@@ -61,6 +62,13 @@ def choose_target(target: str, texts: Sequence[str]) -> list[int]:
         own = [index for index in matches if _whose(texts[index]) == frozenset()]
         return own or [index for index in matches if not _whose(texts[index])]
     return matches
+
+
+def is_offhand(target: str, text: str) -> bool:
+    """True for "the tests" and "The tests run on Buildkite": that may only mean "skip them"."""
+    tokens, claim = words(target), parse_claim(text)
+    is_subject = claim is not None and content(list(claim.subject)) == content(tokens)
+    return len(tokens) == 2 and tokens[0] == "the" and not is_subject
 
 
 @lru_cache(maxsize=2048)

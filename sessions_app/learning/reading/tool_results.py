@@ -7,7 +7,7 @@ lasts, unless it is of a type that comes and goes, as messages and builds do.
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import chain
+from itertools import chain, takewhile
 from typing import Any
 
 from memories.credentials import find_credential
@@ -31,6 +31,7 @@ _ATTRIBUTES = {
     "id": "ID",
     "uuid": "ID",
     "gid": "ID",
+    "account_id": "account ID",
     "region": "region",
 }
 _WRAPPERS = table("""data result item value node edge response body record entry object content
@@ -107,7 +108,8 @@ def _call(name: str, content: str) -> _Call:
     else:
         tokens = tokens[1:] if tokens[0] == "mcp" else tokens
         app = tokens.pop(0) if tokens and tokens[0] not in _VERBS else ""
-    nouns = [_singular(token) for token in tokens if token not in _VERBS]
+    asked_for = takewhile(lambda token: token != "by", tokens)  # Not "email" in find_user_by_email.
+    nouns = [_singular(token) for token in asked_for if token not in _VERBS]
     return _Call(name, app, nouns[-1] if nouns else "", content)
 
 
@@ -139,7 +141,7 @@ def _mappings(
     types = [noun for field in path if (noun := _singular(field.split("_")[-1])) not in _WRAPPERS]
     resource = types[-1] if types else call.resource
     # What a resource merely points to (its owner, its licence) was not asked for.
-    if len(types) > 1 or (types and call.resource not in ("", resource) and not _is_listed(path)):
+    if len(types) > 1 or (call.resource not in ("", resource) and not _is_listed(call, path)):
         return
     name, resource = _name_of(record, resource)
     if not name and not path:
@@ -157,6 +159,8 @@ def _mappings(
         name, resource = f"#{name}", "channel"
     subject = " ".join(filter(None, (_spelled(call.app), resource, name)))
     for field, label in _ATTRIBUTES.items():
+        if field == "account_id" and resource != "user":  # On anything else it is the owner's.
+            continue
         value = _scalar(record.get(field, record.get(f"{resource}_{field}")))
         # An "owner/name" path already addresses the resource.
         if _IDENTIFIER.fullmatch(value) and value != name and not (label == "ID" and "/" in name):
@@ -172,8 +176,12 @@ def _declared_type(record: dict[str, Any]) -> str:
     return declared.lower() if declared.isalpha() and len(declared) < 20 else ""
 
 
-def _is_listed(path: tuple[str, ...]) -> bool:
-    return any(field.endswith("s") or field in ("channel", "project", "team") for field in path)
+def _is_listed(call: _Call, path: tuple[str, ...]) -> bool:
+    """An issue's labels and an event's guests come and go with it, where its project stays."""
+    fields = [field for field in path if _singular(field.split("_")[-1]) not in _WRAPPERS]
+    if _singular(fields[-1]) in ("channel", "project", "team"):
+        return True
+    return fields[-1].endswith("s") and call.resource not in _TRANSIENT
 
 
 def _name_of(record: dict[str, Any], resource: str) -> tuple[str, str]:
@@ -182,10 +190,19 @@ def _name_of(record: dict[str, Any], resource: str) -> tuple[str, str]:
     typed = [(f"{noun}_name", noun) for noun in named_types if f"{noun}_id" in record]
     spelled = [(field, resource) for field in (*_NAMES, resource)]
     for field, noun in [*spelled, *typed, ("repository", "repo"), ("repo", "repo")]:
-        name = record.get(field)
+        name = _title_of(record) if field == "title" else record.get(field)
         if isinstance(name, str) and _is_name(name):
             return name.strip(), "channel" if name.startswith("#") else noun
     return "", resource
+
+
+def _title_of(record: dict[str, Any]) -> Any:
+    """A title may be rich text, a list of runs, and may be one of the record's properties."""
+    properties = record.get("properties")
+    for holder in (record, *(properties.values() if isinstance(properties, dict) else ())):
+        if isinstance(holder, dict) and isinstance(runs := holder.get("title"), list):
+            return "".join(str(run.get("plain_text", "")) for run in runs if isinstance(run, dict))
+    return record.get("title")
 
 
 def _asked_name(asked: dict[str, Any], resource: str) -> tuple[str, str]:

@@ -4,14 +4,13 @@ import re
 
 from .claims import parse_claim
 from .commands import Command
-from .sentences import as_sentence
 from .values import shape_of
-from .words import COPULAS, PREPOSITIONS, content, phrases, words
+from .words import ARTICLES, COPULAS, PREPOSITIONS, content, phrases, words
 
 _TOKEN = re.compile(r"[^\s,;()]*[^\s,;().!?]")
-_LINK = re.compile(
-    rf"(?: {phrases('is, are, (?:live|lives|based) in, works? (?:at|for|as), call me')}|:) ", re.I
-)
+_LINKS = phrases("""(?:is|are)(?: called| named)?, (?:live|lives|based) in, works? (?:at|for|as),
+    call me""")
+_LINK = re.compile(rf"(?: {_LINKS}|:) ", re.I)
 _PREFERENCE = re.compile(r"(?:my|the) (?:(.+) )?preference(?: (?:about|for|on) .+)?", re.I)
 _ASKS = {"where i live": "I live in", "where i work": "I work at"}
 
@@ -20,7 +19,7 @@ def apply_update(old: str, command: Command) -> str:
     """The old text with the new value in it, or else a new sentence without the old value."""
     value = command.text.strip()
     if _is_statement(value):
-        return as_sentence(value)
+        return value
     # With several statements in the text, a value of the right shape is the only safe place.
     return (
         _swap_shaped(old, value)
@@ -30,6 +29,23 @@ def apply_update(old: str, command: Command) -> str:
     )
 
 
+def is_about(old: str, command: Command) -> bool:
+    """Whether "Change X to Y" concerns this memory, and not some work that shares a word with it.
+
+    "Change the colour to blue" is not about "My favourite colour is green".
+    """
+    claim, target, value = parse_claim(old), words(command.target), words(command.text)
+    if not claim or not claim.subject:
+        return bool({"my", "our", "i"}.intersection(target) or _swap_shaped(old, command.text))
+    stale = content(list(claim.tokens[len(claim.subject) + 1 :]))
+    shapes = {shape_of(word) for word in value} - {""}
+    if stale and all(map(shape_of, stale)) and not shapes:
+        return False
+    if target[:1] in (["my"], ["our"]) or set(content(list(claim.subject))) <= set(content(target)):
+        return True
+    return "number" not in shapes and bool(_swap_shaped(old, command.text))
+
+
 def _is_statement(value: str) -> bool:
     tokens = words(value)
     return len(tokens) > 2 and (tokens[0] in ("i", "we") or bool(COPULAS.intersection(tokens[1:])))
@@ -37,7 +53,7 @@ def _is_statement(value: str) -> bool:
 
 def _swap_shaped(old: str, value: str) -> str:
     """Replace the one host with the new host, or the one time with the new time."""
-    bare = [token for token in _TOKEN.findall(value) if token.lower() not in PREPOSITIONS]
+    bare = [t for t in _TOKEN.findall(value) if t.lower() not in PREPOSITIONS | ARTICLES]
     shape = shape_of(bare[0].lower()) if len(bare) == 1 else ""
     places = [token for token in _TOKEN.finditer(old) if shape_of(token[0].lower()) == shape]
     if not shape or len(places) != 1:
@@ -76,9 +92,9 @@ def _swap_complement(old: str, target: str, value: str) -> str:
 
 def _restate(target: str, value: str) -> str:
     if opening := _ASKS.get(target.lower()):
-        return as_sentence(f"{opening} {value}")
+        return f"{opening} {value}"
     if _PREFERENCE.fullmatch(target):
-        return as_sentence(f"I prefer {value}")
+        return f"I prefer {value}"
     if re.match(r"(?:my|our|the) ", target, re.I):
-        return as_sentence(f"{target} is {value}")
-    return as_sentence(value)
+        return f"{target} is {value}"
+    return value

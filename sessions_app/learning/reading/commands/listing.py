@@ -19,7 +19,9 @@ _LIST_FORMS = [
         rf"what (?:else |all )?(?:do|did|have|can) (?:you|u) (?:still |have |got )?{KNOWN}",
         rf"{_SHOW} (?:what|everything|all)(?: that)? you(?:'ve| have)? {KNOWN}",
         rf"{_SHOW} (?:saved )?{MEMORY.replace('|notes', '')}",
-        r"what(?:'s| is) (?:saved |stored )?in your memory|what memories do you have",
+        r"what(?:'s| is) (?:saved |stored )?in your memory",
+        r"(?:what|which) (?:memories|info|information|facts) (?:do you have|have you got)",
+        r"what (?:did|have) i (?:ask|asked|tell|told) you to remember",
         r"do you (?:remember|know) anything",
     )
 ]
@@ -32,6 +34,7 @@ def read_list(said: str) -> Command | None:
             if topic.lower() in ("me", "myself", "us"):
                 return Command("list")
             # "What do you know about Rust?" is usually a question about Rust.
-            general = re.search(r"\bknow\b", said) and not {"my", "our"} & set(words(topic))
+            vague = re.search(r"\b(?:know|info|information|facts)\b", said, re.I)
+            general = vague and not {"my", "our"} & set(words(topic))
             return Command("list", target=topic, certain=not (topic and general))
     return None

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 from ..gates import opens_fiction
 from ..quoting import HIDDEN, hide_borrowed
@@ -29,14 +30,36 @@ _GREETED_NAME = form(r"\s*(?:hey|hi|hello) (?!(?:i|we|you|they|never|not|do|don'
 
 def parse_command(text: str) -> Command | None:
     """The first command in the person's own words, if there is one."""
-    text = text[:_MOST_CHARACTERS]
+    return next((command for command, _ in _commands(text[:_MOST_CHARACTERS])), None)
+
+
+def split_commands(text: str) -> tuple[list[tuple[Command, str]], str]:
+    """Each command with its sentence, and the person's words that no command takes up."""
+    found = list(_commands(text[:_MOST_CHARACTERS]))
+    if not found:
+        return [], text
+    own = hide_borrowed(text[:_MOST_CHARACTERS])
+    return found, "".join(
+        "\n" if _is_taken(text[start:end].strip(), found) else own[start:end]
+        for start, end in pairwise([0, *(end for _, end in sentences(own))])
+    )
+
+
+def _is_taken(sentence: str, found: list[tuple[Command, str]]) -> bool:
+    bare = trim(sentence).rstrip(".!;")
+    certain = [(command, said) for command, said in found if command.certain]
+    return any(sentence == said or (bare and bare in command.text) for command, said in certain)
+
+
+def _commands(text: str) -> Iterator[tuple[Command, str]]:
     own = hide_borrowed(text)
     spans = list(sentences(own))
     said = [text[start:end].strip() for start, end in spans]
+    found: list[tuple[Command, str]] = []
     for index, (start, end) in enumerate(spans[:_MOST_SENTENCES]):
         if opens_fiction(trim(own[start:end])):
             break
-        if trim(own[start:end]).startswith(HIDDEN):
+        if trim(own[start:end]).startswith(HIDDEN) or _is_taken(said[index], found):
             continue
         around = Surroundings(
             message=text,
@@ -45,10 +68,10 @@ def parse_command(text: str) -> Command | None:
             rest=text[end:],
             borrows=HIDDEN in own[start:end],
         )
-        for sentence in _readings(said[index]):
-            if command := _read(sentence, around):
-                return command
-    return None
+        readings = (_read(sentence, around) for sentence in _readings(said[index]))
+        if command := next(filter(None, readings), None):
+            found.append((command, said[index]))
+            yield found[-1]
 
 
 def _readings(sentence: str) -> Iterator[str]:
@@ -69,13 +92,13 @@ def _read(said: str, around: Surroundings) -> Command | None:
     said = _THANKS.sub("", request.rstrip(".!?。！ "))
     if listing := read_list(said):
         return listing
-    if asks and len(parts := clauses(said)) > 1:
-        said, asks = parts[0], False
     if asks:
-        return None
+        said, *question = clauses(said)
+        if not question:
+            return None
     return (
         read_remember(said, around)
-        or read_forget(said, around.message)
+        or read_forget(said, around.message, moves_on=asks)
         or read_update(said, around.after)
         or (None if around.borrows else read_standing_order(said))
     )

@@ -23,18 +23,26 @@ _HERE = (
 _SCOPE_ALONE = form(rf"(?:{_HERE}): ")
 _CHANNEL_ONLY = form(rf"[ ,(]{{0,3}}\b(?:{_HERE})\b\)?")
 
-_REMEMBER_VERB = phrases(f"""(?:always )?remember, memori[sz]e, (?:keep|bear) (?:this )?in mind,
+_REMEMBER_VERB = phrases(f"""(?:always )?rem+em?ber, memori[sz]e, (?:keep|bear) (?:this )?in mind,
     (?:don'?t|do not|never) forget, note(?= that| this|:| down)(?: down)?, (?:make a|take) note,
     for future reference, (?:save|add|commit|store) (?:this |that )?(?:to|in) {MEMORY},
+    (?:save|store|note|jot|write) (?:this|that)(?: down)?(?: for later)?(?=:),
+    (?:save|store|(?:jot|write) down)(?= that (?:i|my|we|our)\\b),
     souviens-toi, retiens, n'oublie pas, merke? dir, denk daran, recuerda, ricorda, lembre-se,
     onthoud""")
+_URGING = phrases("""be sure to, you (?:should|must|need to), (?:just )?so you,
+    (?:some|one |another |a )thing to, it(?:'s| is) important (?:to|that you)""")
 _REMEMBER = form(
-    rf"(?:{_REMEMBER_VERB}|请?记住)(?: (?:this|that|the following)(?= ?[:,—–-]| for later|$))?"
+    rf"(?:(?:{_URGING} )?{_REMEMBER_VERB}|请?记住)"
+    r"(?: (?:this|that|the following)(?= ?[:,—–-]| for later|$))?"
     r"(?: for (?:later|next time|the future))?(?P<mark>[ ,:：，—–-]*)"
     r"(?:(?:that|que|dass|che|dat) (?!is\b))?(?P<text>.*)"
 )
 _REMEMBER_LAST = form(r"(?P<text>.+?)[,;—–-] ?(?:so )?(?:please )?remember (?:that|this|it)")
 _REMINISCING = form(phrases("when, how, what, where, who, why, if, whether, me, th(?:e|at) time"))
+# "To attach the file" is said of one file, and "to run the linter first" of every time.
+_ERRAND = form(r"to \w+ (?:the|this|that|it|him|her|them)\b.{0,40}(?<!:)$")
+_RECURS = form(phrases("first, before, after, when, whenever, always, every, each, all, for, in"))
 _ONWARDS = phrases("""from now on, going forward, from here on(?: out)?, in (?:the )?future,
     henceforth, désormais, à partir de maintenant, ab jetzt, ab sofort, de ahora en adelante""")
 _STANDING = form(rf"{_ONWARDS}[ ,:]*(?:please )?(?P<text>.+)|(?P<before>.+?),? {_ONWARDS}")
@@ -63,7 +71,7 @@ def read_remember(said: str, around: Surroundings) -> Command | None:
     elif not introduced and _REMINISCING.match(text) and not re.search(r", \w", text):
         return None
     if not introduced and text.lower().startswith("to "):
-        if is_one_off(text):
+        if is_one_off(text) or (_ERRAND.match(text) and not _RECURS.search(text)):
             return None
         return Command("remember", text=text[3:], kind="instruction", channel_only=channel_only)
     if plain.lower().startswith("note") and is_one_off(text):

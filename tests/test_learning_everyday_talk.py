@@ -1,0 +1,68 @@
+"""Scores everyday messages through the REST API. `-s` prints the figures.
+
+A set's file has one section for each right result. Where a line has several parts, they are what
+is already known, what is said, and what should then be known.
+"""
+
+from collections import defaultdict
+
+import pytest
+from django.db import transaction
+
+from benchmarks.labelled import labelled
+from sessions_app import tasks
+
+# The least share of each section that must come out right. Nothing true may ever be lost.
+FLOORS = {"beside": 1, "keep": 1, "ignore": 0.95}
+OTHER_FLOOR = 0.75
+
+
+def sections(name):
+    found = defaultdict(list)
+    for line in labelled(name):
+        if line.startswith("[") and line.endswith("]"):
+            rows = found[line.strip("[]")]
+        else:
+            rows.append(line.split(" || "))
+    return found
+
+
+def is_right(section, row, chat, notebook):
+    known, said, wanted = (None, row[0], None) if len(row) == 1 else [*row, None][:3]
+    if known:
+        chat.api.save(known)
+    actions = [c["action"] for c in chat.post({"role": "user", "content": said})["commands"]]
+    tasks.learn(notebook.pk)
+    memories = list(notebook.memories.all())
+    active = [memory.text for memory in memories if memory.state == "active"]
+    return {
+        "learn": bool(active),
+        "ignore": not memories,
+        "revise": bool(active) and known not in active,
+        "beside": known in active,
+        "keep": known in active,
+        "remember": actions == ["remember"],
+        "list": actions == ["list"],
+        "no command": not actions,
+        "forget": not memories,
+        "update": active == [wanted],
+    }[section]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["everyday_held_out", "everyday_development"])
+def test_everyday_messages_have_the_right_result(api, chat, name):
+    notebook, short = api.notebook, []
+    for section, rows in sections(name).items():
+        wrong = []
+        for row in rows:
+            with transaction.atomic():
+                if not is_right(section, row, chat, notebook):
+                    wrong.append(row)
+                transaction.set_rollback(True)
+        right = len(rows) - len(wrong)
+        shown = "" if name.endswith("held_out") else wrong
+        print(f"{name}, {section}: {right} of {len(rows)} {shown}", flush=True)
+        if right < len(rows) * FLOORS.get(section, OTHER_FLOOR):
+            short.append(section)
+    assert short == []
