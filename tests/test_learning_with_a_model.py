@@ -95,6 +95,19 @@ def test_a_revision_of_an_unrelated_memory_waits_for_review(api, chat, model):
     assert api.texts(state="pending") == ["I keep bees"]
 
 
+@pytest.mark.parametrize(
+    ("said", "evidence"),
+    [
+        ("Can you rerun the failed job?", "failed job"),
+        ("If I lived in Oslo I would ski.", "I lived in Oslo"),
+        ("ok thanks", "ok thanks"),
+    ],
+)
+def test_a_question_a_supposition_or_a_pleasantry_is_no_evidence(chat, model, said, evidence):
+    assert learn(chat, model, proposals((evidence, evidence)), said=said) == []
+    assert codes("rejected") == ["no_evidence"]
+
+
 def test_a_revision_that_names_no_memory_is_an_addition(chat, model):
     new = {"action": "revise", "text": "I drink pour-over coffee", "evidence": "pour-over coffee"}
     assert learn(chat, model, proposals(new)) == ["I drink pour-over coffee"]

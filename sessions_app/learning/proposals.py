@@ -9,7 +9,7 @@ from memories.models import Kind
 from memories.models.memory import folded
 from memories.recall.terms import terms
 from sessions_app.language_model import ModelFailure
-from sessions_app.learning.reading import Candidate, supersedes
+from sessions_app.learning.reading import Candidate, states_nothing, supersedes
 
 MOST_PROPOSALS = 12
 PLAIN_QUOTES = str.maketrans("‘’“”", "''\"\"")
@@ -95,7 +95,7 @@ def _fault(item: Any, message: str, shown: int) -> str:
     ):
         return "malformed"
     evidence = _comparable(item["evidence"]).strip(" .")
-    if not evidence or evidence not in _comparable(message):
+    if not evidence or evidence not in _comparable(message) or states_nothing(evidence, message):
         return "no_evidence"
     number = item.get("id")
     if _revises(item) and not (type(number) is int and 1 <= number <= shown):

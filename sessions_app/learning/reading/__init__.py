@@ -3,6 +3,7 @@
 from .candidate import Candidate
 from .commands import Command, parse_command, split_commands
 from .dates import resolve_dates
+from .gates import states_nothing
 from .orders import reads_like_orders
 from .quoting import own_words
 from .revisions import restates, supersedes
@@ -28,6 +29,7 @@ __all__ = [
     "resolve_dates",
     "restates",
     "split_commands",
+    "states_nothing",
     "supersedes",
     "to_second_person",
 ]

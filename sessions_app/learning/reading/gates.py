@@ -2,6 +2,7 @@
 
 import re
 
+from .sentences import clauses, sentences, trim
 from .words import phrases, words
 
 _QUESTION = re.compile(
@@ -72,6 +73,15 @@ def cannot_last(sentence: str) -> bool:
         or _HEARSAY.search(plain)
         or _CODE.search(re.sub(r"`[^`]*`|\w+://\S+", "", sentence))
     )
+
+
+def states_nothing(evidence: str, message: str) -> bool:
+    """True when these words are a pleasantry, or occur only in questions and suppositions."""
+    quoted = " ".join(words(trim(evidence)))
+    said = [c for start, end in sentences(message) for c in clauses(trim(message[start:end]))]
+    holders = {c: plain for c in said if quoted in (plain := " ".join(words(c)))}
+    idle = [is_question(clause) or _SUPPOSING.search(plain) for clause, plain in holders.items()]
+    return not quoted or (bool(idle) and all(idle))
 
 
 def is_sarcastic(sentence: str) -> bool:
