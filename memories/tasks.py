@@ -9,6 +9,7 @@ from django.db import transaction
 
 from memories.actions import housekeeping
 from memories.actions.embedding import embed_batch
+from memories.actions.scrubbing import scrub
 from memories.recall.embedder import fetch_model
 
 logger = logging.getLogger(__name__)
@@ -22,6 +23,7 @@ _embedding = threading.Lock()
 @shared_task
 def housekeep() -> None:
     housekeeping.housekeep()
+    scrub()
 
 
 @shared_task

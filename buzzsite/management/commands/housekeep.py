@@ -8,6 +8,7 @@ from django.utils import timezone
 from buzzsite.installation import prepare
 from memories.access import OPERATOR
 from memories.actions.housekeeping import housekeep
+from memories.actions.scrubbing import scrub
 from memories.limits import FIRST_YEAR, LAST_YEAR
 from sessions_app.actions.traces import expire_traces
 
@@ -42,3 +43,5 @@ class Command(BaseCommand):
         self.stdout.write(f"Evicted over the cap: {tidied.evicted}")
         self.stdout.write(f"Erased from a full archive or review queue: {tidied.erased}")
         self.stdout.write(f"Traces expired: {traces}")
+        if not dry_run and scrub():
+            self.stdout.write("Scrubbed destroyed keys from the database's files.")
