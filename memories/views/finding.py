@@ -83,4 +83,7 @@ def _holds(text: str, words: list[tuple[str, list[str]]]) -> bool:
     # A missing word that has no terms is a stop word, which matters only if all of them are.
     if not wanted:
         return any(stems for _, stems in words)
+    # Stemming is most of the cost, and a stem starts as its word does, irregular verbs aside.
+    if text.isascii() and not all(stem[:3] in folded for stem in wanted):
+        return False
     return wanted <= set(terms(text))
