@@ -11,6 +11,7 @@ from buzzsite.completions.reading import text_of
 from memories.errors import Refusal
 from memories.limits import UNSTORABLE
 from sessions_app.actions.drafts import Draft
+from sessions_app.actions.traces import record_context
 from sessions_app.chat.turn import Turn
 from sessions_app.language_model import THINKING
 from sessions_app.models import Role
@@ -22,7 +23,7 @@ class Answer:
     """The first choice. Others are passed on and not kept."""
 
     def __init__(self) -> None:
-        self.finished = False
+        self.finished = self.recorded = False
         self._pieces: list[str] = []
         self._calls: dict[int, dict[str, Any]] = {}
 
@@ -39,10 +40,13 @@ class Answer:
 
     def record(self, turn: Turn | None) -> None:
         content = UNSTORABLE.sub("", THINKING.sub("", "".join(self._pieces))).strip()
-        if turn is None or not (content or self._calls):
+        self.recorded = True
+        if turn is None:
             return
         try:
-            turn.record([Draft(Role.ASSISTANT, content, tool_calls=list(self._calls.values()))])
+            record_context(turn.actor, turn.context)
+            if content or self._calls:
+                turn.record([Draft(Role.ASSISTANT, content, tool_calls=list(self._calls.values()))])
         except (Refusal, OperationalError):
             # The answer is paid for, and a client that resends it gets it stored after all.
             logger.exception("The reply to message %s was not stored.", turn.message.pk)

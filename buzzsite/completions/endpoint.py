@@ -65,7 +65,7 @@ async def _answer(head: HttpRequest, body: bytes, reply: Reply) -> None:
     try:
         if route == "chat/completions":
             _allow("POST", head, reply)
-            await _complete(await in_thread(prepare, head, body), reply)
+            await _complete_and_trace(await in_thread(prepare, head, body), reply)
         elif route.partition("/")[0] == "models":
             _allow("GET", head, reply)
             await in_thread(authenticate, head, Via.API)
@@ -99,38 +99,49 @@ async def _models(name: str) -> dict[str, Any]:
     raise NotFound("model", field="model")
 
 
-async def _complete(prepared: Prepared, reply: Reply) -> None:
+async def _complete_and_trace(prepared: Prepared, reply: Reply) -> None:
+    """A prompt that got no answer was sent all the same, so it has its trace."""
+    answer = Answer()
+    try:
+        await _complete(prepared, answer, reply)
+    finally:
+        if not answer.recorded:
+            await in_thread(Answer().record, prepared.turn)
+
+
+async def _complete(prepared: Prepared, answer: Answer, reply: Reply) -> None:
     reply.headers |= prepared.headers
     streamed = bool(prepared.body.get("stream"))
     if not has_model():
         own = completion_of(prepared.outcome, model=prepared.body["model"], chunk=streamed)
-        await _record_whole(own, prepared)
+        await _record_whole(own, answer, prepared)
         if streamed:
             await reply.event(json.dumps(own).encode())
             return await reply.event(upstream.DONE, last=True)
         return await reply.whole(own)
     async with upstream.call("POST", "chat/completions", prepared.body) as response:
         if streamed:
-            await _relay(response, prepared, reply)
+            await _relay(response, answer, prepared, reply)
         else:
             completion = await upstream.read_object(response)
     if streamed:
         return await reply.event(upstream.DONE, last=True)
-    await _record_whole(completion, prepared)
+    await _record_whole(completion, answer, prepared)
     return await reply.whole(completion)
 
 
-async def _record_whole(completion: dict[str, Any], prepared: Prepared) -> None:
-    answer = Answer()
+async def _record_whole(completion: dict[str, Any], answer: Answer, prepared: Prepared) -> None:
     _read_into(answer, completion)
     if not completion.get("choices"):
         raise model_failure("model_bad_reply")
     await in_thread(answer.record, prepared.turn)
 
 
-async def _relay(response: httpx.Response, prepared: Prepared, reply: Reply) -> None:
+async def _relay(
+    response: httpx.Response, answer: Answer, prepared: Prepared, reply: Reply
+) -> None:
     """The answer is stored before the client learns that it is over, and may ask again."""
-    answer, recorded, done = Answer(), False, False
+    done = False
     async with aclosing(upstream.events(response)) as events:
         async for data in events:
             if done := data == upstream.DONE:
@@ -139,11 +150,10 @@ async def _relay(response: httpx.Response, prepared: Prepared, reply: Reply) -> 
             with upstream.expecting_openais_form():
                 chunk = {**json.loads(data)}
             _read_into(answer, chunk)
-            if answer.finished and not recorded:
+            if answer.finished and not answer.recorded:
                 await in_thread(answer.record, prepared.turn)
-                recorded = True
             await reply.event(data)
-    if not recorded:
+    if not answer.recorded:
         if not done:
             raise model_failure("model_cut_off" if reply.streaming else "model_bad_reply")
         await in_thread(answer.record, prepared.turn)

@@ -57,10 +57,7 @@ def prepare(head: HttpRequest, body: bytes) -> Prepared:
         raise no_model()
 
     brings_history = len(request.exchanges) > 1
-    if brings_history:
-        # For this request alone, so that neither the budget nor the trace counts our copy.
-        notebook.agent.add_history_to_messages = False
-    turn, context = _begin(caller, notebook, intake)
+    turn, context = _begin(caller, notebook, intake, replay=not brings_history)
     system = context.prompt.system
     if intake.outcome:
         system += "\n\n" + OUTCOME.format(defuse(intake.outcome))
@@ -114,10 +111,17 @@ def _default_dms(account_id: UUID, agent_id: UUID) -> QuerySet[Channel]:
     return Channel.objects.filter(account=account_id, name=DEFAULT_DM, dm_agent=agent_id)
 
 
-def _begin(caller: Caller, notebook: Notebook, intake: Intake) -> tuple[Turn | None, Context]:
+def _begin(
+    caller: Caller, notebook: Notebook, intake: Intake, *, replay: bool
+) -> tuple[Turn | None, Context]:
     if intake.turn:
         turn = begin_turn(
-            actor=caller.actor, notebook=notebook, session=intake.session, message=intake.turn
+            actor=caller.actor,
+            notebook=notebook,
+            session=intake.session,
+            message=intake.turn,
+            replay=replay,
+            record=False,
         )
         return turn, turn.context
     if caller.speaker not in ("", notebook.person):

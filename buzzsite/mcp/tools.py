@@ -3,15 +3,14 @@
 from dataclasses import replace
 from typing import Annotated, Any
 
-from pydantic import Field, ValidationError
+from pydantic import Field
 
 from buzzsite.mounts.caller import Caller, named_channel
-from memories.errors import Refusal
 from memories.limits import MESSAGE_BYTES, check_text
 from sessions_app.access import find_turn, reach_of, reach_without_turn
 from sessions_app.actions.sessions import open_session
 from sessions_app.actions.traces import DEFAULT_BUDGET, build_context, note_lookups
-from sessions_app.tools import Binding, Result, Tool, call_tool, tools_for
+from sessions_app.tools import Binding, Result, Tool, call_tool, run_tool, tools_for
 from sessions_app.tools.definition import tool
 
 
@@ -46,7 +45,7 @@ def offered(caller: Caller) -> list[Tool]:
 def call(caller: Caller, name: str, arguments: dict[str, Any]) -> Result:
     binding = _bind(caller, writing=True)
     if name == context.name:
-        return _call_context(binding, arguments)
+        return run_tool(binding, context, arguments)
     result = call_tool(binding, name, arguments)
     if result.memories and binding.turn:
         traces = binding.turn.traces.filter(notebook=binding.notebook)
@@ -73,13 +72,3 @@ def _bind(caller: Caller, *, writing: bool) -> Binding:
         return binding  # Each request would otherwise start a thread of its own.
     session, _ = open_session(actor=caller.actor, notebook=notebook, channel=channel, thread=thread)
     return replace(binding, session=session)
-
-
-def _call_context(binding: Binding, arguments: dict[str, Any]) -> Result:
-    try:
-        return context.function(binding, **dict(context.arguments.model_validate(arguments)))
-    except ValidationError as error:
-        fault = error.errors()[0]
-        return Result(f"Error in {fault['loc'][0]}: {fault['msg']}.", failed=True)
-    except Refusal as refusal:
-        return Result(f"Error: {refusal.message}", failed=True)

@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 from datetime import timedelta
 from functools import cached_property
 
-from django.db import transaction
 from django.db.models import Q
 from django.utils import timezone
 
-from memories.access import Actor, find
-from memories.actions.locking import lock_account
+from memories.access import Actor
+from memories.actions.collisions import rerun_on_collision
+from memories.actions.locking import writing
 from memories.errors import Invalid
 from memories.models import Forgotten, Notebook
 from memories.tasks import queue_on_commit
@@ -41,6 +41,7 @@ class Run:
     withheld: bool = False
 
 
+@rerun_on_collision
 def post_messages(
     *,
     actor: Actor,
@@ -49,10 +50,12 @@ def post_messages(
     drafts: Sequence[Draft],
     history: bool = False,
     reply_to: Message | None = None,
+    follow_up: bool = True,
 ) -> Posted:
     """Store all of them or none. With `history`, they run no commands and teach nothing.
 
-    `reply_to` is the turn that they answer, which is otherwise taken to be the latest.
+    `reply_to` is the turn that they answer, which is otherwise taken to be the latest. Without
+    `follow_up`, the worker waits for the reply or the next sweep, and leaves the model free.
     """
     check_count(len(drafts))
     for index, draft in enumerate(drafts):
@@ -62,9 +65,7 @@ def post_messages(
         parse_command(draft.content) if draft.role == Role.USER and not history else None
         for draft in drafts
     ]
-    with transaction.atomic():
-        lock_account(notebook.account_id)
-        find(Notebook.objects.only("pk"), notebook.pk, what="notebook")
+    with writing(actor, notebook):
         lock_channel(session.channel)
         writer = Writer(notebook, session, drafts, history=history, reply_to=reply_to)
         outcomes = []
@@ -80,7 +81,8 @@ def post_messages(
         now = timezone.now()
         due = now if notebook.agent.create_session_summary else None
         Session.objects.filter(pk=session.pk).update(updated_at=now, summary_due_at=due)
-        queue_on_commit(tasks.follow_up, session.pk, notebook.pk)
+        if follow_up:
+            queue_on_commit(tasks.follow_up, session.pk, notebook.pk)
     return Posted(writer.messages, outcomes)
 
 

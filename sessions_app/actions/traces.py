@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from uuid import UUID
 
@@ -45,15 +45,21 @@ def build_context(
     turn: Message | None = None,
     query: str | None = None,
     budget_tokens: int = DEFAULT_BUDGET,
+    replay: bool = True,
+    record: bool = True,
 ) -> Context:
-    """With no session it has the memory layer alone. What it includes counts as used."""
+    """With no session it has the memory layer alone. What it includes counts as used.
+
+    `replay` is off for a client that sends its own history. Without `record` nothing is written
+    until `record_context`, so that a first token need not wait.
+    """
     check_notebook(actor, notebook)
     if session:
         check_session(actor, notebook, session)
         reach = reach_of(notebook, session.channel, turn)
     else:
         reach = reach_without_turn(notebook, None)
-    material, memories = gather(reach, session, turn, query)
+    material, memories = gather(reach, session, turn, query, replay=replay)
     prompt = assemble(material, budget_tokens)
     trace = Trace(
         notebook=notebook,
@@ -64,15 +70,21 @@ def build_context(
         used_tokens=prompt.tokens,
         sections=prompt.sections,
     )
+    context = Context(prompt, reach, memories, trace)
+    return record_context(actor, context) if record else context
+
+
+def record_context(actor: Actor, context: Context) -> Context:
+    assert context.trace
     try:
-        with writing(actor, notebook):
-            _record(trace, prompt)
-            mark_used([memories[line.id] for line in prompt.memories])
+        with writing(actor, context.reach.notebook):
+            _record(context.trace, context.prompt)
+            mark_used([context.memories[line.id] for line in context.prompt.memories])
     except OperationalError:
         # A full disk is no reason to leave the agent without its context.
         logger.exception("A context was given without its trace.")
-        return Context(prompt, reach, memories, None)
-    return Context(prompt, reach, memories, trace)
+        return replace(context, trace=None)
+    return context
 
 
 def note_lookups(trace: Trace, memories: Sequence[Memory]) -> None:

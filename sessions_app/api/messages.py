@@ -117,7 +117,7 @@ class Messages(AgentResource):
 
         def render(rows: Sequence[Message]) -> list[Any]:
             return [
-                {**message_json(row), "trace": row.trace_id, **row.details}
+                {**message_json(row), "trace": row.trace_id, **row.tool_details}
                 if row.notebook_id == notebook.pk
                 else {**message_json(row), "trace": None}
                 for row in rows

@@ -162,6 +162,7 @@ class Reception:
             drafts=placed,
             history=history,
             reply_to=reply_to,
+            follow_up=False,
         )
         self.outcomes += posted.commands
         return posted.messages

@@ -48,9 +48,17 @@ def begin_turn(
     session: Session,
     message: Message,
     budget_tokens: int = DEFAULT_BUDGET,
+    replay: bool = True,
+    record: bool = True,
 ) -> Turn:
     context = build_context(
-        actor=actor, notebook=notebook, session=session, turn=message, budget_tokens=budget_tokens
+        actor=actor,
+        notebook=notebook,
+        session=session,
+        turn=message,
+        budget_tokens=budget_tokens,
+        replay=replay,
+        record=record,
     )
     return Turn(actor, notebook, session, message, context)
 

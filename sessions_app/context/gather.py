@@ -22,7 +22,12 @@ MOST_SIBLINGS = 5
 
 
 def gather(
-    reach: Reach, session: Session | None, turn: Message | None, query: str | None = None
+    reach: Reach,
+    session: Session | None,
+    turn: Message | None,
+    query: str | None = None,
+    *,
+    replay: bool = True,
 ) -> tuple[Material, dict[UUID, Memory]]:
     notebook, agent = reach.notebook, reach.notebook.agent
     material = Material(instructions=agent.instructions)
@@ -35,7 +40,7 @@ def gather(
         asked = query if query is not None else turn.content if turn else ""
         memories = _add_memories(material, reach, asked)
     if session:
-        _add_session(material, reach, session, turn)
+        _add_session(material, reach, session, turn, replay=replay)
     return material, memories
 
 
@@ -62,13 +67,15 @@ def _line(memory: Memory, why: Why, score: float | None) -> MemoryLine:
     return MemoryLine(memory.pk, memory.version, memory.text, day, why, score)
 
 
-def _add_session(material: Material, reach: Reach, session: Session, turn: Message | None) -> None:
+def _add_session(
+    material: Material, reach: Reach, session: Session, turn: Message | None, *, replay: bool
+) -> None:
     agent = reach.notebook.agent
     by_thread = session.thread or (session.channel.is_dm and agent.thread_scoped_sessions)
     material.session_model = "session_per_thread" if by_thread else "session_per_channel"
     for canvas in session.channel.claim(_canvas(session.channel_id)):
         material.canvas = Document(canvas.text, canvas.version)
-    if agent.add_history_to_messages:
+    if replay and agent.add_history_to_messages:
         material.runs = read_runs(session, reach, turn, count=agent.num_history_runs)
     if agent.create_session_summary and _summary_adds_something(session, material):
         material.summary = session.summary

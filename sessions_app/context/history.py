@@ -71,7 +71,7 @@ def _line(message: Message, reach: Reach, turn: Message | None, outdated: set[UU
         role=message.role,
         content=OUTDATED if message.pk in outdated else message.content,
         speaker=message.speaker,
-        details=message.details if own else {},
+        details=message.tool_details if own else {},
     )
 
 

@@ -1,4 +1,5 @@
 from datetime import datetime
+from typing import Any
 
 from django.db import models
 from django.db.models import Q
@@ -99,6 +100,11 @@ class Message(ChannelRecord):
     @property
     def author(self) -> str:
         return self.speaker or self.role
+
+    @property
+    def tool_details(self) -> dict[str, Any]:
+        """Without what a framework's adapter keeps there for itself."""
+        return {name: value for name, value in self.details.items() if name != "extra"}
 
     def redact(self) -> None:
         """Blank it, without saving. Its place in the conversation stays."""

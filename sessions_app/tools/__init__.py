@@ -9,7 +9,7 @@ from memories.limits import check_nested
 from sessions_app.tools import channels, memory, work
 from sessions_app.tools.definition import Binding, Result, Tool
 
-__all__ = ["TOOLS", "Binding", "Result", "Tool", "call_tool", "tools_for"]
+__all__ = ["TOOLS", "Binding", "Result", "Tool", "call_tool", "run_tool", "tools_for"]
 
 TOOLS = [
     value
@@ -24,10 +24,14 @@ def tools_for(binding: Binding) -> list[Tool]:
 
 
 def call_tool(binding: Binding, name: str, arguments: Any) -> Result:
+    for tool in tools_for(binding):
+        if tool.name == name:
+            return run_tool(binding, tool, arguments)
+    return Result("Error: no such tool is offered on this turn.", failed=True)
+
+
+def run_tool(binding: Binding, tool: Tool, arguments: Any) -> Result:
     """A refusal comes back as a failed result, in words that the model can act on."""
-    tool = next((tool for tool in tools_for(binding) if tool.name == name), None)
-    if tool is None:
-        return Result("Error: no such tool is offered on this turn.", failed=True)
     try:
         check_nested(arguments, field="arguments")
         return tool.function(binding, **dict(tool.arguments.model_validate(arguments)))
