@@ -16,7 +16,8 @@ from memories.recall.search import rank
 from memories.recall.terms import terms
 from memories.recall.vectors import embed_query
 
-MOST_READ = 20_000
+# Reading costs about 20 ms a thousand. Past this, the index still finds active ones by whole words.
+MOST_READ = {State.ACTIVE: 2_000, State.PENDING: 20_000, State.ARCHIVED: 20_000}
 # Each notebook has an index of its own, and an owner may have thousands of end users.
 MOST_RANKED = 4
 HITS_EACH = 100
@@ -27,18 +28,27 @@ BY_MEANING = 10
 class Matches:
     ids: list[UUID]
     by_words: bool
-    # True if there were more memories than it reads through.
+    # True if there are more memories than it reads through.
     partial: bool
 
 
 def find_matches(memories: QuerySet[Memory], query: str, *, state: State) -> Matches:
     """Those that hold every word, best first, or else a few that are close in meaning."""
-    latest = memories.filter(state=state).order_by("-last_used_at")[:MOST_READ]
     columns = ("pk", "notebook", "app", "sealed_text", "sealed_key", "sealed_topics")
-    rows = list(latest.values_list(*columns))
+    listed = memories.filter(state=state).values_list(*columns)
+    rows = list(listed.order_by("-last_used_at")[: MOST_READ[state]])
+    partial = len(rows) == MOST_READ[state]
     holders = Notebook.objects.filter(pk__in=memories.values("notebook"))
     notebooks = {notebook.pk: notebook for notebook in holders.select_related("account")}
     rows = [row for row in rows if row[1] in notebooks]
+
+    scores: dict[UUID, float] = {}
+    if state == State.ACTIVE and rows:
+        sizes = Counter(row[1] for row in rows)
+        foremost = sorted(notebooks.values(), key=lambda n: (bool(n.user_id), -sizes[n.pk]))
+        scores = _scores(foremost[:MOST_RANKED], query)
+    if partial and (unread := scores.keys() - {row[0] for row in rows}):
+        rows += listed.filter(pk__in=unread)
 
     words = [(word, terms(word)) for word in query.casefold().split()]
     literal = [
@@ -46,16 +56,11 @@ def find_matches(memories: QuerySet[Memory], query: str, *, state: State) -> Mat
         for pk, notebook, app, *sealed in rows
         if _holds(f"{app}\n{_searchable(notebooks[notebook], pk, *sealed)}", words)
     ]
-    scores: dict[UUID, float] = {}
-    if state == State.ACTIVE and rows:
-        sizes = Counter(notebooks[row[1]] for row in rows)
-        foremost = sorted(sizes, key=lambda notebook: (bool(notebook.user_id), -sizes[notebook]))
-        scores = _scores(foremost[:MOST_RANKED], query)
 
     # Half a word means nothing, so what is merely close to it would be noise beside real matches.
     found = literal or [row[0] for row in rows if row[0] in scores]
     found.sort(key=lambda pk: scores.get(pk, 0), reverse=True)
-    return Matches(found[: None if literal else BY_MEANING], bool(literal), len(rows) == MOST_READ)
+    return Matches(found[: None if literal else BY_MEANING], bool(literal), partial)
 
 
 def _scores(notebooks: list[Notebook], query: str) -> dict[UUID, float]:

@@ -86,7 +86,7 @@ def _searched(filters: Filters, query: str) -> dict[str, Any]:
     return {
         "groups": [{"title": title, "count": len(matches.ids), "rows": best}] if best else [],
         "more_matches": len(matches.ids[PAGE_SIZE:]),
-        "searched_only": MOST_READ if matches.partial else None,
+        "searched_only": MOST_READ[filters.tab] if matches.partial else None,
     }
 
 

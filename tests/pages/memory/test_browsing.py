@@ -3,7 +3,8 @@ import pytest
 from memories.access import OPERATOR
 from memories.actions.housekeeping import housekeep
 from memories.actions.remember import remember
-from memories.models import Memory
+from memories.models import Memory, State
+from memories.views import finding
 from tests.pages.memory.visitor import leave_unused
 from tests.support.api import Api
 
@@ -68,6 +69,13 @@ def test_search_reaches_the_archive_and_every_end_user(visitor, api):
         api.for_user(f"user{number}").save(f"Locker {number} is mine.")
     assert len(visitor.search("locker")) == 6
     assert visitor.search("locker", user_id="user5") == ["Locker 5 is mine."]
+
+
+def test_search_finds_whole_words_past_those_that_it_reads_through(visitor, api, monkeypatch):
+    monkeypatch.setitem(finding.MOST_READ, State.ACTIVE, 2)
+    for text in ("The vault is in Ghent.", "The cat is called Miso.", "Invoices go out monthly."):
+        api.save(text)
+    assert visitor.search("ghent") == ["The vault is in Ghent."]
 
 
 def test_search_is_not_use_and_stays_out_of_addresses(visitor, api):
