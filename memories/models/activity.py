@@ -72,7 +72,7 @@ class Activity(models.Model):
 
     class Meta:
         verbose_name_plural = "activity"
-        indexes = [models.Index(fields=["owner", "-id"])]
+        indexes = [models.Index(fields=["owner", "-id"]), models.Index(fields=["verb", "at"])]
 
     def __str__(self) -> str:
         return self.get_verb_display()

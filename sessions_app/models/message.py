@@ -36,7 +36,9 @@ class Message(ChannelRecord):
     session = models.ForeignKey(
         Session, models.SET_NULL, null=True, related_name="messages", db_index=False
     )
-    notebook = models.ForeignKey(Notebook, models.SET_NULL, null=True, related_name="messages")
+    notebook = models.ForeignKey(
+        Notebook, models.SET_NULL, null=True, related_name="messages", db_index=False
+    )
     agent = models.ForeignKey(Agent, models.SET_NULL, null=True, related_name="+")
 
     role = models.CharField(max_length=16, choices=Role)
@@ -84,7 +86,8 @@ class Message(ChannelRecord):
             models.Index(fields=["session", "run"]),
             models.Index(fields=["channel", "changed"]),
             models.Index(fields=["channel", "thread", "position"]),
-            models.Index(fields=["learning", "notebook"]),
+            models.Index(fields=["notebook", "received_at"]),
+            models.Index(fields=["learning", "notebook", "received_at"]),
             models.Index(
                 fields=["vector_model"],
                 condition=Q(in_history=True, withheld=False),
