@@ -67,10 +67,12 @@ def test_a_model_that_hangs_leaves_the_worker_free_for_other_work(server, script
     scripted.says(*[hang] * len(people), purpose="learn")
     for api in people:
         api.chat().say("I live in Lisbon.")
+    wait_until(lambda: len(scripted.requests["learn"]) >= 4, "the model to be asked")
 
-    # Each message counts twice in the backlog until it is embedded. A task that waited for a
-    # thread would get one only when a call to the model timed out, after a minute.
-    wait_until(lambda: server.health().get("backlog") == len(people), "embedding", timeout=45)
+    # A task that waited for a thread would get one only when a call timed out, after a minute.
+    for number in range(2):
+        people[0].chat().reply(f"Noted, {number}.")
+        wait_until(lambda: server.health().get("backlog") == len(people), "embedding", timeout=25)
     people[0].save("Standup is at 09:15.")
     assert people[0].search("standup") == ["Standup is at 09:15."]
 
