@@ -84,6 +84,17 @@ def test_a_replayed_message_cannot_bring_it_back_but_saying_it_anew_does(api, ch
     assert api.texts() == [memory["text"]]
 
 
+def test_a_reply_that_gave_it_away_in_a_word_is_withheld_too(api, chat):
+    saved = api.save(SAID)
+    for answer in ("It is marzipan.", "Your locker is downstairs."):
+        chat.say("What is my locker code word?")
+        chat.context()
+        chat.reply(answer)
+    api.delete(f"memories/{saved['id']}/")
+    assert "marzipan" not in chat.prompt()
+    assert "downstairs" in chat.prompt()
+
+
 def test_stored_recall_results_are_erased(api, chat):
     saved = api.save(SAID)
     chat.say("What is it?")

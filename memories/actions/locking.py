@@ -17,6 +17,7 @@ from django.db.models import QuerySet
 from memories.access import Actor, check_notebook, find
 from memories.errors import NotFound
 from memories.models import Account, Channel, Memory, Notebook
+from memories.prepared import prepared
 
 
 @contextmanager
@@ -25,14 +26,26 @@ def writing(actor: Actor, notebook: Notebook) -> Iterator[Account]:
     with transaction.atomic():
         account = lock_account(notebook.account_id)
         # It may have been erased while this waited for the lock.
-        if not Notebook.objects.filter(pk=notebook.pk).exists():
+        if not _notebook_ids(notebook.pk):
             raise NotFound("notebook")
         yield account
 
 
 def lock_account(pk: UUID) -> Account:
-    accounts = Account.objects.select_for_update(of=["self"], no_key=True).select_related("owner")
-    return find(accounts, pk, what="notebook")
+    for account in _locked_accounts(pk):
+        return account
+    raise NotFound("notebook")
+
+
+@prepared
+def _locked_accounts(pk: UUID) -> QuerySet[Account]:
+    accounts = Account.objects.select_for_update(of=["self"], no_key=True)
+    return accounts.select_related("owner").filter(pk=pk)
+
+
+@prepared
+def _notebook_ids(pk: UUID) -> "QuerySet[Notebook, UUID]":
+    return Notebook.objects.filter(pk=pk).values_list("pk", flat=True)
 
 
 def lock_accounts(accounts: QuerySet[Account]) -> None:

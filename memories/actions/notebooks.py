@@ -8,6 +8,7 @@ from django.db.models import Q, QuerySet
 from memories.access import Actor, check_notebook
 from memories.actions.activity import log
 from memories.actions.channels import erase_channel
+from memories.actions.collisions import rerun_on_collision
 from memories.actions.locking import lock_account, writing
 from memories.errors import NotFound
 from memories.limits import check_name
@@ -54,6 +55,7 @@ def open_notebook(*, actor: Actor, agent: Agent, user_id: str = "") -> Notebook:
     return peek_notebook(actor=actor, agent=agent, user_id=user_id)
 
 
+@rerun_on_collision
 def erase_user(*, actor: Actor, notebook: Notebook) -> None:
     """Erase an end user: their notebook, channels, sessions, keys, and words in shared rooms."""
     if not notebook.user_id:

@@ -10,9 +10,9 @@ from django.utils import timezone
 
 from memories.access import Actor
 from memories.actions.collisions import rerun_on_collision
-from memories.actions.locking import writing
+from memories.actions.locking import lock_channels, writing
 from memories.errors import Invalid
-from memories.models import Forgotten, Notebook
+from memories.models import Channel, Forgotten, Notebook
 from memories.tasks import queue_on_commit
 from sessions_app import tasks
 from sessions_app.access import check_session, is_persons, latest_turn, others_present
@@ -66,6 +66,10 @@ def post_messages(
         for draft in drafts
     ]
     with writing(actor, notebook):
+        if any(command and command.action.startswith("forget") for command in commands):
+            # Forgetting reaches the notebook's other channels, and locks must come in one order.
+            spoken_in = Q(pk__in=notebook.messages.values("channel"))
+            lock_channels(Channel.objects.filter(spoken_in | Q(pk=session.channel_id)))
         lock_channel(session.channel)
         writer = Writer(notebook, session, drafts, history=history, reply_to=reply_to)
         outcomes = []

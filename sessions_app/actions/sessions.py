@@ -1,17 +1,20 @@
 """Finds the session that a channel and thread belong to, and resets it."""
 
 import uuid
+from uuid import UUID
 
 from django.db import transaction
-from django.db.models import F, Max
+from django.db.models import F, QuerySet
 
-from memories.access import Actor, check_channel, check_notebook, find
+from memories.access import Actor, check_channel, check_notebook
 from memories.actions.activity import log
 from memories.actions.collisions import rerun_on_collision
+from memories.errors import NotFound
 from memories.limits import THREAD_CHARS, check_name
 from memories.models import Channel, Notebook, Verb
+from memories.prepared import prepared
 from sessions_app.access import check_session
-from sessions_app.models import Participant, Session
+from sessions_app.models import Message, Participant, Session
 
 
 @rerun_on_collision
@@ -25,14 +28,13 @@ def open_session(
     agent = notebook.agent
     by_thread = agent.thread_scoped_sessions and not channel.is_dm
     thread = (thread or uuid.uuid4().hex) if by_thread else ""
-    sessions = channel.sessions.filter(agent=agent, thread=thread)
-    if not channel.shared and (session := sessions.first()):
+    if not channel.shared and (session := _existing(channel, agent.pk, thread)):
         return session, False
     with transaction.atomic():
         lock_channel(channel)
         if channel.shared and notebook.user_id:
             take_part(channel, notebook.person, notebook)
-        if session := sessions.first():
+        if session := _existing(channel, agent.pk, thread):
             return session, False
         session = Session(agent=agent, channel=channel, thread=thread)
         session.summary = ""
@@ -65,6 +67,8 @@ def drop_summary(session: Session) -> None:
 def take_part(channel: Channel, speaker: str, notebook: Notebook | None) -> None:
     """Note a speaker, with the notebook whose person they are. The channel must be locked."""
     account_id = notebook.account_id if notebook else None
+    if any(known or not account_id for known in _accounts_of(channel.pk, speaker)):
+        return
     participant, _ = Participant.objects.get_or_create(
         channel=channel, speaker=speaker, defaults={"account_id": account_id}
     )
@@ -74,9 +78,38 @@ def take_part(channel: Channel, speaker: str, notebook: Notebook | None) -> None
 
 
 def lock_channel(channel: Channel) -> None:
-    locked = Channel.objects.select_for_update(no_key=True).only("pk")
-    find(locked, channel.pk, what="channel", field="channel")
+    if not _locked(channel.pk):
+        raise NotFound("channel", field="channel")
 
 
 def last_position(channel: Channel) -> int:
-    return channel.messages.aggregate(last=Max("position"))["last"] or 0
+    return max(_last_positions(channel.pk), default=0)
+
+
+def _existing(channel: Channel, agent_id: UUID, thread: str) -> Session | None:
+    for session in _sessions(channel.pk, agent_id, thread):
+        session.channel = channel
+        return session
+    return None
+
+
+@prepared
+def _sessions(channel_id: UUID, agent_id: UUID, thread: str) -> QuerySet[Session]:
+    return Session.objects.filter(channel=channel_id, agent=agent_id, thread=thread)
+
+
+@prepared
+def _accounts_of(channel_id: UUID, speaker: str) -> "QuerySet[Participant, UUID | None]":
+    rows = Participant.objects.filter(channel=channel_id, speaker=speaker)
+    return rows.values_list("account", flat=True)
+
+
+@prepared
+def _locked(pk: UUID) -> "QuerySet[Channel, UUID]":
+    return Channel.objects.select_for_update(no_key=True).filter(pk=pk).values_list("pk", flat=True)
+
+
+@prepared
+def _last_positions(channel_id: UUID) -> "QuerySet[Message, int]":
+    latest = Message.objects.filter(channel=channel_id).order_by("-position")
+    return latest.values_list("position", flat=True)[:1]

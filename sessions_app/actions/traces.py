@@ -12,6 +12,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from memories.access import Actor, Reach, check_notebook
+from memories.actions.collisions import rerun_on_collision
 from memories.actions.erase import BATCH
 from memories.actions.locking import lock_account, writing
 from memories.actions.use import mark_used
@@ -37,6 +38,7 @@ class Context:
     trace: Trace | None
 
 
+@rerun_on_collision
 def build_context(
     *,
     actor: Actor,
@@ -79,11 +81,11 @@ def record_context(actor: Actor, context: Context) -> Context:
     try:
         with writing(actor, context.reach.notebook):
             _record(context.trace, context.prompt)
-            mark_used([context.memories[line.id] for line in context.prompt.memories])
     except OperationalError:
         # A full disk is no reason to leave the agent without its context.
         logger.exception("A context was given without its trace.")
         return replace(context, trace=None)
+    mark_used([context.memories[line.id] for line in context.prompt.memories])
     return context
 
 

@@ -27,7 +27,7 @@ from memories.signals import erasing_notebook, forgetting
 from memories.tasks import queue_on_commit
 from sessions_app import tasks
 from sessions_app.actions.sessions import drop_summary
-from sessions_app.models import Message, Role, Session
+from sessions_app.models import Message, Role, Session, TracedMemory, Why
 
 # Its sources are found however old. Other mentions mean reading messages, under the lock.
 MOST_SCANNED = 2000
@@ -48,6 +48,10 @@ class Mentions:
     def retold_in(self, text: str) -> bool:
         words = set(terms(text))
         return folded(text) in self._exact or any(known <= words for known in self._terms)
+
+    def shares_terms(self, text: str, *, beyond: str) -> bool:
+        new = set(terms(text)) - set(terms(beyond))
+        return any(known & new for known in self._terms)
 
     def quoted_in(self, text: str) -> bool:
         text = folded(text)
@@ -82,6 +86,8 @@ def drop_forgotten(
         if source.role == Role.USER
         for reply in messages.filter(session=source.session_id, run=source.run)
     }
+
+    retellings |= _answers_drawn_from(messages, memory_ids, mentions)
 
     quotes = {m for m in retellings - sources if mentions.quoted_in(_words_of(m))}
     blank = recall_results | {message for message in quotes if not message.in_history}
@@ -142,6 +148,23 @@ def withhold(messages: Iterable[Message], *, redact: bool = False) -> None:
                 _drop_evidence(Source.objects.filter(message_id__in=batch))
         summarised = {message.session_id for message in rows if message.in_history}
         _rebuild_summaries(channel.sessions.filter(pk__in=summarised))
+
+
+def _answers_drawn_from(
+    messages: QuerySet[Message], memory_ids: Sequence[UUID], mentions: Mentions
+) -> set[Message]:
+    """Replies such as "It's 4417", which tell of a memory that they were given in a word or two."""
+    looked_up = TracedMemory.objects.filter(memory__in=memory_ids, included=True).filter(
+        Q(score__isnull=False) | Q(why=Why.RECALLED)
+    )
+    replies = messages.filter(trace__in=looked_up.values("trace"))
+    return {
+        reply
+        for reply in replies.prefetch_related("trace__turn__channel")[:MOST_SCANNED]
+        if reply.trace
+        and reply.trace.turn
+        and mentions.shares_terms(_words_of(reply), beyond=_words_of(reply.trace.turn))
+    }
 
 
 def _lock_channels_of(messages: Iterable[Message]) -> set[UUID]:
