@@ -43,7 +43,10 @@ def prepared(build: Callable[P, "QuerySet[Any, Row]"]) -> Callable[P, list[Row]]
     def compile_select(*slots: Any) -> Any:
         queryset = build(*slots)  # type: ignore[call-arg]
         compiler = queryset.query.get_compiler(DEFAULT_DB_ALIAS)
-        return (queryset, compiler), compiler.as_sql()
+        statement = compiler.as_sql()
+        converters = compiler.get_converters([column[0] for column in compiler.select])
+        compiler.get_converters = lambda expressions: converters
+        return (queryset, compiler), statement
 
     statement_for = _statements(compile_select)
 

@@ -1,5 +1,6 @@
 import pytest
-from django.db import transaction
+from django.db import connection, transaction
+from django.test.utils import CaptureQueriesContext
 
 from memories.access import OPERATOR, Reach
 from memories.actions.forget import forget
@@ -101,6 +102,20 @@ def test_the_index_survives_a_rollback_that_it_saw(api):
         "The depot is in Ghent.",
         "The depot opens at nine.",
     ]
+
+
+@pytest.mark.skipif(connection.vendor != "sqlite", reason="reads SQLite's query plans")
+def test_a_search_reads_its_results_by_id_and_walks_no_other_memory(api, chat):
+    for number in range(12):
+        api.save(f"Depot {number} opens at nine.")
+    api.search("depot")
+    for fields in ({}, {"channel": chat.channel}):
+        with CaptureQueriesContext(connection) as queries:
+            api.search("depot", **fields)
+        [read] = [q["sql"] for q in queries if q["sql"].startswith('SELECT "memories_memory"')]
+        with connection.cursor() as cursor:
+            [step] = cursor.execute(f"EXPLAIN QUERY PLAN {read}").fetchall()
+        assert step[-1].endswith("(id=?)")
 
 
 def test_the_cache_keeps_to_its_bound_and_still_answers(api, settings):

@@ -1,9 +1,10 @@
 """Keeps an account within its cap. The account must be locked."""
 
 from collections import defaultdict
+from typing import Any
 from uuid import UUID
 
-from django.db.models import QuerySet
+from django.db.models import Count, QuerySet
 from django.utils import timezone
 
 from memories.access import Actor
@@ -11,6 +12,7 @@ from memories.actions.activity import log, log_each
 from memories.actions.erase import erase, in_batches
 from memories.errors import Conflict
 from memories.models import Account, Memory, Notebook, Reason, State, Verb
+from memories.prepared import prepared
 
 # The archive and the review queue each hold this many times the cap.
 LIST_FACTOR = 5
@@ -25,7 +27,13 @@ def eviction_order(account: Account) -> QuerySet[Memory]:
 
 def excess(account: Account, state: State) -> int:
     room = account.owner.cap * (1 if state == State.ACTIVE else LIST_FACTOR)
-    return max(0, account.memories.filter(state=state).count() - room)
+    return max(0, sum(_count(account.pk, state.value)) - room)
+
+
+@prepared
+def _count(account_id: UUID, state: str) -> "QuerySet[Any, int]":
+    counted = Memory.objects.filter(account=account_id, state=state).values("state")
+    return counted.annotate(count=Count("*")).values_list("count", flat=True)
 
 
 def make_room(actor: Actor, account: Account, *, keep: Memory) -> list[UUID]:

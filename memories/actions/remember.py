@@ -4,6 +4,8 @@ from dataclasses import dataclass, field
 from typing import Unpack
 from uuid import UUID
 
+from django.db.models import QuerySet
+
 from memories.access import Actor
 from memories.actions.activity import log
 from memories.actions.attributes import Attributes, Citation, assign, check_memory, cite
@@ -14,6 +16,7 @@ from memories.actions.restore import activate
 from memories.actions.revise import revise, write
 from memories.models import Account, Memory, Notebook, Origin, Reason, State, Verb
 from memories.models.memory import UNASKED_ORIGINS, key_digest, text_digest
+from memories.prepared import prepared
 from memories.recall.vectors import Embedding, embed
 
 
@@ -75,13 +78,14 @@ def _find_existing(
     notebook: Notebook, text: str, attributes: Attributes, replacing: Memory | None
 ) -> tuple[Memory | None, Memory | None]:
     """The memory that already says this, and the one that this is a new version of."""
-    in_scope = notebook.memories.filter(channel=attributes.get("channel"))
-    digest = text_digest(notebook, text)
+    channel_id = channel.pk if (channel := attributes.get("channel")) else None
+    twins = notebook.claim(_with_text(notebook.pk, channel_id, text_digest(notebook, text)))
     # Sorted here, since ORDER BY would tempt the database away from the digest's index.
-    twins = sorted(in_scope.filter(text_digest=digest), key=lambda twin: twin.state)
+    twins.sort(key=lambda twin: twin.state)
     outdated = None
     if key := attributes.get("key"):
-        outdated = next(iter(in_scope.filter(key_digest=key_digest(notebook, key))), None)
+        keyed = _with_key(notebook.pk, channel_id, key_digest(notebook, key))
+        outdated = next(iter(notebook.claim(keyed)), None)
     elif replacing:
         outdated = notebook.memories.filter(pk=replacing.pk).first()
 
@@ -92,6 +96,16 @@ def _find_existing(
     elif outdated:
         twins = [twin for twin in twins if twin.state != State.ARCHIVED or twin == outdated]
     return next(iter(twins), None), outdated
+
+
+@prepared
+def _with_text(notebook_id: UUID, channel_id: UUID | None, digest: str) -> QuerySet[Memory]:
+    return Memory.objects.filter(notebook=notebook_id, channel=channel_id, text_digest=digest)
+
+
+@prepared
+def _with_key(notebook_id: UUID, channel_id: UUID | None, digest: str) -> QuerySet[Memory]:
+    return Memory.objects.filter(notebook=notebook_id, channel=channel_id, key_digest=digest)
 
 
 def _restate(actor: Actor, memory: Memory, origin: Origin, attributes: Attributes) -> Memory:

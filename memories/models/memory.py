@@ -66,7 +66,7 @@ class Memory(NotebookRecord):
     # A copy of the notebook's account, so that one index answers for the cap and for eviction.
     account = models.ForeignKey(Account, models.CASCADE, related_name="memories", db_index=False)
     channel = models.ForeignKey(
-        Channel, models.CASCADE, null=True, blank=True, related_name="memories"
+        Channel, models.CASCADE, null=True, blank=True, related_name="memories", db_index=False
     )
 
     sealed_text = models.BinaryField()
@@ -93,7 +93,7 @@ class Memory(NotebookRecord):
     reason = models.CharField(max_length=16, choices=Reason, blank=True)
     # A proposed revision waits as a pending memory of its own, so the current text stays in use.
     replaces = models.ForeignKey(
-        "self", models.CASCADE, null=True, blank=True, related_name="proposals"
+        "self", models.CASCADE, null=True, blank=True, related_name="proposals", db_index=False
     )
 
     version = models.PositiveIntegerField(default=1)
@@ -112,6 +112,10 @@ class Memory(NotebookRecord):
             models.Index(fields=["notebook", "text_digest"]),
             models.Index(fields=["notebook", "key_digest"]),
             models.Index(fields=["notebook", "kind", "state"]),
+            # Nearly every row has null here. SQLite would take a full index for a way to find
+            # "channel IS NULL", and so walk every owner's memories on each search.
+            models.Index(fields=["channel"], condition=Q(channel__isnull=False), name="scoped"),
+            models.Index(fields=["replaces"], condition=Q(replaces__isnull=False), name="proposed"),
         ]
         constraints = [
             models.CheckConstraint(

@@ -33,7 +33,7 @@ def search(reach: Reach, query: str, *, limit: int) -> list[Found]:
 
 @prepared
 def _memories(ids: list[UUID], channel_id: UUID | None, narrow: bool) -> QuerySet[Memory]:
-    # By id alone: given the notebook too, SQLite walks all its memories instead.
+    # Not by notebook too, or SQLite walks all its memories. `claim` checks that afterwards.
     return Memory.objects.filter(within_reach(channel_id, narrow), pk__in=ids)
 
 

@@ -8,6 +8,7 @@ can reach the plaintext, so neither can `update()`, `dumpdata` or a logged query
 """
 
 import json
+from functools import cached_property, lru_cache
 from typing import Any, Generic, Self, TypeVar, overload
 
 import numpy as np
@@ -53,7 +54,15 @@ class Sealed(property, Generic[T]):
 
     def _place(self, pk: object) -> str:
         # Part of the stored format: renaming a model or an attribute means sealing it anew.
-        return f"{self.model._meta.label_lower}:{pk}:{self.name}"
+        return f"{self._label}:{_spelled(pk)}:{self.name}"
+
+    @cached_property
+    def _label(self) -> str:
+        return self.model._meta.label_lower
+
+
+# A row's fields are opened one after another, and spelling its id costs more than opening one.
+_spelled = lru_cache(maxsize=64)(str)
 
 
 class SealedText(Sealed[str]):
