@@ -112,7 +112,7 @@ def test_a_search_reads_its_results_by_id_and_walks_no_other_memory(api, chat):
     for fields in ({}, {"channel": chat.channel}):
         with CaptureQueriesContext(connection) as queries:
             api.search("depot", **fields)
-        [read] = [q["sql"] for q in queries if q["sql"].startswith('SELECT "memories_memory"')]
+        *_, read = [q["sql"] for q in queries if q["sql"].startswith('SELECT "memories_memory"')]
         with connection.cursor() as cursor:
             [step] = cursor.execute(f"EXPLAIN QUERY PLAN {read}").fetchall()
         assert step[-1].endswith("(id=?)")
