@@ -1,5 +1,5 @@
 PYTHON ?= python3
-MARKERS ?= not slow
+MARKERS ?= not slow and not browser
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 
