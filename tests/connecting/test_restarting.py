@@ -48,7 +48,7 @@ def calling(server, tokens, connection, official, scripted, peers_use_the_script
     return calling
 
 
-pytestmark = pytest.mark.usefixtures("calling")
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("calling")]
 
 
 def test_the_mcp_client_recalls_what_it_saved(server, tokens):

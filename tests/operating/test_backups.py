@@ -16,7 +16,7 @@ from memories.models import Owner
 from memories.sealing.master import keyring
 from tests.admin.staff import SECRET, Staff, fill
 
-pytestmark = pytest.mark.django_db(transaction=True)
+pytestmark = [pytest.mark.slow, pytest.mark.django_db(transaction=True)]
 
 
 @pytest.fixture

@@ -3,6 +3,8 @@ import pytest
 
 from tests.support.server import Server
 
+pytestmark = pytest.mark.slow
+
 BEHIND_PROXY = {
     "BUZZSITE_BEHIND_TLS_PROXY": "true",
     "BUZZSITE_ALLOWED_HOSTS": "memory.example.com",

@@ -39,6 +39,7 @@ def test_no_other_user_can_read_its_files(server):
     assert [p for p in paths if p.exists() and stat.S_IMODE(p.stat().st_mode) & 0o077] == []
 
 
+@pytest.mark.slow
 def test_a_model_hub_that_never_answers_does_not_stop_the_start(tmp_path):
     with socket.create_server(("127.0.0.1", 0)) as silent:
         hanging = {"HF_HOME": tmp_path / "models", "HF_HUB_CACHE": tmp_path / "models"}

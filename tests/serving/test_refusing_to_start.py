@@ -6,6 +6,8 @@ import pytest
 
 from tests.support.server import Server, free_port
 
+pytestmark = pytest.mark.slow
+
 KEYWORDS_ONLY = {"BUZZSITE_EMBEDDING_MODEL": "none"}
 
 

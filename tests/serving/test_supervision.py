@@ -7,6 +7,8 @@ import pytest
 from buzzsite.serving import supervisor
 from tests.support.server import Server, wait_until
 
+pytestmark = pytest.mark.slow
+
 KEYWORDS_ONLY = {"BUZZSITE_EMBEDDING_MODEL": "none"}
 
 
