@@ -2,9 +2,7 @@
 
 from dataclasses import replace
 
-from django.db.models import Q
-
-from memories.access import Actor, Reach
+from memories.access import Actor, Reach, in_scope
 from memories.actions.attributes import Attributes, Citation
 from memories.actions.remember import Saved, remember
 from memories.models import Kind, Memory, Origin, Reason
@@ -87,8 +85,8 @@ def file_statement(
 
 def neighbours(reach: Reach, text: str) -> list[Memory]:
     """The memories, in any state, that this text might concern. The latest come first."""
-    seen = Q(channel=None, shareable=True) if reach.narrow else Q(channel=None)
-    rows = reach.notebook.memories.filter(seen | Q(channel=reach.channel)).defer("sealed_vector")
+    seen = in_scope(reach.channel_id, reach.narrow)
+    rows = reach.notebook.memories.filter(seen).defer("sealed_vector")
     latest = list(rows.order_by("-changed")[:MOST_NEIGHBOURS])
     if len(latest) < MOST_NEIGHBOURS or not text.strip():
         return latest
