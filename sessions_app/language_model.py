@@ -1,7 +1,7 @@
 """Calls the operator's OpenAI-compatible server. Nobody else can choose its address."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any
@@ -13,7 +13,13 @@ from memories.models import Agent
 
 if TYPE_CHECKING:
     from openai import OpenAI
+    from openai.types.chat import ChatCompletion
 
+# A dozen proposals take about 1,000 tokens. The rest is for a model that thinks first.
+REPLY_TOKENS = 4096
+# Most servers know only the first name, and OpenAI's reasoning models only the second. A server
+# that refuses both has a context too small for the limit, and so stops sooner by itself.
+LIMIT_NAMES = ("max_tokens", "max_completion_tokens")
 # Some servers leave out the opening tag, having put it in the prompt.
 THINKING = re.compile(r"\A.*</think>|<think>.*\Z", re.DOTALL)
 
@@ -53,19 +59,29 @@ def client() -> "OpenAI":
 
 def ask(agent: Agent, system: str, user: str, **options: Any) -> str:
     """One whole answer, without the model's thinking."""
+    messages = [{"role": "system", "content": system}, {"role": "user", "content": user}]
     with failures():
-        reply = client().chat.completions.create(
-            model=model_name(agent),
-            messages=[{"role": "system", "content": system}, {"role": "user", "content": user}],
-            **options,
-        )
-        choice = reply.choices[0]
+        choice = _complete({"model": model_name(agent), "messages": messages, **options}).choices[0]
         answer = UNSTORABLE.sub("", THINKING.sub("", choice.message.content or "")).strip()
     if choice.finish_reason == "length":
         raise ModelFailure("model_cut_off")
     if not answer:
         raise ModelFailure("model_empty_reply")
     return answer
+
+
+def _complete(request: dict[str, Any]) -> "ChatCompletion":
+    """A small model can repeat itself until the timeout, so its reply is limited."""
+    from openai import BadRequestError
+
+    create: Callable[..., ChatCompletion] = client().chat.completions.create
+    for name in () if request.keys() & LIMIT_NAMES else LIMIT_NAMES:
+        try:
+            return create(**request, **{name: REPLY_TOKENS})
+        except BadRequestError as refusal:
+            if "tokens" not in refusal.message:
+                raise
+    return create(**request)
 
 
 @contextmanager

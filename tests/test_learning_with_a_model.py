@@ -7,6 +7,7 @@ from django.db import connection
 from django.utils import timezone
 
 from memories.models import Activity
+from sessions_app.language_model import REPLY_TOKENS
 from sessions_app.learning.learn import MODEL_ATTEMPTS
 from tests.support.api import run_worker
 from tests.support.scripted_model import Reply, proposals
@@ -173,6 +174,19 @@ def test_retry_after_is_honoured(chat, model, time_machine):
 def test_a_server_that_takes_no_schema_is_asked_without_one(chat, model):
     assert len(learn(chat, model, Reply(status=400), GOOD)) == 1
     assert ["response_format" in request for request in model.requests["learn"]] == [True, False]
+
+
+def test_learning_and_summaries_limit_the_models_reply(chat, model):
+    learn(chat, model, GOOD)
+    [learning], [summary] = model.requests["learn"], model.requests["summarise"]
+    assert learning["max_tokens"] == summary["max_tokens"] == REPLY_TOKENS
+
+
+def test_a_server_that_refuses_the_limit_is_asked_by_its_other_name_then_without(chat, model):
+    refusal = Reply("That number of tokens is not supported.", status=400)
+    assert len(learn(chat, model, refusal, refusal, GOOD)) == 1
+    limits = [[name for name in asked if "tokens" in name] for asked in model.requests["learn"]]
+    assert limits == [["max_tokens"], ["max_completion_tokens"], []]
 
 
 def test_when_the_model_never_answers_our_own_reader_takes_the_message(chat, model, time_machine):
