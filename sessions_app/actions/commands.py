@@ -16,6 +16,7 @@ from memories.recall.search import search
 from sessions_app.access import is_public, reach_of
 from sessions_app.actions.withhold import withhold
 from sessions_app.learning.filing import file_statement, neighbours
+from sessions_app.learning.lateness import known_before, said_after
 from sessions_app.learning.learn import catch_up
 from sessions_app.learning.reading import (
     Command,
@@ -147,9 +148,15 @@ class Request:
         text = to_remember(updated, self.message, evidence="").text
         if refusal := self._refuse_replay(text):
             return refusal
-        if self.message.sent_at < min(targets[0].observed_at, targets[0].updated_at):
+        if said_after(self.message, targets[0]):
             return Outcome("refused", "I didn't change that, because I know something more recent.")
-        memory = revise(actor=self.actor, memory=targets[0], text=text, origin=Origin.COMMAND)
+        memory = revise(
+            actor=self.actor,
+            memory=targets[0],
+            text=text,
+            origin=Origin.COMMAND,
+            observed_at=targets[0].observed_at if text == targets[0].text else self.message.sent_at,
+        )
         cite(memory, Citation(self.message.pk, self._evidence(self.command.text)))
         now = f" It now says: {_quote(memory)}" if self._shown([memory]) else ""
         return Outcome("update", f"Updated.{now}", [memory])
@@ -158,6 +165,9 @@ class Request:
         if not self.command.target:
             return self._ask_which(list(self.showable.memories().order_by("-updated_at")[:3]))
         targets = self._targets([State.ACTIVE]) or self._targets([State.PENDING, State.ARCHIVED])
+        if targets and not (targets := [m for m in targets if not said_after(self.message, m)]):
+            reply = "I didn't forget that, because I was told it after this message was sent."
+            return Outcome("refused", reply) if self.command.certain else None
         if len(targets) != 1:
             return self._clarify("forget", targets)
         if not self.command.certain or is_offhand(self.command.target, targets[0].text):
@@ -176,9 +186,12 @@ class Request:
         if not (self.command.confirmed and self._was_asked_to_confirm()):
             warning = "That erases all I remember for you, for good."
             return Outcome("clarify", f"{warning} To go ahead, say “Yes, forget everything”.")
-        memories = self.notebook.memories.all()
+        memories = known_before(self.message, self.notebook)
         count = forget_many(actor=self.actor, notebook=self.notebook, memories=memories)
-        return Outcome("forget", f"Done. I've forgotten everything: {count} in all.")
+        reply = f"Done. I've forgotten everything: {count} in all."
+        if self.notebook.memories.exists():
+            reply += " I kept what I was told after this message was sent."
+        return Outcome("forget", reply)
 
     def _was_asked_to_confirm(self) -> bool:
         earlier = self.notebook.messages.filter(

@@ -9,6 +9,7 @@ from memories.models import Kind, Memory, Origin, Reason
 from memories.models.memory import STANDING_KINDS, folded, key_digest
 from memories.models.tombstone import was_forgotten
 from memories.recall.search import search
+from sessions_app.learning.lateness import corrected_after, said_after
 from sessions_app.learning.reading import Candidate, reads_like_orders, restates, supersedes
 from sessions_app.models import Message, Role
 
@@ -52,12 +53,14 @@ def file_statement(
 ) -> Saved | None:
     """Restate, revise or add. None if what is known outranks it. Hold the account's lock."""
     text, channel = candidate.text, reach.channel if candidate.channel_only else None
-    known = [memory for memory in neighbours(reach, text) if not memory.replaces_id]
+    known = nearby = [memory for memory in neighbours(reach, text) if not memory.replaces_id]
     if origin == Origin.COMMAND or channel:  # The person chose the scope.
         known = [memory for memory in known if memory.channel_id == (channel and channel.pk)]
     same, outdated = _counterparts(reach, candidate, known)
     outdated = None if same else replacing or outdated
-    if (candidate.only_revises and not outdated) or _is_overtaken(reach, message, text, outdated):
+    if candidate.only_revises and not outdated:
+        return None
+    if (outdated and said_after(message, outdated)) or corrected_after(message, text, nearby):
         return None
     if outdated and origin == Origin.TOOL_RESULT and outdated.origin != Origin.TOOL_RESULT:
         return None
@@ -113,16 +116,3 @@ def _counterparts(
         if supersedes(text, old):
             return None, memory
     return None, None
-
-
-def _is_overtaken(reach: Reach, message: Message, text: str, outdated: Memory | None) -> bool:
-    """A late or replayed message must not undo a correction made since it was sent."""
-    if outdated and message.sent_at < min(outdated.observed_at, outdated.updated_at):
-        return True
-    notebook = reach.notebook
-    corrected = notebook.memories.filter(version__gt=1, updated_at__gt=message.sent_at)
-    return any(
-        folded(revision.text) == folded(text) != folded(memory.text)
-        for memory in corrected.prefetch_related("revisions")[:MOST_NEIGHBOURS]
-        for revision in memory.revisions.all()
-    )
