@@ -1,5 +1,6 @@
 """All that happens before the model is called: the turn is stored, and its context is added."""
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Any
 from uuid import UUID
@@ -13,6 +14,7 @@ from memories.actions.channels import open_channel
 from memories.errors import Invalid, Unavailable
 from memories.models import Channel, ChannelKind, Notebook, Via
 from memories.prepared import prepared
+from memories.recall.vectors import Query, embed_query
 from sessions_app.access import may_replay
 from sessions_app.actions.traces import Context, build_context
 from sessions_app.chat.intake import Intake, take_in
@@ -30,6 +32,9 @@ OUTCOME = (
     "The person's last message asked something of your memory. It has been dealt with, so call no "
     "tool for it. Tell them the outcome, and claim no more than it says:\n{}"
 )
+
+# The embedder runs outside the GIL, so it can work on the turn while that is being stored.
+_embedding = ThreadPoolExecutor(thread_name_prefix="embedding")
 
 
 @dataclass(frozen=True)
@@ -51,13 +56,16 @@ def prepare(head: HttpRequest, body: bytes) -> Prepared:
     asked = request.exchanges[-1].asked if request.exchanges else None
     if not has_model() and not (asked and parse_command(asked.content)):
         raise no_model()
+    searches = caller.agent.enable_user_memories
+    embedding = _embedding.submit(embed_query, asked.content) if asked and searches else None
     notebook = caller.notebook()
     intake = _take_in(caller, notebook, request)
     if not has_model() and not intake.outcome:
         raise no_model()
 
     brings_history = len(request.exchanges) > 1
-    turn, context = _begin(caller, notebook, intake, replay=not brings_history)
+    embedded = embedding.result() if embedding else None
+    turn, context = _begin(caller, notebook, intake, embedded, replay=not brings_history)
     system = context.prompt.system
     if intake.outcome:
         system += "\n\n" + OUTCOME.format(defuse(intake.outcome))
@@ -112,7 +120,7 @@ def _default_dms(account_id: UUID, agent_id: UUID) -> QuerySet[Channel]:
 
 
 def _begin(
-    caller: Caller, notebook: Notebook, intake: Intake, *, replay: bool
+    caller: Caller, notebook: Notebook, intake: Intake, embedded: Query | None, *, replay: bool
 ) -> tuple[Turn | None, Context]:
     if intake.turn:
         turn = begin_turn(
@@ -122,6 +130,7 @@ def _begin(
             message=intake.turn,
             replay=replay,
             record=False,
+            embedded=embedded,
         )
         return turn, turn.context
     if caller.speaker not in ("", notebook.person):

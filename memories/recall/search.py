@@ -21,9 +21,10 @@ class Found:
     relevant: bool
 
 
-def search(reach: Reach, query: str, *, limit: int) -> list[Found]:
+def search(reach: Reach, query: str | Query, *, limit: int) -> list[Found]:
     """The best matches within a turn's reach. This alone is not use."""
-    hits = rank(reach.notebook, embed_query(query), limit=limit, groups=reach.groups())
+    asked = query if isinstance(query, Query) else embed_query(query)
+    hits = rank(reach.notebook, asked, limit=limit, groups=reach.groups())
     if not hits:
         return []
     rows = _memories([hit.id for hit in hits], reach.channel_id, reach.narrow)

@@ -2,10 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from datetime import timedelta
+from datetime import datetime, timedelta
 from functools import cached_property
+from typing import Any
+from uuid import UUID
 
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from memories.access import Actor
@@ -13,6 +15,7 @@ from memories.actions.collisions import rerun_on_collision
 from memories.actions.locking import lock_channels, writing
 from memories.errors import Invalid
 from memories.models import Channel, Forgotten, Notebook
+from memories.prepared import prepared_update
 from memories.tasks import queue_on_commit
 from sessions_app import tasks
 from sessions_app.access import check_session, is_persons, latest_turn, others_present
@@ -82,12 +85,16 @@ def post_messages(
                     outcomes.append(outcome)
                     writer.notice_withholding(message)
         writer.flush()
-        now = timezone.now()
-        due = now if notebook.agent.create_session_summary else None
-        Session.objects.filter(pk=session.pk).update(updated_at=now, summary_due_at=due)
+        _touch(session.pk, timezone.now(), notebook.agent.create_session_summary)
         if follow_up:
             queue_on_commit(tasks.follow_up, session.pk, notebook.pk)
     return Posted(writer.messages, outcomes)
+
+
+@prepared_update
+def _touch(pk: UUID, now: datetime, summarised: bool) -> tuple[QuerySet[Session], dict[str, Any]]:
+    due = now if summarised else None
+    return Session.objects.filter(pk=pk), {"updated_at": now, "summary_due_at": due}
 
 
 class Writer:

@@ -18,6 +18,7 @@ from memories.actions.locking import lock_account, writing
 from memories.actions.use import mark_used
 from memories.models import Memory, Notebook
 from memories.prepared import prepared
+from memories.recall.vectors import Query
 from sessions_app.access import check_session, reach_of, reach_without_turn
 from sessions_app.context.assemble import Prompt, assemble
 from sessions_app.context.gather import gather
@@ -45,7 +46,7 @@ def build_context(
     notebook: Notebook,
     session: Session | None,
     turn: Message | None = None,
-    query: str | None = None,
+    query: str | Query | None = None,
     budget_tokens: int = DEFAULT_BUDGET,
     replay: bool = True,
     record: bool = True,

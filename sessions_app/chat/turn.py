@@ -9,6 +9,7 @@ from dataclasses import dataclass
 
 from memories.access import Actor
 from memories.models import Notebook
+from memories.recall.vectors import Query
 from sessions_app.access import is_public
 from sessions_app.actions.drafts import Draft
 from sessions_app.actions.messages import post_messages
@@ -50,12 +51,15 @@ def begin_turn(
     budget_tokens: int = DEFAULT_BUDGET,
     replay: bool = True,
     record: bool = True,
+    embedded: Query | None = None,
 ) -> Turn:
+    """`embedded` is what was sent. It is of no use if the stored turn differs, as when blanked."""
     context = build_context(
         actor=actor,
         notebook=notebook,
         session=session,
         turn=message,
+        query=embedded if embedded and embedded.text == message.content else None,
         budget_tokens=budget_tokens,
         replay=replay,
         record=record,

@@ -10,6 +10,7 @@ from memories.models import CoreVersion, Memory
 from memories.models.memory import STANDING_KINDS
 from memories.prepared import prepared
 from memories.recall.search import search
+from memories.recall.vectors import Query
 from sessions_app.access import siblings_of
 from sessions_app.actions.task_notes import task_of
 from sessions_app.context.history import read_runs
@@ -25,7 +26,7 @@ def gather(
     reach: Reach,
     session: Session | None,
     turn: Message | None,
-    query: str | None = None,
+    query: str | Query | None = None,
     *,
     replay: bool = True,
 ) -> tuple[Material, dict[UUID, Memory]]:
@@ -44,8 +45,9 @@ def gather(
     return material, memories
 
 
-def _add_memories(material: Material, reach: Reach, query: str) -> dict[UUID, Memory]:
-    found = search(reach, query, limit=MOST_RELEVANT) if query.strip() else []
+def _add_memories(material: Material, reach: Reach, query: str | Query) -> dict[UUID, Memory]:
+    words = query.text if isinstance(query, Query) else query
+    found = search(reach, query, limit=MOST_RELEVANT) if words.strip() else []
     scores = {match.memory.pk: match.score for match in found if match.relevant}
     memories = {match.memory.pk: match.memory for match in found if match.relevant}
     material.relevant = [_line(memories[pk], Why.RELEVANT, score) for pk, score in scores.items()]
@@ -63,7 +65,7 @@ def _add_memories(material: Material, reach: Reach, query: str) -> dict[UUID, Me
 
 
 def _line(memory: Memory, why: Why, score: float | None) -> MemoryLine:
-    day = timezone.localdate(memory.observed_at)
+    day = memory.observed_at.astimezone(timezone.get_default_timezone()).date()
     return MemoryLine(memory.pk, memory.version, memory.text, day, why, score)
 
 
