@@ -10,6 +10,7 @@ from a2wsgi.wsgi_typing import WSGIApp
 from django.core.wsgi import get_wsgi_application
 from django.urls import get_resolver
 
+from buzzsite.metrics.latency import timed_mount
 from buzzsite.mounts.loading import OnFirstUse
 from buzzsite.serving.bodies import call_with_whole_body
 from buzzsite.serving.threads import InThreads
@@ -33,8 +34,8 @@ async def warm_up() -> AsyncIterator[None]:
 
 # Routes that are served as ASGI, by path prefix. Every other path goes to Django.
 MOUNTS: dict[str, ASGIApp] = {
-    "/mcp": OnFirstUse("buzzsite.mcp.endpoint.application"),
-    "/v1/": OnFirstUse("buzzsite.completions.endpoint.application"),
+    "/mcp": timed_mount("/mcp", OnFirstUse("buzzsite.mcp.endpoint.application")),
+    "/v1/": timed_mount("/v1/", OnFirstUse("buzzsite.completions.endpoint.application")),
 }
 
 # Entered in order when a web process starts, and left when it stops.

@@ -17,7 +17,9 @@ from bisect import bisect_left
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
+from a2wsgi.asgi_typing import ASGIApp, Receive, Send
 from django.conf import settings
 from django.core.exceptions import MiddlewareNotUsed
 from django.http import HttpRequest, HttpResponse
@@ -90,6 +92,24 @@ def middleware(get_response: Callable[[HttpRequest], HttpResponse]) -> Callable:
         route = f"/{request.resolver_match.route}" if request.resolver_match else "other"
         tally.observe(route, request.method, response.status_code, time.perf_counter() - began)
         return response
+
+    return timed
+
+
+def timed_mount(route: str, app: ASGIApp) -> ASGIApp:
+    """The middleware's twin, for what is served outside Django."""
+    if not settings.METRICS_TOKEN:
+        return app
+
+    async def timed(scope: Any, receive: Receive, send: Send) -> None:
+        began = time.perf_counter()
+
+        async def send_and_count(event: Any) -> None:
+            if event["type"] == "http.response.start":
+                tally.observe(route, scope["method"], event["status"], time.perf_counter() - began)
+            await send(event)
+
+        await app(scope, receive, send_and_count)
 
     return timed
 

@@ -84,3 +84,17 @@ def test_any_web_process_reports_the_requests_of_all(tmp_path):
 
         wait_until(both_have_answered, "requests to reach both processes")
         wait_until(lambda: all(counted() == len(sent) for _ in range(10)), "the counts to agree")
+
+
+@pytest.mark.slow
+def test_mcp_and_the_openai_endpoint_are_counted_too(tmp_path):
+    env = {"BUZZSITE_METRICS_TOKEN": TOKEN, "BUZZSITE_EMBEDDING_MODEL": "none"}
+    with Server(tmp_path, env, only="web") as server:
+        api = server.client(server.token("ada", "scout"))
+        api.get(f"{server.url}/v1/models")
+        api.get(f"{server.url}/v1/models/zanzibar")
+        api.post(f"{server.url}/mcp", headers={"Authorization": "Bearer wrong"})
+        text = api.get(f"{server.url}/metrics", headers=BEARER).text
+    assert "zanzibar" not in text
+    for route, status in (("/v1/", "200"), ("/v1/", "404"), ("/mcp", "401")):
+        assert value(text, f"{REQUESTS}_count", route=route, status=status) == 1
