@@ -1,5 +1,7 @@
 PYTHON ?= python3
 MARKERS ?= not slow and not browser
+# Files keep their order, so that each process starts a folder's shared server only once.
+PARALLEL := --numprocesses auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 
@@ -10,7 +12,7 @@ run: .venv/installed
 	@exec $(BIN)/buzzsite serve $(ARGS)
 
 test: .venv/installed-test
-	$(BIN)/pytest -m "$(MARKERS)" --numprocesses auto --maxprocesses 4 --dist loadfile $(ARGS)
+	$(BIN)/pytest -m "$(MARKERS)" $(PARALLEL) $(ARGS)
 
 lint: .venv/installed-lint
 	$(BIN)/ruff check .
