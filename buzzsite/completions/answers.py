@@ -6,6 +6,7 @@ import uuid
 from typing import Any
 
 from django.db import OperationalError
+from django.utils import timezone
 
 from buzzsite.completions.reading import text_of
 from memories.errors import Refusal
@@ -24,6 +25,8 @@ class Answer:
 
     def __init__(self) -> None:
         self.finished = self.recorded = False
+        # It is dated from now, so that what is forgotten meanwhile does not come back in it.
+        self._began = timezone.now()
         self._pieces: list[str] = []
         self._calls: dict[int, dict[str, Any]] = {}
 
@@ -46,7 +49,10 @@ class Answer:
         try:
             record_context(turn.actor, turn.context)
             if content or self._calls:
-                turn.record([Draft(Role.ASSISTANT, content, tool_calls=list(self._calls.values()))])
+                calls = list(self._calls.values())
+                turn.record(
+                    [Draft(Role.ASSISTANT, content, tool_calls=calls, created_at=self._began)]
+                )
         except (Refusal, OperationalError):
             # The answer is paid for, and a client that resends it gets it stored after all.
             logger.exception("The reply to message %s was not stored.", turn.message.pk)

@@ -60,12 +60,12 @@ def answer(notebook: Notebook, session: Session, message: Message) -> Generator[
         for call in completion.calls:
             yield Event("tool", call.name)
         drafts += [_run(turn, binding, call) for call in completion.calls]
-        _record(turn, drafts)
+        turn.record(drafts)
         messages += [{"role": d.role, "content": d.content, **d.details} for d in drafts]
         yield Event("anew")
 
     if reply.content:
-        _record(turn, [reply])
+        turn.record([reply])
     if completion.finish == "length":
         raise ModelFailure("model_cut_off")
     if not reply.content:
@@ -103,9 +103,3 @@ def _run(turn: Turn, binding: Binding, call: Call) -> Draft:
         tool_call_id=call.id,
         recalled=tuple(memory.pk for memory in result.memories),
     )
-
-
-def _record(turn: Turn, drafts: Sequence[Draft]) -> None:
-    # If the turn has since been withheld, as by the forget tool, its answer must be too.
-    turn.message.withheld = turn.session.messages.filter(pk=turn.message.pk, withheld=True).exists()
-    turn.record(drafts)

@@ -14,7 +14,7 @@ from sessions_app.access import is_public
 from sessions_app.actions.drafts import Draft
 from sessions_app.actions.messages import post_messages
 from sessions_app.actions.traces import DEFAULT_BUDGET, Context, build_context
-from sessions_app.chat.wire import WireMessage, to_wire
+from sessions_app.chat.wire import WireMessage, alternating, to_wire
 from sessions_app.context.assemble import Prompt
 from sessions_app.context.material import Line
 from sessions_app.models import Message, Role, Session
@@ -33,6 +33,8 @@ class Turn:
 
     def record(self, drafts: Sequence[Draft]) -> list[Message]:
         """Store the assistant's and the tools' messages. The reply links to the turn's trace."""
+        # If the turn has since been withheld, as by the forget tool, its answer must be too.
+        self.message.withheld = Message.objects.filter(pk=self.message.pk, withheld=True).exists()
         return post_messages(
             actor=self.actor,
             notebook=self.notebook,
@@ -75,5 +77,6 @@ def conversation(prompt: Prompt, turn: Message, notebook: Notebook) -> list[Wire
     public = is_public(notebook, turn.channel)
     return [
         {"role": "system", "content": prompt.system},
-        *to_wire([*earlier, asked], name_speakers=public),
+        *alternating(to_wire(earlier, name_speakers=public)),
+        *to_wire([asked], name_speakers=public),
     ]

@@ -8,6 +8,9 @@ from sessions_app.context.parts import defuse, tagged
 
 WireMessage = dict[str, Any]
 
+NO_QUESTION = {"role": "user", "content": "[The conversation begins.]"}
+NO_ANSWER = {"role": "assistant", "content": "[No reply was sent.]"}
+
 
 def to_wire(lines: Sequence[Line], *, name_speakers: bool) -> list[WireMessage]:
     """A server refuses a call without its result, and a result without its call."""
@@ -31,4 +34,25 @@ def to_wire(lines: Sequence[Line], *, name_speakers: bool) -> list[WireMessage]:
             named = name_speakers and line.role == "user"
             content = f"{line.speaker}: {line.content}" if named else line.content
             messages.append({"role": line.role, "content": content})
+    return messages
+
+
+def alternating(history: Sequence[WireMessage]) -> list[WireMessage]:
+    """The history as the user and the assistant by turns, ready for the next user message.
+
+    Many chat templates refuse any other order. One unanswered message would then fail the next
+    turn, which would be unanswered too, and so on for good.
+    """
+    messages: list[WireMessage] = []
+    for message in history:
+        last = messages[-1] if messages else None
+        if last and last["role"] == message["role"] != "tool" and "tool_calls" not in last:
+            texts = filter(None, (last["content"], message["content"]))
+            messages[-1] = message | {"content": "\n\n".join(texts)}
+        else:
+            messages.append(message)
+    if messages and messages[0]["role"] != "user":
+        messages.insert(0, NO_QUESTION)
+    if messages and messages[-1]["role"] != "assistant":
+        messages.append(NO_ANSWER)
     return messages

@@ -71,6 +71,31 @@ def test_a_failed_turn_that_is_followed_by_another_is_stored_once(openai, model,
     assert stored(memory) == ["Hello.", "Are you there?", "OK."]
 
 
+def test_failed_turns_leave_a_history_whose_roles_still_alternate(openai, model):
+    model.says(Reply(status=500), Reply(status=500))
+    for text in ("Hello.", "Anybody?"):
+        with pytest.raises(InternalServerError):
+            complete(openai, text)
+    complete(openai, "Are you there?")
+    _system, unanswered, filler, asked = last_sent(model)
+    assert (unanswered, asked) == (said("Hello.\n\nAnybody?"), said("Are you there?"))
+    assert filler["role"] == "assistant"
+
+
+@pytest.mark.parametrize("asked", ["Where is staging?", "Staging is at kestrel.acme.example."])
+def test_an_answer_in_flight_does_not_bring_back_what_is_forgotten(openai, model, memory, asked):
+    fact = memory.remember("Staging is at kestrel.acme.example.")
+
+    def forget_and_answer(request):
+        memory.forget(fact.id)
+        return f"You told me: {fact.text}" if "?" in asked else "Kestrel, got it."
+
+    model.says(forget_and_answer)
+    complete(openai, asked)
+    complete(openai, "Anything else?")
+    assert "kestrel" not in json.dumps(last_sent(model)).lower()
+
+
 def test_several_messages_since_the_last_answer_are_all_heard(openai, model, memory):
     complete(openai, "Remember that I like tea.", "I live in Ghent.", "Hello?")
     assert "you like tea" in last_sent(model)[0]["content"]
