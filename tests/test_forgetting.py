@@ -95,6 +95,18 @@ def test_a_reply_that_gave_it_away_in_a_word_is_withheld_too(api, chat):
     assert "downstairs" in chat.prompt()
 
 
+def test_a_reply_that_was_still_being_made_is_withheld_too(api, chat):
+    saved, other = api.save(SAID), api.save("The printer is on the second floor.")
+    for forgotten, answer in ((other, "Let me think."), (saved, "Marzipan!")):
+        chat.say("What is my locker code word?")
+        assert "marzipan" in chat.context()["system"]
+        api.delete(f"memories/{forgotten['id']}/")
+        chat.reply(answer)
+    chat.say("Anything else?")
+    assert "Let me think." in chat.prompt()
+    assert "marzipan" not in chat.prompt().lower()
+
+
 def test_stored_recall_results_are_erased(api, chat):
     saved = api.save(SAID)
     chat.say("What is it?")

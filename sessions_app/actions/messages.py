@@ -189,8 +189,11 @@ class Writer:
             return Run(self._position, speaker, by_person=not self._crowded)
         if not certain:
             return Run(turn.position, "", False, turn.thread)
+        # A forgetting could not check an answer that was still being made, and it may tell.
+        trace = self._trace
+        overtaken = bool(trace and trace.turn_id == turn.pk and trace.has_lost_a_memory())
         by_person = is_persons(turn, self.notebook)
-        return Run(turn.position, turn.speaker, by_person, turn.thread, turn.withheld)
+        return Run(turn.position, turn.speaker, by_person, turn.thread, turn.withheld or overtaken)
 
     def _open_turn(self) -> tuple[Message | None, bool]:
         """The turn being answered, and whether it is certain whose it is."""

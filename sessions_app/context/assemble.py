@@ -61,7 +61,7 @@ def assemble(material: Material, budget: int) -> Prompt:
         memories=chosen,
         left_out=list(left_out.values()),
         tokens=sum(part.tokens for part in fitted.values()),
-        sections=_sections(material, fitted, history, left_out=len(left_out)),
+        sections=_sections(material, fitted, history, given=len(chosen), left_out=len(left_out)),
     )
 
 
@@ -102,7 +102,7 @@ def _share_out(parts: dict[str, Part], room: int) -> dict[str, Fitted]:
 
 
 def _sections(
-    material: Material, fitted: dict[str, Fitted], history: list[Line], *, left_out: int
+    material: Material, fitted: dict[str, Fitted], history: list[Line], *, given: int, left_out: int
 ) -> dict[str, dict[str, Any]]:
     sections: dict[str, dict[str, Any]] = {
         name: {"fate": part.fate, "tokens": part.tokens} for name, part in fitted.items()
@@ -116,5 +116,5 @@ def _sections(
         offered = sum(map(len, material.runs))
         sections["history"]["messages"] = [str(line.id) for line in history]
         sections["history"]["left_out"] = offered - len(history)
-    sections["memories"] = {"left_out": left_out}
+    sections["memories"] = {"given": given, "left_out": left_out}
     return sections

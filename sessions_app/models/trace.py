@@ -31,6 +31,12 @@ class Trace(Record):
             models.Index(fields=["session", "-created_at"]),
         ]
 
+    def has_lost_a_memory(self) -> bool:
+        """Whether one that was in the prompt has been forgotten since."""
+        left = self.entries.filter(included=True).exclude(why=Why.RECALLED)
+        given = self.sections.get("memories", {}).get("given", 0)
+        return given > 0 and left.count() < given
+
 
 class TracedMemory(models.Model):
     trace = models.ForeignKey(Trace, models.CASCADE, related_name="entries")

@@ -88,7 +88,7 @@ def test_an_answer_in_flight_does_not_bring_back_what_is_forgotten(openai, model
 
     def forget_and_answer(request):
         memory.forget(fact.id)
-        return f"You told me: {fact.text}" if "?" in asked else "Kestrel, got it."
+        return "Kestrel."
 
     model.says(forget_and_answer)
     complete(openai, asked)
