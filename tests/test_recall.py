@@ -43,9 +43,10 @@ def test_without_the_embedder_keywords_work_and_meaning_catches_up(api, settings
     assert api.search("Which foods are unsafe for me?")[0] == FACTS[0]
 
 
-def test_vectors_of_another_model_are_ignored_and_rebuilt(api):
+@pytest.mark.parametrize("model", ["0-sorts-first", "z-sorts-last"])
+def test_vectors_of_another_model_are_ignored_and_rebuilt(api, model):
     memory = Memory.objects.get(pk=api.save(FACTS[0])["id"])
-    memory.vector, memory.vector_model = memory.vector[:64], "an-earlier-model"
+    memory.vector, memory.vector_model = memory.vector[:64], model
     memory.save()
     assert api.search("peanuts") == [FACTS[0]]
     embed_memories()

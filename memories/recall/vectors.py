@@ -7,7 +7,7 @@ from typing import TypeVar
 
 import numpy as np
 from django.conf import settings
-from django.db.models import Model, Q, QuerySet
+from django.db.models import Model, QuerySet
 from numpy.typing import NDArray
 
 from memories.models import Memory
@@ -60,8 +60,10 @@ def without_vector(rows: QuerySet[M]) -> QuerySet[M]:
         return rows.none()
     if (embedder := current_embedder()) is None:
         return rows.filter(vector_model="")
-    # Two ranges can use the index, and "not equal" cannot.
-    return rows.filter(Q(vector_model__lt=embedder.name) | Q(vector_model__gt=embedder.name))
+    # "Not equal" reads every row, so it is kept for when some other model's name sorts later.
+    if rows.filter(vector_model__gt=embedder.name).exists():
+        return rows.exclude(vector_model=embedder.name)
+    return rows.filter(vector_model__lt=embedder.name)
 
 
 def backlog() -> int:

@@ -4,6 +4,7 @@ import json
 from urllib.parse import urlencode
 
 from django.test import Client
+from django.utils import timezone
 
 from memories.access import OPERATOR, agents_of
 from memories.actions.agents import create_agent
@@ -136,6 +137,6 @@ def run_worker():
     """Do what the worker would, by running its tasks in this thread."""
     for notebook in set(queue.due().values_list("notebook", flat=True)):
         tasks.learn(notebook)
-    for session in Session.objects.exclude(summary_due_at=None):
+    for session in Session.objects.filter(summary_due_at__lte=timezone.now()):
         tasks.summarise_session(session.pk)
     tasks.sweep()
