@@ -93,6 +93,7 @@ def test_no_tool_gives_a_teammate_anything_private_or_lets_them_write(api, room,
         fits = {name: value for name, value in tries.items() if name in tool.arguments.model_fields}
         for arguments in (fits, {name: fits[name] for name in fits.keys() - {"channel"}}):
             assert "marzipan" not in call_tool(binding, tool.name, arguments).text
+    assert "marzipan" not in use(room, "search_channels")
     assert api.texts() == [secret["text"]]
 
 
@@ -133,3 +134,44 @@ def test_bad_arguments_come_back_as_words_for_the_model(chat, arguments, cause):
 
 def test_none_of_our_own_tools_is_a_source_of_learning():
     assert all(reads_memory(tool.name) for tool in TOOLS)
+
+
+@pytest.mark.parametrize("text", ["The depot is in Lyon.", "The depot is in GHENT."])
+def test_an_update_always_replaces_the_text(api, chat, text):
+    wrong = api.save("The depot is in Ghent.")
+    api.save("The depot is in Lyon.")
+    use(chat, "update", id=wrong["id"], text=text)
+    assert wrong["text"] not in api.texts()
+
+
+def test_under_review_an_update_that_proposes_nothing_says_so(api, chat):
+    wrong = api.save("The depot is in Ghent.")
+    api.save("The depot is in Lyon.")
+    api.configure(review_learned=True)
+    arguments = {"id": wrong["id"], "text": "The depot is in Lyon."}
+    assert call_tool(bind(chat), "update", arguments).failed
+
+
+def test_saving_to_a_key_again_keeps_the_kind(api, chat):
+    use(chat, "remember", text="Answer in French.", kind="instruction", key="language")
+    use(chat, "remember", text="Answer in Dutch.", key="language")
+    assert [(m["text"], m["kind"]) for m in api.memories()] == [("Answer in Dutch.", "instruction")]
+
+
+def test_null_stands_for_an_optional_argument_left_out(api, chat):
+    use(chat, "remember", text="The van is red.", key=None, kind=None, this_channel_only=None)
+    assert "red" in use(chat, "recall", query="van", limit=None)
+
+
+def test_an_empty_search_gives_the_latest_messages_of_all_channels(api, chat):
+    chat.say("The venue is the old boathouse.")
+    assert "boathouse" in use(api.chat("design"), "search_channels")
+    alone = Binding(agent_actor(api.notebook, Via.TOOL), reach_without_turn(api.notebook, None))
+    assert "boathouse" in call_tool(alone, "search_channels", {}).text
+    assert "Name one" in call_tool(alone, "read_canvas", {}).text
+
+
+@pytest.mark.parametrize("name", ["write_core", "write_canvas"])
+def test_an_empty_document_is_refused_without_advice_that_a_model_cannot_take(chat, name):
+    result = call_tool(bind(chat), name, {"text": " ", "version": 0})
+    assert result.text == "Error in text: Text must not be empty."

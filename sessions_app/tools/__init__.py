@@ -34,7 +34,7 @@ def run_tool(binding: Binding, tool: Tool, arguments: Any) -> Result:
     """A refusal comes back as a failed result, in words that the model can act on."""
     try:
         check_nested(arguments, field="arguments")
-        return tool.function(binding, **dict(tool.arguments.model_validate(arguments)))
+        return tool.function(binding, **tool.read(arguments))
     except ValidationError as error:
         fault = error.errors()[0]
         field = ".".join(map(str, fault["loc"])) or "arguments"

@@ -1,11 +1,12 @@
 """Tools on conversations: this session's history, and channels' history and canvases."""
 
+from collections.abc import Iterable
 from typing import Annotated
 
 from django.utils import timezone
 from pydantic import Field
 
-from memories.errors import NotFound
+from memories.errors import Invalid, NotFound
 from memories.limits import MESSAGE_BYTES, check_text
 from memories.models import Channel
 from sessions_app.actions import canvas as canvas_actions
@@ -13,7 +14,7 @@ from sessions_app.context.history import read_runs
 from sessions_app.context.tokens import cut_to
 from sessions_app.models import Message, Role
 from sessions_app.search import search_messages
-from sessions_app.tools.definition import Binding, Result, tool
+from sessions_app.tools.definition import Binding, Result, WholeText, tool
 
 ChannelName = Annotated[str, Field(description="A channel's name. Empty means this one.")]
 MESSAGE_TOKENS = 500
@@ -38,22 +39,19 @@ def chat_history(binding: Binding, runs: Annotated[int, Field(ge=1, le=100)] = 1
 @tool(read_only=True)
 def search_channels(
     binding: Binding,
-    query: Annotated[
-        str, Field(description="Leave it empty for a channel's latest messages.")
-    ] = "",
+    query: Annotated[str, Field(description="Leave it empty for the latest messages.")] = "",
     channel: Annotated[str, Field(description="A channel's name. Empty means all.")] = "",
     limit: Annotated[int, Field(ge=1, le=50)] = 10,
 ) -> Result:
     """Search what people and agents have said in the channels that you belong to. Use it to check
     what was decided elsewhere, or what another of your sessions told people."""
+    only = _channel(binding, channel) if channel else None
     if query.strip():
         check_text(query, field="query", limit=MESSAGE_BYTES)
-        only = _channel(binding, channel) if channel else None
         found = search_messages(binding.reach, query, limit=limit, channel=only)
         messages = [match.message for match in found if match.message != binding.turn]
     else:
-        history = _channel(binding, channel).messages.filter(in_history=True, withheld=False)
-        messages = list(history.order_by("-position")[:limit])[::-1]
+        messages = _latest([only] if only else binding.reach.channels(), limit)
     return Result("\n".join(map(_line, messages)) or "No message matches.")
 
 
@@ -69,7 +67,7 @@ def read_canvas(binding: Binding, channel: ChannelName = "") -> Result:
 @tool(offered=lambda binding: binding.session and binding.reach.by_person)
 def write_canvas(
     binding: Binding,
-    text: str,
+    text: WholeText,
     version: Annotated[int, Field(description="The version that read_canvas gave.")],
 ) -> Result:
     """Replace this channel's canvas. All members see it. Read it first, and keep what is there."""
@@ -83,10 +81,24 @@ def write_canvas(
     return Result(f"The canvas is now at version {canvas.version}.")
 
 
+def _latest(channels: Iterable[Channel], limit: int) -> list[Message]:
+    """Channel by channel, since only a channel's own messages are indexed in order."""
+    latest = [
+        message
+        for channel in channels
+        for message in channel.messages.filter(in_history=True, withheld=False)
+        .defer("sealed_vector")
+        .order_by("-position")[:limit]
+    ]
+    return sorted(latest, key=lambda message: (message.received_at, message.position))[-limit:]
+
+
 def _channel(binding: Binding, name: str) -> Channel:
     here, names = binding.reach.channel, {name, name.removeprefix("#"), f"#{name}"}
     if here and (not name or here.name in names):
         return here
+    if not name:
+        raise Invalid("This conversation is in no channel. Name one.", field="channel")
     if channel := binding.reach.channels().filter(name__in=names).order_by("created_at").first():
         return channel
     raise NotFound("channel", field="channel")

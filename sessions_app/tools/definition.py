@@ -3,18 +3,33 @@
 import inspect
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Annotated, Any, TypeVar
 from uuid import UUID
 
 from django.db.models import Model, QuerySet
-from pydantic import BaseModel, ConfigDict, create_model
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, create_model
 
 from memories.access import Actor, Reach
-from memories.errors import NotFound
+from memories.errors import Invalid, NotFound
 from memories.models import Agent, Memory, Notebook
 from sessions_app.models import Message, Session
 
 M = TypeVar("M", bound=Model)
+
+# One short id in forty is all digits, and a model may send that as a number.
+ARGUMENTS = ConfigDict(extra="forbid", coerce_numbers_to_str=True)
+
+
+def _not_empty(text: str) -> str:
+    """The action's own refusal offers allow_empty, which no model is given."""
+    if not text.strip():
+        raise Invalid("Text must not be empty.", field="text")
+    return text
+
+
+WholeText = Annotated[
+    str, Field(description="All of it, as it should now be."), AfterValidator(_not_empty)
+]
 
 
 @dataclass(frozen=True)
@@ -63,6 +78,13 @@ class Tool:
     def schema(self) -> dict[str, Any]:
         return self.arguments.model_json_schema()
 
+    def read(self, arguments: Any) -> dict[str, Any]:
+        """Raises ValidationError. Many models send null for an argument that they leave out."""
+        if isinstance(arguments, dict):
+            arguments = {name: value for name, value in arguments.items() if value is not None}
+        given = self.arguments.model_validate(arguments)
+        return {name: getattr(given, name) for name in given.model_fields_set}
+
 
 def tool(
     *,
@@ -76,7 +98,7 @@ def tool(
             p.name: (p.annotation, ... if p.default is p.empty else p.default) for p in parameters
         }
         name = function.__name__
-        arguments = create_model(name, __config__=ConfigDict(extra="forbid"), **fields)
+        arguments = create_model(name, __config__=ARGUMENTS, **fields)
         description = " ".join((function.__doc__ or "").split())
         return Tool(name, description, arguments, function, offered, read_only, destructive)
 

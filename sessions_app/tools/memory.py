@@ -4,10 +4,12 @@ from typing import Annotated, Literal
 
 from django.utils import timezone
 from pydantic import Field
+from pydantic.json_schema import SkipJsonSchema
 
 from memories.actions import core as core_actions
 from memories.actions import forget as forgetting
 from memories.actions import remember as remembering
+from memories.actions import revise as revising
 from memories.actions import use
 from memories.actions.attributes import Attributes
 from memories.errors import Conflict, Invalid
@@ -15,10 +17,18 @@ from memories.limits import MESSAGE_BYTES, check_text
 from memories.models import Memory, Origin, Reason, State
 from memories.models.tombstone import was_forgotten
 from sessions_app.context.tokens import cut_to
-from sessions_app.tools.definition import Binding, Result, by_handle, handle, tool
+from sessions_app.tools.definition import Binding, Result, WholeText, by_handle, handle, tool
 
 MemoryId = Annotated[str, Field(description="The memory's id, as recall shows it.")]
 Statement = Annotated[str, Field(description="One short statement that makes sense on its own.")]
+KindName = Annotated[
+    Literal["fact", "preference", "mapping", "instruction"] | SkipJsonSchema[None],
+    Field(
+        description="Preferences and instructions go into every context. "
+        "Left out, a new memory is a fact, and a revised one keeps its kind.",
+        json_schema_extra=lambda schema: schema.pop("default", None),
+    ),
+]
 MEMORY_TOKENS = 1000
 
 
@@ -48,7 +58,7 @@ def recall(
 def remember(
     binding: Binding,
     text: Statement,
-    kind: Literal["fact", "preference", "mapping", "instruction"] = "fact",
+    kind: KindName = None,
     key: Annotated[str, Field(description="A name. Saving to it again revises the memory.")] = "",
     this_channel_only: bool = False,
 ) -> Result:
@@ -57,14 +67,27 @@ def remember(
     if this_channel_only and binding.reach.channel is None:
         raise Invalid("This conversation is in no channel.", field="this_channel_only")
     channel = binding.reach.channel if this_channel_only else None
-    return _save(binding, text, None, {"kind": kind, "key": key, "channel": channel})
+    attributes: Attributes = {"key": key, "channel": channel}
+    if kind:
+        attributes["kind"] = kind
+    _refuse_forgotten(binding, text)
+    return _told(_save(binding, text, None, attributes))
 
 
 @tool(offered=may_write)
 def update(binding: Binding, id: MemoryId, text: Statement) -> Result:
     """Correct a memory by replacing its text. The earlier version is kept for the owner."""
     memory = by_handle(binding.reach.memories(), id, what="memory")
-    return _save(binding, text, memory, {"channel": memory.channel})
+    _refuse_forgotten(binding, text)
+    if not binding.agent.review_learned:
+        # Saving would stop at any memory that has this text, and leave this one as it is.
+        revising.revise(actor=binding.actor, memory=memory, text=text, origin=Origin.AGENT)
+        return _told(remembering.Saved(memory))
+    saved = _save(binding, text, memory, {"channel": memory.channel})
+    if memory.pk not in (saved.memory.pk, saved.memory.replaces_id):
+        message = "Another memory says that already. Forget this one if it is wrong."
+        raise Conflict(message, field="text")
+    return _told(saved)
 
 
 @tool(offered=may_write, destructive=True)
@@ -85,7 +108,7 @@ def read_core(binding: Binding) -> Result:
 @tool(offered=may_write)
 def write_core(
     binding: Binding,
-    text: str,
+    text: WholeText,
     version: Annotated[int, Field(description="The version that read_core gave, or 0 if none.")],
 ) -> Result:
     """Replace your core: your role, and what every session must know. Keep it short. It reaches
@@ -96,10 +119,15 @@ def write_core(
     return Result(f"Core is now at version {core.version}.")
 
 
-def _save(binding: Binding, text: str, replacing: Memory | None, attributes: Attributes) -> Result:
+def _refuse_forgotten(binding: Binding, text: str) -> None:
     if binding.turn and was_forgotten(binding.notebook, text, said_at=binding.turn.sent_at):
         raise Conflict("The person has just had that forgotten.", field="text")
-    saved = remembering.remember(
+
+
+def _save(
+    binding: Binding, text: str, replacing: Memory | None, attributes: Attributes
+) -> remembering.Saved:
+    return remembering.remember(
         actor=binding.actor,
         notebook=binding.notebook,
         text=text,
@@ -108,6 +136,9 @@ def _save(binding: Binding, text: str, replacing: Memory | None, attributes: Att
         replacing=replacing,
         **attributes,
     )
+
+
+def _told(saved: remembering.Saved) -> Result:
     if saved.memory.state == State.PENDING:
         return Result("Saved for the owner to review. It is not in use until they approve it.")
     evicted = f" {len(saved.evicted)} archived to make room." if saved.evicted else ""

@@ -54,7 +54,7 @@ def delete_file(binding: Binding, path: Path) -> Result:
     return Result("Deleted.")
 
 
-@tool(offered=lambda binding: binding.session and binding.reach.by_person)
+@tool(offered=lambda binding: binding.session and binding.reach.by_person, destructive=True)
 def write_task(binding: Binding, text: str) -> Result:
     """Replace this session's task note: what you are working on and what is left. It stays in
     your context after older messages have left it. Send an empty text when the task is done."""
