@@ -2,6 +2,7 @@
 
 from collections.abc import Awaitable, Callable, Mapping
 from typing import Any, TypeVar
+from urllib.parse import parse_qsl, urlencode
 
 import httpx2
 from mcp import Client, MCPError, types
@@ -18,21 +19,34 @@ class Remote:
     """Connects anew for each request, so the bridge outlives a restart of the server."""
 
     def __init__(self, url: str, token: str, options: Mapping[str, str]) -> None:
-        self.url = url.rstrip("/").removesuffix("/mcp") + "/mcp"
+        address, _, query = url.strip().partition("?")
+        self.url = address.rstrip("/").removesuffix("/mcp") + "/mcp"
+        # Both are sent, so that the server refuses two that differ and none is silently dropped.
+        chosen = [*parse_qsl(query, keep_blank_values=True), *options.items()]
+        self.query = f"?{urlencode(chosen, errors='surrogateescape')}" if chosen else ""
         self.http = httpx2.AsyncClient(
-            headers={"Authorization": f"Bearer {token}"}, params=options, timeout=TIMEOUT
+            headers={"Authorization": f"Bearer {token}"}, timeout=TIMEOUT
         )
 
     async def ask(self, request: Callable[[Client], Awaitable[T]]) -> T:
         try:
-            async with Client(streamable_http_client(self.url, http_client=self.http)) as client:
+            transport = streamable_http_client(self.url + self.query, http_client=self.http)
+            async with Client(transport) as client:
                 return await request(client)
         except Exception as error:
             while isinstance(error, ExceptionGroup):
                 error = error.exceptions[0]
             if isinstance(error, httpx2.HTTPError | httpx2.InvalidURL):
-                message = f"Cannot reach {self.url}: {error}"
+                message = f"Cannot reach {self.url}: {str(error) or type(error).__name__}"
                 raise MCPError(types.INTERNAL_ERROR, message) from None
+            # The server's own refusals carry data.
+            if (
+                isinstance(error, MCPError)
+                and not error.data
+                and error.code != types.INVALID_PARAMS
+            ):
+                message = f"{self.url} did not answer as Buzzsite does: {error.message}"
+                raise MCPError(error.code, message) from None
             raise error from None
 
     def handler(self, request: Callable[[Client, Any], Awaitable[T]]) -> Callable[..., Any]:

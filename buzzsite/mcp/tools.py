@@ -6,6 +6,7 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from buzzsite.mounts.caller import Caller, named_channel
+from memories.errors import Invalid
 from memories.limits import MESSAGE_BYTES, check_text
 from sessions_app.access import find_turn, reach_of, reach_without_turn
 from sessions_app.actions.sessions import open_session
@@ -34,6 +35,7 @@ def context(
         turn=binding.turn,
         query=query or None,
         budget_tokens=budget_tokens,
+        replay=False,  # The client has its own history, and is given only the system text.
     )
     return Result(built.prompt.system)
 
@@ -64,9 +66,16 @@ def _bind(caller: Caller, *, writing: bool) -> Binding:
     channel = named_channel(caller, notebook) if caller.channel else None
     turn = find_turn(notebook, caller.message, channel=channel) if caller.message else None
     channel = channel or (turn.channel if turn else None)
+    reach = reach_of(notebook, channel, turn) if channel else reach_without_turn(notebook, None)
+    if reach.by_person and caller.speaker not in ("", notebook.person):
+        # The header is /v1's. Ignoring it would give this speaker the person's private memory.
+        message = (
+            "For someone else's turn, post their message and send its id in X-Buzzsite-Message."
+        )
+        raise Invalid(message, field="speaker")
+    binding = Binding(caller.actor, reach, turn=turn)
     if channel is None:
-        return Binding(caller.actor, reach_without_turn(notebook, None))
-    binding = Binding(caller.actor, reach_of(notebook, channel, turn), turn=turn)
+        return binding
     thread = caller.thread or (turn.thread if turn else "")
     if caller.agent.thread_scoped_sessions and not (thread or channel.is_dm):
         return binding  # Each request would otherwise start a thread of its own.

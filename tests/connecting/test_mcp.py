@@ -6,6 +6,7 @@ import pytest
 from mcp import Client, MCPError, StdioServerParameters
 
 from buzzsite.client import Client as Rest
+from buzzsite.mcp.bridge import Remote
 from tests.connecting.talking import over_mcp, use_tool
 from tests.support.server import BUZZSITE, free_port
 
@@ -176,3 +177,41 @@ def test_the_bridge_says_why_it_cannot_start(server):
         assert (result.returncode, result.stdout) == (1, "")
         assert told in result.stderr
         assert "Traceback" not in result.stderr
+
+
+def test_naming_another_speaker_never_reaches_private_memory(call, memory, user):
+    memory.remember("My salary is 90,000.")
+    for place in ({}, {"channel": "team"}):
+        with pytest.raises(MCPError, match="X-Buzzsite-Message"):
+            call("recall", {"query": "salary"}, speaker="bob", **place)
+    assert "90,000" in call("recall", {"query": "salary"}, speaker=user)
+
+
+def test_the_trace_of_a_context_claims_no_history_that_was_not_given(call, memory):
+    chat = memory.session("design")
+    [turn] = chat.say("Hello.").ids
+    call("context", message=turn)
+    chat.reply("Hi.")
+    *_, reply = memory.connection.pages(f"sessions/{chat.id}/messages/")
+    assert memory.connection.call("GET", f"traces/{reply['trace']}/")["session"]["messages"] == []
+
+
+def test_the_bridge_names_an_address_that_is_not_buzzsites(server, tokens):
+    async def greet():
+        remote = Remote(f"{server.url}/api/v1", tokens["agent"], {})
+        async with remote.http:
+            await remote.ask(Client.list_tools)
+
+    with pytest.raises(MCPError, match="/api/v1/mcp did not answer"):
+        asyncio.run(greet())
+
+
+def test_the_bridge_keeps_the_end_user_that_its_url_names(server, tokens, user, memory):
+    async def save():
+        remote = Remote(f"{server.url}/mcp?user_id={user}", tokens["agent"], {"channel": "design"})
+        async with remote.http:
+            await remote.ask(lambda client: client.call_tool("remember", {"text": "I like tea."}))
+
+    asyncio.run(save())
+    assert [saved.text for saved in memory.memories()] == ["I like tea."]
+    assert [channel.name for channel in memory.channels()] == ["design"]
