@@ -55,16 +55,17 @@ class Client:
         timeout: float = 30,
         retries: int = 3,
     ) -> None:
-        if not url.startswith(("http://", "https://")):
-            raise Invalid("It must start with http:// or https://.", field="url")
-        if not ((token := token.strip()) and token.isascii() and token.isprintable()):
+        base_url = _base_url(url)
+        if not ((token := (token or "").strip()) and token.isascii() and token.isprintable()):
             raise Invalid("Give one that `buzzsite token` printed.", field="token")
         http = httpx.Client(
-            base_url=url.rstrip("/").removesuffix("/api/v1") + "/api/v1/",
+            base_url=base_url,
             headers={"Authorization": f"Bearer {token}"},
             timeout=timeout,
         )
-        self.connection = Connection(http, {"user_id": user_id, "agent": agent}, retries)
+        scope = {"user_id": None if user_id is None else str(user_id), "agent": agent}
+        self.connection = Connection(http, scope, retries)
+        self._borrows = False
 
     def __enter__(self) -> Self:
         return self
@@ -76,7 +77,9 @@ class Client:
         return self  # Frameworks copy their agents whole, and open connections cannot be copied.
 
     def close(self) -> None:
-        self.connection.http.close()
+        """One made by `for_user` leaves the connections open for the others."""
+        if not self._borrows:
+            self.connection.http.close()
 
     @property
     def user_id(self) -> str | None:
@@ -87,8 +90,8 @@ class Client:
         if user_id is None:  # It would mean the owner's own notebook.
             raise Invalid("It must not be None.", field="user_id")
         client = copy.copy(self)
-        scope = {**self.connection.scope, "user_id": user_id}
-        client.connection = replace(self.connection, scope=scope)
+        scope = {**self.connection.scope, "user_id": str(user_id)}
+        client.connection, client._borrows = replace(self.connection, scope=scope), True
         return client
 
     def remember(self, text: str, **attributes: Unpack[Attributes]) -> Saved:
@@ -190,7 +193,21 @@ class Client:
 
     def erase_user(self, user_id: str) -> None:
         """Erase an end user's notebook, channels and sessions, for good."""
-        self.for_user(user_id).connection.call("DELETE", f"users/{_escaped(user_id)}/")
+        self.for_user(user_id).connection.call("DELETE", f"users/{_escaped(user_id, 'user_id')}/")
+
+
+def _base_url(url: str) -> str:
+    try:
+        parsed = httpx.URL(url := (url or "").strip())
+    except (httpx.InvalidURL, UnicodeError) as error:
+        raise Invalid(f"It is not a URL: {error}", field="url") from None
+    if parsed.scheme not in ("http", "https") or not parsed.host:
+        raise Invalid("It must start with http:// or https://, and a host.", field="url")
+    # A user_id that was dropped from here would file memories in the owner's notebook.
+    if "?" in url or "#" in url or parsed.userinfo:
+        message = "Give only the server's address. The token and user_id are arguments."
+        raise Invalid(message, field="url")
+    return url.rstrip("/").removesuffix("/api/v1") + "/api/v1/"
 
 
 def _memory_path(id: str) -> str:
@@ -201,9 +218,17 @@ def _memory_path(id: str) -> str:
 
 
 def _file_path(path: str) -> str:
-    return f"workspace/{_escaped(path)}"
+    return f"workspace/{_escaped(path, 'path')}"
 
 
-def _escaped(name: str) -> str:
+def _escaped(name: str, field: str) -> str:
     """With its dots too, since httpx would resolve ".." into another route."""
-    return quote(name, safe="").replace(".", "%2E")
+    try:
+        escaped = quote(str(name), safe="").replace(".", "%2E")
+    except UnicodeEncodeError:
+        raise Invalid("Text must not hold a lone surrogate.", code="invalid", field=field) from None
+    if not escaped:  # It would name the list's route.
+        raise Invalid("Text must not be empty.", code="invalid", field=field)
+    if "%0A" in escaped:  # No route would match.
+        raise Invalid("A name must be one line.", code="invalid", field=field)
+    return escaped

@@ -11,7 +11,14 @@ from typing import Any
 import httpx
 from pydantic_core import to_jsonable_python
 
-from buzzsite.client.errors import BY_STATUS, BuzzsiteError, NotFound, ServerError, Unreachable
+from buzzsite.client.errors import (
+    BY_STATUS,
+    BuzzsiteError,
+    Invalid,
+    NotFound,
+    ServerError,
+    Unreachable,
+)
 
 PASSING = (429, 502, 503, 504)
 # With these, the server did nothing.
@@ -45,13 +52,18 @@ class Connection:
             headers["Idempotency-Key"] = str(uuid.uuid4())
         if version is not None:
             headers["If-Match"] = f'"{version}"'
-        request = self.http.build_request(
-            method,
-            path,
-            params=given(**self.scope, **(query or {})),
-            headers=headers,
-            content=None if body is None else json.dumps(body, default=to_jsonable_python),
-        )
+        try:
+            request = self.http.build_request(
+                method,
+                path,
+                params=given(**self.scope, **(query or {})),
+                headers=headers,
+                content=None if body is None else encode(body),
+            )
+        except UnicodeEncodeError:
+            raise Invalid("Text must not hold a lone surrogate.", code="invalid") from None
+        except httpx.InvalidURL as error:
+            raise Invalid(f"This cannot be sent: {error}.", code="invalid") from None
         response = self._send(request)
         return None if response is None or response.status_code == 204 else _json(response)
 
@@ -81,7 +93,8 @@ class Connection:
                 failure = _failure(response)
                 if maybe_done and request.method == "DELETE" and isinstance(failure, NotFound):
                     return None  # The attempt whose answer was lost deleted it.
-                if response.status_code not in PASSING:
+                # After a collision with another writer, nothing was changed.
+                if response.status_code not in PASSING and failure.code != "collision":
                     raise failure
                 maybe_done |= response.status_code in (502, 504)
             wait = failure.retry_after or FIRST_WAIT * 2**attempt * random.uniform(0.75, 1.25)
@@ -95,6 +108,15 @@ class Connection:
 
 def given(**values: Any) -> dict[str, Any]:
     return {name: value for name, value in values.items() if value is not None}
+
+
+def encode(value: Any) -> bytes:
+    """A lone surrogate is written as JSON's escape, so that the server can name its field."""
+    try:
+        text = json.dumps(value, ensure_ascii=False, default=to_jsonable_python)
+    except (TypeError, ValueError) as error:
+        raise Invalid(f"This cannot be sent as JSON: {error}", code="invalid") from None
+    return text.encode(errors="backslashreplace")
 
 
 def _json(response: httpx.Response) -> Any:
@@ -118,9 +140,19 @@ def _failure(response: httpx.Response) -> BuzzsiteError:
     return failure
 
 
-def _strange(response: httpx.Response) -> ServerError:
-    message = (
-        f"{response.url.netloc.decode()} answered {response.status_code}, and not as Buzzsite "
-        "does. Check the URL, and the server's BUZZSITE_ALLOWED_HOSTS."
-    )
-    return ServerError(message, status=response.status_code)
+def _strange(response: httpx.Response) -> BuzzsiteError:
+    status = response.status_code
+    kind: type[BuzzsiteError] = ServerError
+    if response.has_redirect_location:
+        hint = f"It redirects to {response.headers['Location'].partition('?')[0]}. Check the URL."
+    elif status in (413, 414, 429):
+        kind, hint = (
+            BY_STATUS.get(status, Invalid),
+            "A proxy in front of it may have a lower limit.",
+        )
+    elif status in PASSING:
+        hint = "The server behind that proxy may be down or slow."
+    else:
+        hint = "Check the URL, and the server's BUZZSITE_ALLOWED_HOSTS."
+    host = response.url.netloc.decode()
+    return kind(f"{host} answered {status}, and not as Buzzsite does. {hint}", status=status)

@@ -5,6 +5,8 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict
 
+from buzzsite.client.tool_calls import paired
+
 Kind = Literal["fact", "preference", "mapping", "instruction"]
 State = Literal["active", "pending", "archived"]
 
@@ -104,18 +106,17 @@ class Context(Record):
     memories: list[Memory]
     tokens: int
     trace: str | None
+    # The user's latest message, whole, since the budget may have cut it in `history`.
+    turn: Message | None = None
 
     def messages(self) -> list[dict[str, Any]]:
         """For a chat completion. A call or a result that lacks its other half is left out."""
-        called = {call.get("id") for line in self.history for call in line.tool_calls}
-        paired = (called & {line.tool_call_id for line in self.history}) - {None}
-        messages: list[dict[str, Any]] = [{"role": "system", "content": self.system}]
+        messages: list[dict[str, Any]] = []
         for line in self.history:
-            message: dict[str, Any] = {"role": line.role, "content": line.content}
-            if calls := [call for call in line.tool_calls if call.get("id") in paired]:
-                messages.append(message | {"tool_calls": calls})
-            elif line.tool_call_id in paired:
+            whole = self.turn if self.turn and self.turn.id == line.id else line
+            message = {"role": line.role, "content": whole.content}
+            if line.role != "tool":
+                messages.append(message | {"tool_calls": line.tool_calls})
+            elif line.tool_call_id:
                 messages.append(message | {"tool_call_id": line.tool_call_id})
-            elif line.content and line.role != "tool":
-                messages.append(message)
-        return messages
+        return [{"role": "system", "content": self.system}, *paired(messages)]

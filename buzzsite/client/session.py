@@ -1,5 +1,6 @@
 """An agent's working context in one channel or thread."""
 
+from collections import deque
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
@@ -14,6 +15,10 @@ class Session:
     id: str
     channel: Channel
     thread: str | None
+    # The latest user message posted through this object.
+    _asked: deque[Message] = field(
+        default_factory=lambda: deque(maxlen=1), init=False, repr=False, compare=False
+    )
 
     def __deepcopy__(self, memo: object) -> "Session":
         return self
@@ -36,7 +41,13 @@ class Session:
         """Store all or none. With `history` they run no commands and teach nothing."""
         threaded = [{**given(thread=self.thread), **message} for message in messages]
         body = given(messages=threaded, history=history, reply_to=reply_to)
-        return Posted(**self._call("POST", "messages/", body))
+        posted = Posted(**self._call("POST", "messages/", body))
+        self._asked.extend(
+            Message(id=id, role="user", content=message["content"])
+            for id, message in zip(posted.ids, threaded, strict=True)
+            if message["role"] == "user"
+        )
+        return posted
 
     def context(
         self,
@@ -47,7 +58,10 @@ class Session:
     ) -> Context:
         """What the model should be given for a turn: by default, the latest."""
         body = given(query=query, message=message, budget_tokens=budget_tokens)
-        return Context(**self._call("POST", "context/", body, reads=True))
+        context = self._call("POST", "context/", body, reads=True)
+        shown = {line["id"] for line in context["history"]}
+        turn = next((asked for asked in self._asked.copy() if asked.id in shown), None)
+        return Context(**{"turn": turn, **context})
 
     def messages(self) -> list[Message]:
         """Those since the last reset, oldest first, without any that tell of what was forgotten."""

@@ -1,7 +1,9 @@
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 
 from buzzsite.client import Invalid, NotFound
-from tests.connecting.talking import last_prompt, last_sent, learned, said, stored
+from tests.connecting.talking import answered, last_prompt, last_sent, learned, said, stored
 from tests.support.scripted_model import Reply
 
 pytest.importorskip("buddy", reason="It needs the extra buzzsite[buddy].")
@@ -11,8 +13,37 @@ from buddy.memory.v2.db.schema import MemoryRow
 from buddy.memory.v2.memory import Memory
 from buddy.memory.v2.schema import UserMemory
 from buddy.models.openai import OpenAIChat
+from buddy.storage.session import AgentSession
+from buddy.tools import tool
 
 from buzzsite.client.buddy import MemoryDb, Storage
+
+DEPOT = "The depot is in Ghent."
+CALL = {"type": "function", "function": {"name": "find", "arguments": "{}"}}
+# A call and its result, as each of Buddy's model classes writes them.
+ROUNDS = {
+    "responses": (
+        CALL | {"id": "fc_1", "call_id": "c1"},
+        {"role": "tool", "tool_call_id": "c1", "content": DEPOT},
+    ),
+    "anthropic": (
+        CALL | {"id": "c1"},
+        said([{"type": "tool_result", "tool_use_id": "c1", "content": DEPOT}]),
+    ),
+    "bedrock": (
+        CALL | {"id": "c1"},
+        said([{"toolResult": {"toolUseId": "c1", "content": [{"json": {"result": DEPOT}}]}}]),
+    ),
+    "gemini": (
+        CALL | {"id": "c1"},
+        {
+            "role": "tool",
+            "content": [DEPOT],
+            "tool_calls": [{"tool_name": "find", "content": DEPOT}],
+        },
+    ),
+    "ollama": (CALL, {"role": "tool", "content": DEPOT}),
+}
 
 
 def chatty(client, *, learn=False, **options):
@@ -150,3 +181,90 @@ def test_an_imported_session_is_carried_on_listed_and_deleted(memory, model):
     storage.delete_session("s1")
     assert storage.get_all_session_ids() == []
     assert memory.search_messages("wet") == []
+
+
+def test_an_id_can_be_used_again_once_its_memory_is_known_to_be_gone(memory, user):
+    buddys = Memory(db=MemoryDb(memory))
+    buddys.add_user_memory(UserMemory("Lives in Ghent", memory_id="home"), user_id=user)
+    buddys.clear()
+    buddys.add_user_memory(UserMemory("Lives in Lyon", memory_id="home"), user_id=user)
+    memory.forget(memory.memories()[0].id)
+    buddys.add_user_memory(UserMemory("Lives in Porto", memory_id="home"), user_id=user)
+    assert [saved.text for saved in memory.memories()] == ["Lives in Porto"]
+
+
+def test_another_threads_read_does_not_let_a_stale_update_through(memory):
+    db = MemoryDb(memory)
+    db.upsert_memory(row(memory, "m1", "Lives in Ghent"))
+    with ThreadPoolExecutor(1) as other:
+        other.submit(db.delete_memory, "m1").result()
+        other.submit(db.read_memories).result()
+    with pytest.raises(NotFound):
+        db.upsert_memory(row(memory, "m1", "Lives in central Ghent"))
+
+
+def test_a_memory_is_not_lost_for_its_input_or_its_topics(memory, user):
+    long = UserMemory("Likes tea", topics=["hot\ndrinks", "t" * 300], input="a\x00" * 70_000)
+    Memory(db=MemoryDb(memory)).add_user_memory(long, user_id=user)
+    [saved] = memory.memories()
+    assert (saved.text, saved.topics[0]) == ("Likes tea", "hot drinks")
+
+
+@pytest.mark.parametrize("provider", ROUNDS)
+def test_each_providers_tool_calls_come_back_whole_or_not_at_all(memory, provider):
+    call, result = ROUNDS[provider]
+    messages = [said("Where is it?"), {"role": "assistant", "tool_calls": [call]}, result]
+    messages.append(answered("Found it."))
+    runs = [{"run_id": "r1", "messages": messages}]
+    Storage(memory).upsert(AgentSession("s1", memory={"runs": runs}))
+
+    def read():
+        return Storage(memory).read("s1").memory["runs"][0]["messages"]
+
+    for sent, kept in zip(messages, read(), strict=True):
+        assert sent.items() <= kept.items()
+    memory.forget(memory.remember(DEPOT).id)
+    assert [kept["content"] for kept in read()] == ["Where is it?", "Found it."]
+
+
+@pytest.mark.parametrize("output", ["PK\x00\x03", "é" * 600_000], ids=["binary", "huge"])
+def test_a_run_is_kept_whatever_its_tool_returned(memory, model, output):
+    def download() -> str:
+        """Fetch the file."""
+        return output
+
+    model.says(Reply(calls=[("download", {})]), "Done.")
+    chatty(memory, tools=[download]).run("Fetch it.")
+    asked, _, result, answer = stored(memory, "buddy/s1")
+    assert (asked, result[:2], answer) == ("Fetch it.", output[:2], "Done.")
+
+
+def test_a_run_is_kept_without_a_photo_that_is_too_large(memory, caplog):
+    asked = said("What is this?") | {"images": [{"content": "A" * 1_100_000}]}
+    Storage(memory).upsert(AgentSession("s1", memory={"runs": [{"messages": [asked]}]}))
+    [kept] = Storage(memory).read("s1").memory["runs"][0]["messages"]
+    assert (kept["content"], kept.get("images")) == ("What is this?", None)
+    assert "too large" in caplog.text
+
+
+def test_a_paused_run_is_continued_by_a_new_agent(memory, model):
+    @tool(requires_confirmation=True)
+    def pay() -> str:
+        """Pay the bill."""
+        return "Paid."
+
+    model.says(Reply(calls=[("pay", {})]), "Done.")
+    paused = chatty(memory, tools=[pay]).run("Pay it.")
+    paused.tools[0].confirmed = True
+    chatty(memory, tools=[pay]).continue_run(run_id=paused.run_id, updated_tools=paused.tools)
+    chatty(memory).run("Thanks.")
+    assert [text for text in spoken(model) if text] == ["Pay it.", "Paid.", "Done.", "Thanks."]
+
+
+def test_an_agent_starts_afresh_after_its_user_is_erased(memory, model, user):
+    agent = chatty(memory)
+    agent.run("I live in Ghent.")
+    memory.erase_user(user)
+    agent.run("Hello.")
+    assert spoken(model) == ["Hello."]
+    assert stored(memory, "buddy/s1") == ["Hello.", "OK."]

@@ -89,3 +89,52 @@ def test_it_learns_and_what_is_forgotten_leaves_the_history(memory, model):
 def test_without_learning_it_runs_no_commands(memory):
     asyncio.run(Session("s1", memory, learn=False).add_items([said("Remember that I like tea.")]))
     assert memory.memories() == []
+
+
+def test_a_result_added_by_a_later_process_knows_its_tool(memory):
+    asyncio.run(Session("s1", memory).add_items([said("Is it wet?"), ITEMS[3]]))
+    asyncio.run(Session("s1", memory).add_items([ITEMS[4], ITEMS[4] | {"call_id": "unknown"}]))
+    assert memory.session("openai-agents/s1", kind="dm").items()[2].name == "weather"
+
+
+def test_forgetting_reaches_reasoning_and_hosted_tools(memory):
+    text = "The depot is in Ghent."
+    saved, session = memory.remember(text), Session("s1", memory)
+    items = [
+        said("Where is it?"),
+        {"type": "reasoning", "id": "rs_1", "summary": [{"type": "summary_text", "text": text}]},
+        {"type": "mcp_call", "id": "mcp_1", "name": "recall", "arguments": "{}", "output": text},
+        # The Responses API refuses reasoning without the item that it led to.
+        ITEMS[2],
+        answered(text),
+        said("Thanks."),
+    ]
+    asyncio.run(session.add_items(items))
+    assert asyncio.run(session.get_items()) == items
+    memory.forget(saved.id)
+    assert asyncio.run(session.get_items()) == [said("Where is it?"), said("Thanks.")]
+
+
+def test_binary_output_and_a_large_photo_do_not_fail_a_run(memory):
+    photo = IMAGE | {"image_url": "data:image/png;base64," + "A" * 1_100_000}
+    question = {"type": "input_text", "text": "What is this?"}
+    session = Session("s1", memory, learn=False)
+    asyncio.run(
+        session.add_items([said([question, photo]), ITEMS[3], ITEMS[4] | {"output": "a\0"}])
+    )
+    asked, _, result = asyncio.run(session.get_items())
+    assert [part["type"] for part in asked["content"]] == ["input_text", "input_text"]
+    assert (asked["content"][0], result["output"]) == (question, "a\ufffd")
+
+
+def test_more_than_one_request_can_hold_is_added(memory):
+    items = [{"type": "reasoning", "summary": [], "encrypted_content": "A" * 900_000}] * 12
+    asyncio.run(Session("s1", memory, learn=False).add_items(items))
+    assert len(memory.session("openai-agents/s1", kind="dm").messages()) == 12
+
+
+def test_a_session_starts_afresh_after_its_user_is_erased(memory, user):
+    session = Session("s1", memory)
+    asyncio.run(session.add_items([said("Hello.")]))
+    memory.erase_user(user)
+    assert asyncio.run(session.get_items()) == []

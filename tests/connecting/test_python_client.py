@@ -2,6 +2,7 @@ import subprocess
 import sys
 import threading
 import time
+import uuid
 from datetime import UTC, datetime
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
@@ -12,6 +13,7 @@ from buzzsite.client import Client, Conflict, Invalid, NotFound, ServerError, Un
 from tests.connecting.talking import answered, said
 from tests.support.server import free_port
 
+COLLISION = {"code": "collision", "message": "Try again.", "field": None}
 ALONE = """
 import sys
 from buzzsite.client import Client
@@ -31,8 +33,8 @@ class Flaky(BaseHTTPRequestHandler):
     def relay(self):
         body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
         fault = self.server.faults.pop(0) if self.server.faults else None
-        if fault == "busy":
-            reply = httpx.Response(503, headers={"Retry-After": "1"})
+        if isinstance(fault, httpx.Response):
+            reply = fault
         else:
             url, headers = self.server.target + self.path, dict(self.headers)
             reply = httpx.request(
@@ -139,7 +141,7 @@ def test_a_write_whose_answer_was_lost_is_made_once(flaky):
 
 def test_a_retry_waits_as_long_as_it_is_asked_to(flaky):
     client, faults = flaky
-    faults.append("busy")
+    faults.append(httpx.Response(503, headers={"Retry-After": "1"}))
     started = time.monotonic()
     assert client.memories() == []
     assert time.monotonic() - started >= 1
@@ -156,3 +158,80 @@ def test_it_needs_no_django_and_names_a_missing_extra():
     printed = subprocess.run([sys.executable, "-c", ALONE], capture_output=True, text=True)
     assert "buzzsite[buddy]" in printed.stdout, printed.stderr
     assert "buzzsite[openai-agents]" in printed.stdout
+
+
+@pytest.mark.parametrize(
+    ("url", "token", "field"),
+    [
+        (None, "bz_token", "url"),
+        ("127.0.0.1:8000", "bz_token", "url"),
+        ("http://127.0.0.1:port", "bz_token", "url"),
+        ("http://127.0.0.1:8000/?user_id=alice", "bz_token", "url"),
+        ("http://127.0.0.1:8000", None, "token"),
+    ],
+)
+def test_a_bad_url_or_token_is_refused_before_any_call(url, token, field):
+    with pytest.raises(Invalid) as refusal:
+        Client(url, token)
+    assert refusal.value.field == field
+
+
+def test_what_cannot_be_sent_is_refused_as_invalid(memory):
+    for mistake in (
+        lambda: memory.for_user("\ud800").memories(),
+        lambda: memory.read_file("\ud800"),
+        lambda: memory.read_file(""),
+        lambda: memory.read_file("a\nb"),
+        lambda: memory.memories(key="k" * 70_000),
+        lambda: memory.remember("I like tea.", metadata={"cup": object()}),
+    ):
+        with pytest.raises(Invalid):
+            mistake()
+
+
+def test_an_end_users_id_may_be_a_number(connection):
+    number = uuid.uuid4().int
+    connection.for_user(number).remember("I like tea.")
+    connection.erase_user(number)
+    assert connection.for_user(number).memories() == []
+
+
+def test_closing_one_end_users_client_leaves_the_others_open(server, tokens, user):
+    with Client(server.url, tokens["agent"]) as client:
+        with client.for_user(user) as first:
+            first.remember("I like tea.")
+        assert len(client.for_user(user).memories()) == 1
+
+
+def test_a_collision_is_tried_again(flaky):
+    client, faults = flaky
+    faults.append(httpx.Response(409, json={"error": COLLISION}))
+    assert client.remember("I like tea.").version == 1
+
+
+def test_a_proxys_own_answer_is_explained(flaky):
+    client, faults = flaky
+    faults.append(httpx.Response(413, text="Too large"))
+    with pytest.raises(Invalid, match="proxy"):
+        client.remember("I like tea.")
+    faults.append(httpx.Response(308, headers={"Location": "https://memory.example/api/v1/"}))
+    with pytest.raises(ServerError, match=r"https://memory\.example"):
+        client.memories()
+
+
+def test_a_long_turn_reaches_the_model_whole(memory):
+    chat, question = memory.session("support"), "Read this log. " * 2000 + "What failed?"
+    chat.say(question)
+    assert chat.context().messages()[-1] == said(question)
+
+
+def test_a_call_is_paired_only_with_a_result_of_its_own_round(memory):
+    def calls(*ids):
+        made = [{"id": id, "type": "function", "function": {"name": "weather"}} for id in ids]
+        return {"role": "assistant", "content": "", "tool_calls": made}
+
+    # Some model servers number their calls from zero in every answer.
+    chat, result = memory.session("support"), {"role": "tool", "content": "Wet."}
+    result["tool_call_id"] = "call_0"
+    chat.post([said("Ghent?"), calls("call_0"), said("Lyon?"), calls("call_0", "call_1"), result])
+    assert chat.context().messages()[1:] == [said("Ghent?"), said("Lyon?"), calls("call_0"), result]

@@ -1,4 +1,6 @@
 import logging
+import re
+import threading
 from contextlib import suppress
 from typing import Any, Self
 
@@ -8,8 +10,21 @@ from buddy.memory.v2.db.schema import MemoryRow
 from buzzsite.client import Client, Memory, NotFound, Saved
 from buzzsite.client.buddy.users import PREFIX, check_user, user_of
 from buzzsite.client.client import Attributes
+from buzzsite.client.fitting import cut, storable
 
 logger = logging.getLogger(__name__)
+
+MOST_TOPICS, TOPIC_CHARS = 50, 255
+CONTROL = re.compile(r"[\x00-\x1f\x7f]+")
+# Half of what metadata may hold.
+INPUT_BYTES = 32 * 1024
+
+
+class Gone(threading.local):
+    """The rows that this thread knows to be gone, so that its saving one is no stale update."""
+
+    def __init__(self) -> None:
+        self.ids: set[str] = set()
 
 
 class MemoryDb(base.MemoryDb):
@@ -20,6 +35,7 @@ class MemoryDb(base.MemoryDb):
         # Our id for each row that Buddy has seen. It outlives the memory, so that an update that
         # was on its way cannot bring a forgotten one back.
         self._ids: dict[str, str] = {}
+        self._gone = Gone()
 
     def __deepcopy__(self, memo: object) -> Self:
         return self
@@ -29,7 +45,9 @@ class MemoryDb(base.MemoryDb):
     ) -> list[MemoryRow]:
         """They count as used, since Buddy puts them all in its prompt."""
         check_user(self.client, user_id)
+        seen = set(self._ids)
         rows = [self._row(memory) for memory in self.client.memories(scope="global", use=True)]
+        self._gone.ids = seen - {row.id for row in rows}
         return (rows if sort == "asc" else rows[::-1])[:limit]
 
     def memory_exists(self, memory: MemoryRow) -> bool:
@@ -39,7 +57,7 @@ class MemoryDb(base.MemoryDb):
         check_user(self.client, memory.user_id)
         row_id, text = str(memory.id), memory.memory.get("memory", "")
         known = self._find(row_id)
-        if known is None and row_id in self._ids:
+        if known is None and row_id in self._ids and row_id not in self._gone.ids:
             raise NotFound("This memory was forgotten, and stays so.", code="forgotten")
         attributes = _attributes(memory, known)
         if known is None:
@@ -85,10 +103,12 @@ class MemoryDb(base.MemoryDb):
         self._ids[_row_id(memory)] = memory.id
         with suppress(NotFound):
             self.client.forget(memory.id)
+        self._gone.ids.add(_row_id(memory))
 
     def _row(self, memory: Memory) -> MemoryRow:
         row_id = _row_id(memory)
         self._ids[row_id] = memory.id
+        self._gone.ids.discard(row_id)
         # Any other key, or a time with a zone among Buddy's own local ones, crashes it.
         updated = memory.observed_at.astimezone().replace(tzinfo=None)
         fields: dict[str, Any] = {
@@ -111,11 +131,14 @@ def _row_id(memory: Memory) -> str:
 
 
 def _attributes(row: MemoryRow, known: Memory | None) -> Attributes:
+    """Made to fit, since Buddy only logs a refusal and the memory would be lost."""
     attributes: Attributes = {}
     if (topics := row.memory.get("topics")) is not None:
-        attributes["topics"] = [topic for topic in topics if topic.strip()]
+        lines = (CONTROL.sub(" ", str(topic)).strip() for topic in storable(topics) if topic)
+        attributes["topics"] = [line[:TOPIC_CHARS] for line in lines if line][:MOST_TOPICS]
     if said := row.memory.get("input"):
-        attributes["metadata"] = {**(known.metadata if known else {}), "input": said}
+        own = cut(storable({"input": said}), INPUT_BYTES)
+        attributes["metadata"] = (known.metadata if known else {}) | own
     if row.last_updated:
         attributes["observed_at"] = row.last_updated.astimezone()
     return attributes

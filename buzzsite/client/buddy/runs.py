@@ -5,6 +5,8 @@ from datetime import UTC, datetime
 from typing import Any
 
 from buzzsite.client import Message
+from buzzsite.client.fitting import cut, fits, storable, warn_of_loss, words_in
+from buzzsite.client.tool_calls import count_results, paired
 
 Run = dict[str, Any]
 
@@ -12,7 +14,9 @@ ROLES = {"user": "user", "assistant": "assistant", "model": "assistant", "tool":
 RUN_FIELDS = ("run_id", "agent_id", "agent_name", "model", "model_provider", "status", "created_at")
 # Each has a field of its own in a message, or is not worth keeping.
 NOT_EXTRA = ("role", "content", "tool_calls", "tool_call_id", "tool_name", "created_at", "metrics")
+ATTACHMENTS = ("images", "audio", "videos", "audio_output")
 NO_TEXT = "[no text]"
+NAME_CHARS = 255
 
 
 def spoken_in(run: Run) -> list[dict[str, Any]]:
@@ -21,24 +25,47 @@ def spoken_in(run: Run) -> list[dict[str, Any]]:
     return [m for m in messages if m.get("role") in ROLES and not m.get("from_history")]
 
 
-def item_of(message: dict[str, Any], run: Run) -> dict[str, Any]:
+def items_of(run: Run, *, start: int) -> list[dict[str, Any]]:
+    """What was spoken in the run, from the message at `start` on."""
+    kept = (*RUN_FIELDS, "tools") if _is_paused(run) else RUN_FIELDS
+    about = storable({name: run[name] for name in kept if name in run})
+    items, called = [], ""
+    for message in storable(spoken_in(run)):
+        if ROLES[message["role"]] == "assistant":
+            calls = message.get("tool_calls") or ()
+            called = ", ".join(call.get("function", {}).get("name") or "" for call in calls)
+        items.append(_item_of(message, about, called))
+    return items[start:]
+
+
+def _item_of(message: dict[str, Any], run: Run, called: str) -> dict[str, Any]:
     rest = {name: value for name, value in message.items() if name not in NOT_EXTRA and value}
-    content = message.get("content")
+    role, name = ROLES[message["role"]], message.get("tool_name")
+    content, calls = message.get("content"), message.get("tool_calls")
+    if count_results(message):
+        # Whatever the provider calls it, it is a tool's word and not the person's.
+        if role != "tool" or calls:
+            rest |= {"role": message["role"], "tool_calls": calls}
+        role, name, calls = "tool", name or called[:NAME_CHARS].strip(), None
     if not (isinstance(content, str) and content.strip()):
         rest["content"] = content
-        content = _words(content) or ("" if message.get("tool_calls") else NO_TEXT)
-    kept = (*RUN_FIELDS, "tools") if _is_paused(run) else RUN_FIELDS
+        words = words_in(content).strip() if role == "tool" else _words(content)
+        content = words or ("" if calls else NO_TEXT)
+    extra = {"message": rest, "run": run}
+    if not fits(extra) and rest.keys() & ATTACHMENTS:
+        warn_of_loss("An attachment")
+        extra["message"] = {key: value for key, value in rest.items() if key not in ATTACHMENTS}
     said_at = message.get("created_at")
     return {
-        "role": ROLES[message["role"]],
-        "content": content,
-        "name": message.get("tool_name"),
-        "tool_call_id": message.get("tool_call_id"),
-        "tool_calls": message.get("tool_calls"),
+        "role": role,
+        "content": cut(content),
+        "name": name or None,
+        "tool_call_id": message.get("tool_call_id") or None,
+        "tool_calls": calls,
         # Buddy counts whole seconds. The end of that second keeps what was said just after a
         # forgetting from passing for what was said before it.
-        "created_at": said_at and datetime.fromtimestamp(said_at + 0.999, UTC),
-        "extra": {"message": rest, "run": {name: run[name] for name in kept if name in run}},
+        "created_at": datetime.fromtimestamp(said_at + 0.999, UTC) if said_at else None,
+        "extra": cut(extra),
     }
 
 
@@ -64,7 +91,7 @@ def runs_of(messages: list[Message], session_id: str) -> list[Run]:
             run["content"] = message.content
     for run in runs.values():
         if not _is_paused(run):
-            run["messages"] = _paired(run["messages"])
+            run["messages"] = paired(run["messages"])
     return list(runs.values())
 
 
@@ -78,21 +105,6 @@ def _message_of(message: Message) -> dict[str, Any]:
         "created_at": int(message.created_at.timestamp()) if message.created_at else 0,
         **message.extra.get("message", {}),
     }
-
-
-def _paired(messages: list[dict[str, Any]]) -> list[dict[str, Any]]:
-    """Forgetting can take half of a tool call, and a model's API refuses the other half."""
-    called = {call.get("id") for message in messages for call in message["tool_calls"] or ()}
-    paired = (called & {message["tool_call_id"] for message in messages}) - {None}
-    kept = []
-    for message in messages:
-        calls = [call for call in message["tool_calls"] or () if call.get("id") in paired]
-        is_whole = message["role"] != "tool" and (
-            calls or message["content"] or message["role"] == "user"
-        )
-        if is_whole or message["tool_call_id"] in paired:
-            kept.append(message | {"tool_calls": calls or None})
-    return kept
 
 
 def _is_paused(run: Run) -> bool:

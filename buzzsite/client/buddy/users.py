@@ -20,6 +20,7 @@ def check_user(client: Client, user_id: str | None) -> None:
     if user_id not in (None, user_of(client)):
         raise Invalid(
             f"This store is bound to {user_of(client)!r}, and Buddy asked for {user_id!r}. "
-            "Give each user a store of their own, made with client.for_user(user_id).",
+            "Give the agent and the client the same user_id, and each user a store of their own, "
+            "made with client.for_user(user_id).",
             field="user_id",
         )
