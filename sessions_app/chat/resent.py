@@ -94,7 +94,8 @@ class Stored:
         """The turn that this one retries, regenerates or continues. `after` came just before it."""
         if exchange.results:
             return self._awaiting(exchange)
-        assert exchange.asked
+        if exchange.asked is None:
+            return None
         words = folded(exchange.asked.content)
         latest = next(self._own(most=PAGES[0]), None)
         if (

@@ -1,5 +1,6 @@
 import json
 from concurrent.futures import ThreadPoolExecutor
+from itertools import product
 
 import pytest
 from openai import InternalServerError
@@ -94,6 +95,20 @@ def test_an_answer_in_flight_does_not_bring_back_what_is_forgotten(openai, model
     complete(openai, asked)
     complete(openai, "Anything else?")
     assert "kestrel" not in json.dumps(last_sent(model)).lower()
+
+
+@pytest.mark.parametrize("length", [1, 2, pytest.param(3, marks=pytest.mark.slow)])
+def test_messages_in_any_order_are_for_the_model_to_judge(openai, length):
+    call = {"id": "c", "type": "function", "function": {"name": "weather", "arguments": "{}"}}
+    kinds = [
+        {"role": "system", "content": "Be brief."},
+        said("Is it wet?"),
+        {"role": "assistant", "content": None, "tool_calls": [call]},
+        {"role": "tool", "tool_call_id": "c", "content": "Wet."},
+        OK,
+    ]
+    for messages in product(kinds, repeat=length):
+        assert complete(openai, *messages).choices[0].message.content == "OK."
 
 
 def test_several_messages_since_the_last_answer_are_all_heard(openai, model, memory):
