@@ -5,6 +5,7 @@ from datetime import UTC, datetime, timedelta
 from itertools import count
 
 import hypothesis
+import pytest
 from django.db import transaction
 from hypothesis import strategies as st
 from hypothesis.stateful import (
@@ -197,12 +198,13 @@ class Keeping(RuleBasedStateMachine):
         assert Revision.objects.count() == sum(len(m.texts) - 1 for m in self.kept)
 
 
-def test_any_history_of_keeping_follows_the_rules(api, settings, time_machine):
+@pytest.mark.parametrize("histories", [4, pytest.param(20, marks=pytest.mark.slow)])
+def test_any_history_of_keeping_follows_the_rules(api, settings, time_machine, histories):
     settings.MEMORY_CAP, settings.RATE_LIMIT = CAP, 0
     run_state_machine_as_test(
         lambda: Keeping(api, time_machine),
         settings=hypothesis.settings(
-            max_examples=12,
+            max_examples=histories,
             stateful_step_count=30,
             derandomize=True,
             deadline=None,
