@@ -5,6 +5,7 @@ before anything is inflated.
 """
 
 import io
+import unicodedata
 import zipfile
 import zlib
 from collections.abc import Callable, Iterable
@@ -18,6 +19,7 @@ from memories.limits import IMPORT_BYTES, size_name
 
 MOST_FILES = 20_000
 OFFICE_PARTS = {"[Content_Types].xml", "mimetype"}
+CLUTTER = {"__macosx", ".git", "thumbs.db", "desktop.ini"}
 
 
 class Member(NamedTuple):
@@ -33,6 +35,11 @@ def check_size(size: int) -> None:
         raise TooLarge(f"An import is limited to {size_name(IMPORT_BYTES)}. Split it into parts.")
 
 
+def composed(name: str) -> str:
+    """macOS writes é as two characters. A name becomes a key, which must not depend on that."""
+    return unicodedata.normalize("NFC", name)
+
+
 def load(folder: Folder, names: Iterable[str]) -> dict[str, bytes]:
     names = sorted(names)
     check_size(sum(folder[name].size for name in names))
@@ -42,7 +49,7 @@ def load(folder: Folder, names: Iterable[str]) -> dict[str, bytes]:
 def on_disk(root: Path) -> Folder:
     folder: Folder = {}
     for path in root.rglob("*"):
-        name = path.relative_to(root).as_posix()
+        name = composed(path.relative_to(root).as_posix())
         if _is_content(name) and path.is_file():
             folder[name] = Member(path.stat().st_size, path.read_bytes)
             check_count(len(folder), MOST_FILES, "files")
@@ -50,14 +57,14 @@ def on_disk(root: Path) -> Folder:
 
 
 def in_memory(files: dict[str, bytes]) -> Folder:
-    return {name: Member(len(data), partial(bytes, data)) for name, data in files.items()}
+    return {composed(name): Member(len(data), partial(bytes, data)) for name, data in files.items()}
 
 
 def zipped(data: bytes) -> Folder:
     # Counted on the raw bytes, as opening an archive already builds an object for each member.
     check_count(data.count(b"PK\x01\x02"), MOST_FILES, "files")
     try:
-        archive = zipfile.ZipFile(io.BytesIO(data))
+        archive = _opened(data)
     except (zipfile.BadZipFile, NotImplementedError, ValueError, OverflowError):
         raise Invalid("The ZIP archive is cut off or damaged. Download it again.") from None
     if OFFICE_PARTS & set(archive.namelist()):
@@ -65,8 +72,16 @@ def zipped(data: bytes) -> Folder:
     return {
         name: Member(info.file_size, partial(_inflate, archive, info))
         for info in archive.infolist()
-        if _is_content(name := info.filename.replace("\\", "/"))
+        if _is_content(name := composed(info.filename.replace("\\", "/")))
     }
+
+
+def _opened(data: bytes) -> zipfile.ZipFile:
+    try:
+        # macOS and `zip` write names in UTF-8 without setting the flag that says so.
+        return zipfile.ZipFile(io.BytesIO(data), metadata_encoding="utf-8")
+    except UnicodeDecodeError:
+        return zipfile.ZipFile(io.BytesIO(data))
 
 
 def _inflate(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> bytes:
@@ -84,5 +99,5 @@ def _inflate(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> bytes:
 
 def _is_content(name: str) -> bool:
     path = PurePosixPath(name)
-    clutter = {"__MACOSX", ".git"}.intersection(path.parts) or path.name.startswith(".")
+    clutter = CLUTTER.intersection(map(str.lower, path.parts)) or path.name.startswith(".")
     return bool(path.name) and not name.endswith("/") and not clutter

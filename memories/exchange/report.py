@@ -93,7 +93,7 @@ class Report:
             "dry_run": self.dry_run,
             **self.totals,
             "skipped": [
-                {"line": s.place.line, "where": _printable(s.place), "reason": _printable(s.reason)}
+                {"line": s.place.line, "where": printable(s.place), "reason": printable(s.reason)}
                 for s in in_order
             ],
             "notebooks": [
@@ -104,7 +104,7 @@ class Report:
             "sessions": self.sessions,
             "messages": self.messages,
             "cap_raised_to": self.cap_raised_to,
-            "notes": [_printable(note) for note in dict.fromkeys(self.notes)],
+            "notes": [printable(note) for note in dict.fromkeys(self.notes)],
         }
 
 
@@ -117,6 +117,6 @@ def _counts(counts: Counter[str]) -> CountsJSON:
     }
 
 
-def _printable(value: object) -> str:
+def printable(value: object) -> str:
     """Names in a source may hold anything, a terminal's escape codes included."""
     return "".join(c if c.isprintable() else "\ufffd" for c in str(value))

@@ -1,7 +1,8 @@
 """Tells what a file, a folder or pasted text is, and hands it to its reader."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path, PurePosixPath
 from typing import Any
 
@@ -22,6 +23,7 @@ from memories.exchange.formats import (
 )
 from memories.exchange.json_text import parse_documents
 from memories.exchange.records import MOST_PARTS, NO_HINTS, Bundle, Hints, check_count
+from memories.exchange.report import printable
 from memories.limits import IMPORT_BYTES
 
 JSON_READERS: dict[str, Callable[[Any, Bundle, Hints], None]] = {
@@ -43,6 +45,17 @@ FENCED = re.compile(r"(\s*)```\w*(\n.*)\n```\s*", re.DOTALL)
 MARKUP = re.compile(r"\s*<(?:!doctype|html|\?xml|svg|head|body)\b", re.IGNORECASE)
 
 
+@contextmanager
+def _printable_refusals() -> Iterator[None]:
+    """A refusal may quote the source, and a lone surrogate in it could not even be sent."""
+    try:
+        yield
+    except Invalid as refusal:
+        refusal.message = printable(refusal.message)
+        raise
+
+
+@_printable_refusals()
 def read_location(location: str, hints: Hints = NO_HINTS) -> Bundle:
     """Reads a path or a store's URL. Only the operator's command may call this."""
     if stores.is_url(location):
@@ -62,6 +75,7 @@ def read_location(location: str, hints: Hints = NO_HINTS) -> Bundle:
     return read_bytes(data, name=path.name, hints=hints)
 
 
+@_printable_refusals()
 def read_files(files: dict[str, bytes], hints: Hints = NO_HINTS) -> Bundle:
     """Reads one uploaded file, or several as a folder."""
     if len(files) > 1:
@@ -70,6 +84,7 @@ def read_files(files: dict[str, bytes], hints: Hints = NO_HINTS) -> Bundle:
     return read_bytes(data, name=name, hints=hints)
 
 
+@_printable_refusals()
 def read_bytes(data: bytes, *, name: str = "", hints: Hints = NO_HINTS) -> Bundle:
     folders.check_size(len(data))
     if data.startswith((b"PK\x03\x04", b"PK\x05\x06")) or name.lower().endswith(".zip"):
@@ -113,7 +128,7 @@ def _text_format(text: str, path: PurePosixPath) -> str:
         return "json"
     if MARKUP.match(text):
         raise Invalid("This is a web page or XML, not an export. Was the download complete?")
-    if text.lstrip().startswith(markdown.SIGNATURE):
+    if markdown.is_export(text):
         return "markdown"
     if suffix in FORMAT_OF_SUFFIX:
         return FORMAT_OF_SUFFIX[suffix]

@@ -18,6 +18,10 @@ KEPT = (
 )
 # Enough that no text becomes a link, an image, HTML or a heading.
 SPECIAL = re.compile(r"[\\`*_\[\]<>#&]")
+COMMENT = re.compile(r' <!-- \{"(?:core|key|kind)": ')
+# An item with its indented lines, or else any one line. Formatters change the bullet.
+BLOCK = re.compile(r"^(?:[-*+] (?P<item>.*(?:\n+  .*)*)|.+)", re.MULTILINE)
+FRAME = re.compile(rf"|#.*|```\w*|{SIGNATURE}")
 
 
 def write(bundle: Bundle) -> Iterator[str]:
@@ -35,24 +39,36 @@ def write(bundle: Bundle) -> Iterator[str]:
             yield _item(entry.text, {name: fields[name] for name in KEPT} | {"user_id": user_id})
 
 
+def is_export(text: str) -> bool:
+    """Known by its comments too: read as a plain list, it would give one person everybody's."""
+    return text.lstrip().startswith(SIGNATURE) or bool(COMMENT.search(text))
+
+
 def read(text: str, bundle: Bundle, hints: Hints) -> None:
-    rows = []
-    for place, body in _items(text):
+    add_rows(bundle, rows(text, bundle), hints)
+
+
+def rows(text: str, bundle: Bundle, *, within: str = "") -> Iterator[Row]:
+    for place, body in _items(text, bundle, within):
         fields = _fields(body, place)
         if fields.get("core"):
             user_id = read_word(fields.get("user_id"), "user_id")
             bundle.cores.append(Core((Version(1, fields["text"]),), user_id, place))
         else:
-            rows.append(Row(place, fields))
-    add_rows(bundle, rows, hints)
+            yield Row(place, fields)
 
 
-def _items(text: str) -> Iterator[tuple[Place, str]]:
+def _items(text: str, bundle: Bundle, within: str) -> Iterator[tuple[Place, str]]:
     line, position = 1, 0
-    for item in re.finditer(r"^- (.*(?:\n+  .*)*)", text, re.MULTILINE):
-        line += text.count("\n", position, item.start())
-        position = item.start()
-        yield Place(line), item[1].replace("\n  ", "\n").rstrip()
+    for block in BLOCK.finditer(text):
+        line += text.count("\n", position, block.start())
+        position, place = block.start(), Place(line, within)
+        if block["item"] is not None:
+            yield place, block["item"].replace("\n  ", "\n").rstrip()
+        elif COMMENT.search(block[0]):
+            raise Invalid(f"The item at {place} has lost its bullet or its indent. Restore that.")
+        elif not FRAME.fullmatch(block[0].strip()):
+            bundle.skip(place, "It is not one of the export's items.")
 
 
 def _fields(body: str, place: Place) -> dict[str, Any]:

@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from itertools import chain
 from pathlib import PurePosixPath
 from urllib.parse import unquote
 
-from memories.exchange.formats import lists
+from memories.exchange.folders import composed
+from memories.exchange.formats import lists, markdown
 from memories.exchange.records import Bundle, Hints, Place
 from memories.exchange.rows import Row, add_rows
 
@@ -18,7 +20,13 @@ KIND_OF_TYPE = {"feedback": "instruction", "instruction": "instruction", "prefer
 
 
 def read(files: Mapping[str, str], bundle: Bundle, hints: Hints) -> None:
-    add_rows(bundle, (row for name in files for row in rows(name, files, bundle)), hints)
+    found = (
+        markdown.rows(text, bundle, within=name)
+        if markdown.is_export(text)
+        else rows(name, files, bundle)
+        for name, text in files.items()
+    )
+    add_rows(bundle, chain.from_iterable(found), hints)
 
 
 def has_front_matter(text: str) -> bool:
@@ -35,7 +43,7 @@ def rows(name: str, files: Mapping[str, str], bundle: Bundle) -> Iterator[Row]:
     for row in lists.rows(text, bundle, within=name):
         if not (pointer := POINTER.match(row.fields["text"])):
             yield row
-        elif str(path.parent / unquote(pointer[1])) not in files:
+        elif composed(str(path.parent / unquote(pointer[1]))) not in files:
             bundle.skip(row.place, f"It points to {pointer[1][:100]}, which did not come with it.")
 
 
