@@ -1,6 +1,7 @@
 """The formats that an export can take, and the private files that it is written to."""
 
 import os
+import tempfile
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -57,11 +58,25 @@ def render(bundle: Bundle, format: str) -> Iterator[bytes]:
 
 
 def write_private(path: Path, pieces: Iterable[bytes]) -> None:
-    """Writes a file that only its owner can read, even if it was there before with a wider mode."""
+    """Writes a file that only its owner can read. A failure leaves an earlier export as it was."""
     try:
-        with open(path, "wb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
-            if path.is_file():
-                path.chmod(0o600)
-            file.writelines(pieces)
+        if path.exists() and not path.is_file():  # Such as a pipe, which cannot be replaced.
+            with path.open("wb") as file:
+                file.writelines(pieces)
+        else:
+            _replace(path.resolve(), pieces)
     except OSError as error:
         raise Invalid(f"Cannot write {path}: {error.strerror}.") from None
+
+
+def _replace(path: Path, pieces: Iterable[bytes]) -> None:
+    # Beside the export and not hidden: it is plaintext, and a killed process would leave it.
+    descriptor, draft = tempfile.mkstemp(".partial", f"{path.name}.", path.parent)  # mode 600
+    try:
+        with os.fdopen(descriptor, "wb") as file:
+            file.writelines(pieces)
+            file.flush()
+            os.fsync(descriptor)
+        Path(draft).replace(path)
+    finally:
+        Path(draft).unlink(missing_ok=True)

@@ -1,5 +1,6 @@
 """Holds imported records to the limits of any other write, and keeps credentials out."""
 
+import json
 from collections.abc import Callable
 from dataclasses import replace
 from typing import TypeVar
@@ -53,16 +54,15 @@ def _screen_entry(entry: Entry, bundle: Bundle) -> Entry:
     if not entry.metadata:
         return entry
     limits.check_json(entry.metadata, field="metadata", limit=limits.MEMORY_BYTES)
+    # NaN and Infinity are not JSON, and would spoil every reply and export that held them.
+    metadata = json.loads(json.dumps(entry.metadata), parse_constant=lambda _: None)
     # Buddy keeps the whole message that a memory came from, and that may hold more than it does.
     clean = {
-        name: value
-        for name, value in entry.metadata.items()
-        if not find_credential(f"{name}: {value}")
+        name: value for name, value in metadata.items() if not find_credential(f"{name}: {value}")
     }
-    if len(clean) == len(entry.metadata):
-        return entry
-    bundle.notes.append("Metadata that held a credential was left out; its memory was kept.")
-    return replace(entry, metadata=clean)
+    if len(clean) < len(metadata):
+        bundle.notes.append("Metadata that held a credential was left out; its memory was kept.")
+    return entry if clean == entry.metadata else replace(entry, metadata=clean)
 
 
 def _screen_core(core: Core, bundle: Bundle) -> Core:

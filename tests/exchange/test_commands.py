@@ -1,9 +1,12 @@
+import errno
 import json
 import stat
 
 import pytest
 from django.core.management import CommandError
 
+from memories.errors import Invalid
+from memories.exchange.destinations import write_private
 from tests.exchange.moving import bring, command, held
 
 
@@ -49,6 +52,17 @@ def test_exported_files_are_private_even_if_they_were_there_before(agent, tmp_pa
         command("export", agent, f"--to={to}")
     assert [stat.S_IMODE(file.stat().st_mode) for file in tmp_path.iterdir()] == [0o600] * 3
     assert (tmp_path / "old.csv").read_text("utf-8-sig").startswith("text,key,")
+
+
+def test_an_export_that_fails_leaves_the_earlier_one_whole(tmp_path):
+    def until_the_disk_is_full():
+        yield b"half"
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    (earlier := tmp_path / "backup.json").write_text("whole")
+    with pytest.raises(Invalid, match="No space left"):
+        write_private(earlier, until_the_disk_is_full())
+    assert [file.read_text() for file in tmp_path.iterdir()] == ["whole"]
 
 
 @pytest.mark.parametrize("user_id", ["", "nobody"])

@@ -158,3 +158,11 @@ def test_a_token_of_one_end_user_reaches_no_other_notebook(agent):
     with pytest.raises(NotFound):
         bring(agent, TABLE, actor=Actor(Via.API, agent.owner, agent, "ana"), user_id="ben")
     assert not held(agent)
+
+
+@pytest.mark.parametrize(
+    "source", ['[{"text": "Rows", "metadata": {"a": 1e999}}]', 'text,metadata\nRows,"{""a"": NaN}"']
+)
+def test_a_number_that_json_cannot_hold_is_kept_as_null(agent, source):
+    bring(agent, source)
+    assert stored(agent)[0].metadata == {"a": None}
