@@ -9,3 +9,5 @@ __all__ = ["agents", "channels", "logs", "memories", "notebooks", "owners", "tok
 admin.site.site_header = admin.site.site_title = "Buzzsite admin"
 admin.site.index_title = "Records"
 admin.site.site_url = "/knowledge/"
+# Beside it and the filters, a laptop's screen has room for half of a list's columns.
+admin.site.enable_nav_sidebar = False

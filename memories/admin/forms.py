@@ -1,5 +1,6 @@
 """Forms that only parse. The action that they call checks the values and writes them."""
 
+import json
 from collections.abc import Callable
 from typing import Any
 
@@ -7,6 +8,7 @@ from django import forms
 from django.db.models import Model, QuerySet
 
 from memories.access import Actor
+from memories.api.parsing import parse_json
 from memories.errors import Refusal, Stale
 from memories.models import Channel, Notebook
 
@@ -45,6 +47,28 @@ class LinesField(forms.CharField):
 
     def has_changed(self, initial: Any, data: Any) -> bool:
         return self.to_python(self.prepare_value(initial)) != self.to_python(data)
+
+
+class ObjectField(forms.CharField):
+    """A JSON object, held to the API's limits. Django's own field takes NaN, and any depth."""
+
+    widget = forms.Textarea(attrs={"rows": 2})
+
+    def prepare_value(self, value: Any) -> Any:
+        return json.dumps(value, ensure_ascii=False) if isinstance(value, dict) else value
+
+    def to_python(self, value: Any) -> Any:
+        try:
+            return parse_json((value or "").strip().encode() or b"{}")
+        except Refusal as refusal:
+            raise forms.ValidationError(refusal.message.replace("The body", "It")) from None
+
+    def has_changed(self, initial: Any, data: Any) -> bool:
+        try:
+            # As text, since True equals 1.
+            return self.prepare_value(initial or {}) != self.prepare_value(self.to_python(data))
+        except forms.ValidationError:
+            return True
 
 
 class ActionForm(forms.ModelForm):

@@ -10,7 +10,7 @@ from memories.actions.forget import forget, forget_many
 from memories.actions.remember import remember
 from memories.actions.restore import confirm, restore
 from memories.actions.revise import revise
-from memories.admin.forms import ActionForm, LinesField, TextField, VersionedForm
+from memories.admin.forms import ActionForm, LinesField, ObjectField, TextField, VersionedForm
 from memories.admin.reading import RecordAdmin, actor_of, column
 from memories.admin.writing import ActionAdmin
 from memories.models import Channel, Memory, Origin, Revision, Source
@@ -23,16 +23,10 @@ class MemoryFields(ActionForm):
     channel = forms.ModelChoiceField(
         Channel.objects.none(), required=False, label="Scope", empty_label="Every conversation"
     )
-    metadata = forms.JSONField(required=False, initial=dict, widget=forms.Textarea({"rows": 2}))
+    metadata = ObjectField(required=False, initial=dict)
 
     model_fields: tuple[str, ...] = ("kind", "app", "pinned", "shareable")
     field_order = ["text", "key", "topics", "kind", "channel", "app", "pinned", "shareable"]
-
-    def clean_metadata(self) -> dict[str, Any]:
-        metadata = self.cleaned_data["metadata"] or {}
-        if not isinstance(metadata, dict):
-            raise forms.ValidationError("Metadata must be a JSON object.")
-        return metadata
 
 
 class AddMemory(MemoryFields):

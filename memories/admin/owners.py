@@ -12,6 +12,7 @@ from django.http import HttpRequest, HttpResponse
 from memories.access import Actor
 from memories.actions.owners import delete_owner, may_administer, note_password_reset, save_owner
 from memories.admin.reading import actor_of
+from memories.admin.refusing import RefusingAdmin
 from memories.admin.writing import ErasingAdmin
 from memories.models import Owner
 
@@ -95,7 +96,7 @@ admin.site.unregister(Group)
 
 
 @admin.register(Group)
-class SuperuserGroupAdmin(GroupAdmin):
+class SuperuserGroupAdmin(RefusingAdmin, GroupAdmin):
     """A member who could edit their group could give it any permission."""
 
     def has_add_permission(self, request: HttpRequest) -> bool:

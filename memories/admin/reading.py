@@ -18,6 +18,7 @@ from django.utils.text import Truncator, capfirst
 
 from memories.access import Actor
 from memories.actions.activity import log
+from memories.admin.refusing import RefusingAdmin
 from memories.errors import Unreadable
 from memories.models import Owner, Verb, Via
 
@@ -54,7 +55,7 @@ class WhoseFilter(admin.SimpleListFilter):
         return queryset.exclude(**mine) if self.value() == "others" else queryset
 
 
-class RecordAdmin(admin.ModelAdmin):
+class RecordAdmin(RefusingAdmin):
     # The lookup that leads to the record's owner.
     owner_path = ""
     # The attributes that hold the owner's text. Lists show the start of the first.

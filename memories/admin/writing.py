@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from functools import partial
 from typing import Any
 
-from django.contrib import admin, messages
+from django.contrib import messages
 from django.contrib.admin.utils import model_ngettext
 from django.db import transaction
 from django.db.models import Model, QuerySet
@@ -16,10 +16,11 @@ from django.utils.text import capfirst
 from memories.access import Actor
 from memories.admin.forms import ActionForm
 from memories.admin.reading import RecordAdmin, actor_of
+from memories.admin.refusing import RefusingAdmin
 from memories.errors import Refusal, Unreadable
 
 
-class ErasingAdmin(admin.ModelAdmin):
+class ErasingAdmin(RefusingAdmin):
     """Deletes through `erase()`, all or nothing, and shows an action's refusal as a message."""
 
     # What deleting one does, for the page that asks. Django's own list would be of bare ids.
