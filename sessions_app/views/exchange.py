@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from typing import Any, cast
 
 from django import forms
+from django.conf import settings
 from django.core.files.uploadedfile import UploadedFile
 from django.http import HttpResponse
 from django.shortcuts import render
@@ -25,6 +26,7 @@ from memories.exchange import destinations
 from memories.exchange.records import Bundle, Hints
 from memories.exchange.report import Report
 from memories.exchange.sources import read_bytes, read_files
+from memories.limits import IMPORT_BYTES
 from memories.models import Agent, Owner
 from memories.views.page import ExactText, PageRequest, page
 from sessions_app.actions.importing import import_bundle
@@ -67,7 +69,12 @@ def import_page(request: PageRequest) -> HttpResponse:
     posted = request.method == "POST"
     initial = {name: request.GET.get(name) for name in ("agent", "user_id")}
     form = ImportForm(request.POST if posted else None, owner=request.owner, initial=initial)
-    context: dict[str, Any] = {"form": form, "may_raise_cap": may_raise_cap(request.actor)}
+    context: dict[str, Any] = {
+        "form": form,
+        "may_raise_cap": may_raise_cap(request.actor),
+        "most_bytes": IMPORT_BYTES,
+        "most_files": settings.DATA_UPLOAD_MAX_NUMBER_FILES,
+    }
     if posted and form.is_valid():
         try:
             context |= _shown(_import(request, form.cleaned_data))

@@ -6,11 +6,15 @@ function toast(text, level) {
   document.getElementById("toasts")?.replaceChildren(note);
 }
 
-document.addEventListener("htmx:responseError", ({ detail: { xhr } }) => {
-  const explained = xhr.getResponseHeader("Content-Type")?.startsWith("text/plain");
-  const fallback = `That did not work (error ${xhr.status}). Reload the page and try again.`;
-  toast(explained ? xhr.responseText : fallback, "error");
-});
+// A view refuses in plain text. What is refused before any view, such as a huge form, is JSON.
+function reasonOf(xhr) {
+  const type = xhr.getResponseHeader("Content-Type") ?? "";
+  if (type.startsWith("text/plain")) return xhr.responseText;
+  if (type.startsWith("application/json")) return JSON.parse(xhr.responseText).error.message;
+  return `That did not work (error ${xhr.status}). Reload the page and try again.`;
+}
+
+document.addEventListener("htmx:responseError", ({ detail }) => toast(reasonOf(detail.xhr), "error"));
 
 document.addEventListener("htmx:sendError", () => toast("The server cannot be reached.", "error"));
 
@@ -42,3 +46,8 @@ document.addEventListener("keydown", (event) => {
     search.focus();
   }
 });
+
+// On a phone the menu scrolls sideways, and the present page may be past its edge.
+const menu = document.querySelector(".sidebar nav");
+const here = menu?.querySelector("[aria-current=page]");
+if (here && here.getBoundingClientRect().right > innerWidth) menu.scrollLeft = menu.scrollWidth;

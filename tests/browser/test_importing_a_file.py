@@ -1,3 +1,5 @@
+import os
+
 import pytest
 from playwright.sync_api import expect
 
@@ -21,3 +23,31 @@ def test_an_upload_is_chosen_once_previewed_and_imported(page, server):
     page.get_by_role("button", name="Import").click()
     page.get_by_role("link", name="See them in Knowledge").click()
     expect(page.get_by_text("Zoë rows").first).to_be_visible()
+
+
+def test_import_shows_progress_and_is_offered_only_for_what_was_previewed(page, server, tmp_path):
+    server.token(OWNER, "importer")
+    (source := tmp_path / "notes.txt").write_text("Sings")
+    os.utime(source, (1e9, 1e9))  # Chromium overlooks a change within the same second.
+    page.goto("/knowledge/import/?agent=importer")
+    page.get_by_label("Upload a file").set_input_files(source)
+    preview, confirm = (page.get_by_role("button", name=name) for name in ("Preview", "Import"))
+    preview.click()
+    expect(confirm).to_be_visible()
+
+    source.write_text("Sings, and paints")
+    confirm.click()
+    expect(page.get_by_text("The file has changed since you chose it")).to_be_visible()
+
+    held = []
+    page.route("**/import/", lambda route: held.append(route), times=1)
+    page.get_by_label("Or paste").fill("Paints")
+    with page.expect_request("**/import/"):
+        preview.click()
+    expect(page.get_by_role("progressbar", name="Reading it…")).to_be_visible()
+    held[0].continue_()
+    expect(confirm).to_be_visible()
+    expect(page.get_by_role("progressbar")).to_be_hidden()
+
+    page.get_by_label("Or paste").fill("Something else")
+    expect(confirm).to_be_hidden()

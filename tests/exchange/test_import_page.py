@@ -64,3 +64,20 @@ def test_nobody_imports_into_another_owners_agent(submit, client, agent, strange
     client.force_login(stranger)
     submit("import", text="Planted")
     assert not held(agent)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r'{"format": "buzzsite-export", "version": "\ud800"}',
+        r'[{"text": "Rows", "created_at": "03/04/2025 \ud800"}]',
+    ],
+)
+def test_a_refusal_that_quotes_a_lone_surrogate_is_still_shown(submit, text):
+    assert "\ufffd" in submit("preview", text=text).text
+
+
+def test_too_many_files_get_a_page_that_says_so(submit, settings):
+    settings.DATA_UPLOAD_MAX_NUMBER_FILES = 1
+    response = submit("preview", file=[SimpleUploadedFile(name, b"Rows") for name in "ab"])
+    assert (response.status_code, "more files" in response.text) == (400, True)
