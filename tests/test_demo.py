@@ -6,6 +6,7 @@ from django.core.management import CommandError, call_command
 from buzzsite.demo.play import MARK
 from memories.access import OPERATOR
 from memories.actions.agents import retire_agent
+from memories.actions.forget import old
 from memories.models import Agent, Memory, State
 from sessions_app.models import Message
 
@@ -26,6 +27,7 @@ def test_demo_fills_the_account_through_the_learner(owner):
     replies = Message.objects.filter(in_history=True, trace__isnull=False)
     assert {reply.content.startswith(MARK) for reply in replies} == {True}
     assert replies.filter(trace__narrow=True).exists()
+    assert 0 < old(memories).count() < memories.count() / 4
 
 
 def test_second_run_adds_nothing(owner):

@@ -141,4 +141,18 @@ CONVERSATIONS = [
             ),
         ],
     ),
+    # Played last, so that no other turn uses these and they stay old enough for Clear old.
+    Conversation(
+        "demo-pilot",
+        days_ago=130,
+        exchanges=[
+            Exchange("Remember that the pilot fleet has forty bicycles."),
+            Exchange("Remember that helmets come from a wholesaler in Braga."),
+        ],
+    ),
+    Conversation(
+        "demo-pilot",
+        days_ago=45,
+        exchanges=[Exchange("Remember that the city council renews the permit each spring.")],
+    ),
 ]

@@ -62,7 +62,11 @@ def _hold(agent: Agent, conversation: Conversation) -> None:
     exchanges = conversation.exchanges
     start = timezone.now() - timedelta(days=conversation.days_ago) - PAUSE * len(exchanges)
     for index, exchange in enumerate(exchanges):
-        _exchange(notebook, session, exchange, at=start + PAUSE * index)
+        began, at = timezone.now(), start + PAUSE * index
+        _exchange(notebook, session, exchange, at=at)
+        # The actions stamp memories with the present, and this exchange is set in the past.
+        for stamp in ("created_at", "updated_at", "last_used_at"):
+            notebook.memories.filter(**{f"{stamp}__gte": began}).update(**{stamp: at})
 
 
 def _free_name(notebook: Notebook, wanted: str) -> str:
