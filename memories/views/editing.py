@@ -60,6 +60,11 @@ class AddForm(MemoryForm):
 class EditForm(MemoryForm):
     version = forms.IntegerField(widget=forms.HiddenInput)
 
+    def also_changing(self) -> list[str]:
+        """Beside the text. A form left open would otherwise undo a narrower scope unnoticed."""
+        names = [name for name in self.changed_data if name not in ("text", "version")]
+        return [str(self[name].label) for name in names]
+
 
 @page
 def add(request: PageRequest) -> HttpResponse:

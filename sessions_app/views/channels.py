@@ -7,7 +7,7 @@ from uuid import UUID
 from django import forms
 from django.contrib import messages
 from django.core.paginator import Paginator
-from django.db.models import OuterRef, QuerySet, Subquery
+from django.db.models import OuterRef, Q, QuerySet, Subquery
 from django.db.models.functions import Coalesce
 from django.http import HttpResponse, QueryDict
 from django.shortcuts import redirect, render
@@ -17,7 +17,7 @@ from memories.access import agents_of, channels_seen_by, check_owner, find, find
 from memories.actions import channels as actions
 from memories.actions.notebooks import open_notebook
 from memories.errors import Conflict, NotFound
-from memories.models import Agent, Channel, ChannelKind, Owner
+from memories.models import Agent, Channel, ChannelKind, Owner, Verb, Via
 from memories.views.page import PageRequest, page, refusals_on
 from sessions_app.actions.canvas import write_canvas
 from sessions_app.chat.speaking import agents_in
@@ -107,7 +107,11 @@ def new_channel(request: PageRequest) -> HttpResponse:
 @require_POST
 def open_dm(request: PageRequest, pk: UUID) -> HttpResponse:
     agent = own_agent(request, pk)
-    channel = _latest_first(request.owner).filter(dm_agent=agent, account__user_id="").first()
+    # Never an application's DM, whose session would take in what is said here.
+    # One that was opened on a page still counts after its agent is renamed.
+    opened = request.owner.activity.filter(verb=Verb.CREATED_CHANNEL, via=Via.PAGE, agent=agent)
+    dms = _latest_first(request.owner).filter(dm_agent=agent, account__user_id="")
+    channel = dms.filter(Q(name=agent.name) | Q(pk__in=opened.values("subject"))).first()
     if channel is None:
         notebook = open_notebook(actor=request.actor, agent=agent)
         channel, _ = actions.open_channel(

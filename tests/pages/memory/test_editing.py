@@ -59,3 +59,11 @@ def test_a_key_that_is_taken_is_an_error_of_the_form(visitor, api):
     path, fields = form_of(visitor, api.save("Two."))
     page = visitor.post(path, fields | {"key": "taken", "text": "Two, edited."})
     assert "has this key" in page.text and page.fields["text"] == "Two, edited."
+
+
+def test_a_stale_edit_names_the_scope_that_saving_again_would_widen(visitor, api, chat):
+    memory = api.save("First.")
+    path, fields = form_of(visitor, memory)
+    api.patch(f"memories/{memory['id']}/", {"scope": "channel", "channel": chat.channel})
+    page = visitor.post(path, fields | {"text": "Mine."})
+    assert "Only #general" in page.text and "That also changes: Scope." in page.text

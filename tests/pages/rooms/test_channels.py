@@ -53,3 +53,11 @@ def test_second_writer_of_a_canvas_sees_both_texts(me, mate, api, room):
     version = page.context["form"]["version"].value()
     mate.post("channel-canvas", room.channel, text="Ship on Friday", version=version)
     assert api.get(f"channels/{room.channel}/canvas/")["text"] == "Ship on Friday"
+
+
+def test_chat_keeps_to_its_own_dm_past_an_applications_and_a_new_name(me, api, scout):
+    theirs = api.post("channels/", {"name": "api", "kind": "dm"})["id"]
+    mine = me.post("open-dm", scout).url
+    assert theirs not in mine
+    api.configure(name="ranger")
+    assert me.post("open-dm", scout).url == mine

@@ -1,5 +1,6 @@
 from django.urls import reverse
 
+from memories.models import Memory
 from sessions_app.chat.timeline import PAGE
 from sessions_app.models import Message
 from tests.support.api import run_worker
@@ -86,3 +87,9 @@ def test_teammate_cannot_reset_the_owners_agent(mate, room):
     room.say("About apples", speaker="owner")
     mate.post("new-chat", room.channel)
     assert "apples" in room.prompt()
+
+
+def test_a_damaged_memory_does_not_close_the_channel_it_came_from(me, chat):
+    me.say(chat.channel, "Remember that the depot opens at six.")
+    Memory.objects.update(sealed_text=b"x" * 60)
+    assert "Damaged: cannot be read</span>" in me.read("channel", chat.channel)
