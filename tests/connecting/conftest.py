@@ -35,6 +35,7 @@ wanted = {
     "bound": dict(owner=ada, agent=scout, user_id="bound"),
     "doomed": dict(owner=ada, agent=scout, label="doomed"),
     "limited": dict(owner=ada, agent=scout),
+    "modelless": dict(owner=ada, agent=scout, user_id="modelless"),
     "stranger": dict(owner=eve, agent=other),
 }
 print(json.dumps({name: issue_token(actor=OPERATOR, **wanted[name])[1] for name in wanted}))

@@ -21,7 +21,7 @@ def bare(server):
 def test_commands_are_answered_and_anything_else_says_what_is_missing(
     bare, tokens, official, server
 ):
-    openai = official.with_options(base_url=f"{bare.url}/v1", api_key=tokens["bound"])
+    openai = official.with_options(base_url=f"{bare.url}/v1", api_key=tokens["modelless"])
     saved = complete(openai, "Remember that I like tea.").choices[0].message.content
     assert "you like tea" in saved
     assert "tea" in streamed_text(complete(openai, "What do you remember?", stream=True))
@@ -29,7 +29,7 @@ def test_commands_are_answered_and_anything_else_says_what_is_missing(
     with pytest.raises(InternalServerError, match="BUZZSITE_MODEL_BASE_URL") as failure:
         complete(openai, "Write a poem.")
     assert failure.value.code == "no_model"
-    with Client(bare.url, tokens["bound"]) as memory:
+    with Client(bare.url, tokens["modelless"]) as memory:
         assert stored(memory)[:2] == ["Remember that I like tea.", saved]
         assert "Write a poem." not in stored(memory)
 
