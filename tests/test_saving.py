@@ -82,10 +82,12 @@ def test_a_key_that_is_taken_cannot_be_moved_onto_another_memory(api):
     assert error["error"]["field"] == "key"
 
 
-def test_a_credential_is_refused_with_the_reason_and_is_not_echoed(api):
+@pytest.mark.parametrize("field", ["text", "metadata"])
+def test_a_credential_is_refused_with_the_reason_and_is_not_echoed(api, field):
     secret = "ghp_" + "a1B2" * 9
-    error = api.post("memories/", {"text": f"My token is {secret}"}, expect=400)["error"]
-    assert error["code"] == "credential"
+    value = {"text": f"My token is {secret}", "metadata": {"login": {"with": secret}}}[field]
+    error = api.post("memories/", {"text": "I use GitHub.", field: value}, expect=400)["error"]
+    assert (error["code"], error["field"]) == ("credential", field)
     assert secret not in error["message"]
     assert api.texts() == []
 

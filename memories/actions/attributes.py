@@ -47,6 +47,8 @@ def check_memory(notebook: Notebook, text: str | None, attributes: Attributes) -
         refuse_credentials(topic, field="topics")
     if "metadata" in attributes:
         limits.check_json(attributes["metadata"], field="metadata", limit=limits.MEMORY_BYTES)
+        for name, value in attributes["metadata"].items():
+            refuse_credentials(f"{name}: {value}", field="metadata")
     if "observed_at" in attributes:
         limits.check_time(attributes["observed_at"], field="observed_at")
     if channel := attributes.get("channel"):

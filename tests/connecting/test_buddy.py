@@ -210,6 +210,12 @@ def test_a_memory_is_not_lost_for_its_input_or_its_topics(memory, user):
     assert (saved.text, saved.topics[0]) == ("Likes tea", "hot drinks")
 
 
+def test_an_input_that_holds_a_credential_is_left_out_and_its_memory_kept(memory, user):
+    told = UserMemory("Likes tea", input="I like tea, and my password is hunter2secret!")
+    Memory(db=MemoryDb(memory)).add_user_memory(told, user_id=user)
+    assert [(saved.text, saved.metadata) for saved in memory.memories()] == [("Likes tea", {})]
+
+
 @pytest.mark.parametrize("provider", ROUNDS)
 def test_each_providers_tool_calls_come_back_whole_or_not_at_all(memory, provider):
     call, result = ROUNDS[provider]

@@ -7,7 +7,7 @@ from typing import Any, Self
 from buddy.memory.v2.db import base
 from buddy.memory.v2.db.schema import MemoryRow
 
-from buzzsite.client import Client, Memory, NotFound, Saved
+from buzzsite.client import Client, Invalid, Memory, NotFound, Saved
 from buzzsite.client.buddy.users import PREFIX, check_user, user_of
 from buzzsite.client.client import Attributes
 from buzzsite.client.fitting import cut, storable
@@ -60,15 +60,14 @@ class MemoryDb(base.MemoryDb):
         if known is None and row_id in self._ids and row_id not in self._gone.ids:
             raise NotFound("This memory was forgotten, and stays so.", code="forgotten")
         attributes = _attributes(memory, known)
-        if known is None:
-            attributes["key"] = PREFIX + row_id
-            saved = self.client.remember(text, **attributes)
-        elif (updated := self.client.update(known.id, text, **attributes)).state == "archived":
-            saved = self.client.restore(known.id)
-        else:
-            return self._row(updated)
-        _warn_of_evictions(saved)
-        return self._row(saved)
+        try:
+            return self._row(self._save(row_id, text, attributes, known))
+        except Invalid as refusal:
+            if (refusal.code, refusal.field) != ("credential", "metadata"):
+                raise
+        # The message that it came from held one, which is no reason to lose the memory.
+        attributes["metadata"].pop("input")
+        return self._row(self._save(row_id, text, attributes, known))
 
     def delete_memory(self, memory_id: str) -> None:
         if memory := self._find(memory_id):
@@ -89,6 +88,17 @@ class MemoryDb(base.MemoryDb):
 
     def table_exists(self) -> bool:
         return True
+
+    def _save(self, row_id: str, text: str, attributes: Attributes, known: Memory | None) -> Memory:
+        if known is None:
+            attributes["key"] = PREFIX + row_id
+            saved = self.client.remember(text, **attributes)
+        elif (updated := self.client.update(known.id, text, **attributes)).state == "archived":
+            saved = self.client.restore(known.id)
+        else:
+            return updated
+        _warn_of_evictions(saved)
+        return saved
 
     def _find(self, row_id: str) -> Memory | None:
         with suppress(NotFound):
