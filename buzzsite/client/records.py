@@ -106,13 +106,18 @@ class Context(Record):
     memories: list[Memory]
     tokens: int
     trace: str | None
-    # The user's latest message, whole, since the budget may have cut it in `history`.
+    # The id of the turn being answered.
+    message: str | None = None
+    # That turn, whole, since `history` may have it cut or not at all.
     turn: Message | None = None
 
     def messages(self) -> list[dict[str, Any]]:
         """For a chat completion. A call or a result that lacks its other half is left out."""
         messages: list[dict[str, Any]] = []
-        for line in self.history:
+        lines = list(self.history)
+        if self.turn and self.turn.id not in {line.id for line in lines}:
+            lines.append(self.turn)
+        for line in lines:
             whole = self.turn if self.turn and self.turn.id == line.id else line
             message = {"role": line.role, "content": whole.content}
             if line.role != "tool":

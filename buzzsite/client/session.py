@@ -59,8 +59,7 @@ class Session:
         """What the model should be given for a turn: by default, the latest."""
         body = given(query=query, message=message, budget_tokens=budget_tokens)
         context = self._call("POST", "context/", body, reads=True)
-        shown = {line["id"] for line in context["history"]}
-        turn = next((asked for asked in self._asked.copy() if asked.id in shown), None)
+        turn = next((t for t in self._asked.copy() if t.id == context.get("message")), None)
         return Context(**{"turn": turn, **context})
 
     def messages(self) -> list[Message]:

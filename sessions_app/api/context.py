@@ -34,6 +34,7 @@ class ContextJSON(TypedDict):
     memories: list[ChosenMemoryJSON]
     tokens: int
     trace: UUID | None
+    message: UUID | None
 
 
 class Contexts(AgentResource):
@@ -41,7 +42,7 @@ class Contexts(AgentResource):
         "build_context", body=ContextBody, reply=ContextJSON, example={"budget_tokens": 1500}
     )
     def create(self, request: Request, id: UUID) -> Response:
-        """Send `system` and then `history`, which ends with the turn, to your model."""
+        """Send `system` and then `history` to your model. `message` is the turn's id."""
         session, fields = find_session(self.notebook, id), self.body(ContextBody)
         if (query := fields.get("query")) is not None:
             check_text(query, field="query", limit=MESSAGE_BYTES)
@@ -70,6 +71,7 @@ class Contexts(AgentResource):
                 "memories": memories,
                 "tokens": prompt.tokens,
                 "trace": context.trace.pk if context.trace else None,
+                "message": turn.pk if turn else None,
             }
         )
 

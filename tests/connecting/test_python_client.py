@@ -225,6 +225,16 @@ def test_a_long_turn_reaches_the_model_whole(memory):
     assert chat.context().messages()[-1] == said(question)
 
 
+def test_a_turn_that_the_history_lacks_still_reaches_the_model(memory):
+    chat, order = memory.session("support"), "Forget that I like green tea."
+    memory.remember("I like green tea.")
+    chat.say(order)
+    context = chat.context()
+    assert (context.history, context.messages()[1:]) == ([], [said(order)])
+    memory.session("support").say("Hello.")
+    assert chat.context().messages()[1:] == [said("Hello.")]
+
+
 def test_a_call_is_paired_only_with_a_result_of_its_own_round(memory):
     def calls(*ids):
         made = [{"id": id, "type": "function", "function": {"name": "weather"}} for id in ids]
