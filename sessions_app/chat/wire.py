@@ -1,6 +1,7 @@
 """Writes a context's messages in the form that OpenAI-compatible servers insist on."""
 
 from collections.abc import Sequence
+from itertools import takewhile
 from typing import Any
 
 from sessions_app.context.material import Line
@@ -14,11 +15,11 @@ NO_ANSWER = {"role": "assistant", "content": "[No reply was sent.]"}
 
 def to_wire(lines: Sequence[Line], *, name_speakers: bool) -> list[WireMessage]:
     """A server refuses a call without its result, and a result without its call."""
-    called = {call.get("id") for line in lines for call in line.details.get("tool_calls", [])}
-    answered = {line.details.get("tool_call_id") for line in lines if line.role == "tool"}
-    paired = (called & answered) - {None}
     messages: list[WireMessage] = []
-    for line in lines:
+    paired: list[str] = []
+    for after, line in enumerate(lines, 1):
+        if line.role != "tool":
+            paired = _answered_calls(line, lines[after:])
         call_id = line.details.get("tool_call_id")
         calls = [call for call in line.details.get("tool_calls", []) if call.get("id") in paired]
         if line.role == "tool" and call_id in paired:
@@ -35,6 +36,14 @@ def to_wire(lines: Sequence[Line], *, name_speakers: bool) -> list[WireMessage]:
             content = f"{line.speaker}: {line.content}" if named else line.content
             messages.append({"role": line.role, "content": content})
     return messages
+
+
+def _answered_calls(line: Line, following: Sequence[Line]) -> list[str]:
+    """By the results straight after it, since some servers use the same ids in every answer."""
+    results = takewhile(lambda later: later.role == "tool", following)
+    answered = [result.details.get("tool_call_id") for result in results]
+    called = (call.get("id") for call in line.details.get("tool_calls", []))
+    return [id for id in called if id and id in answered]
 
 
 def alternating(history: Sequence[WireMessage]) -> list[WireMessage]:

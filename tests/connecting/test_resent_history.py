@@ -111,6 +111,18 @@ def test_messages_in_any_order_are_for_the_model_to_judge(openai, length):
         assert complete(openai, *messages).choices[0].message.content == "OK."
 
 
+def test_a_call_that_got_no_result_is_not_replayed_though_its_id_recurs(openai, model, memory):
+    call = {"id": "call_0", "type": "function", "function": {"name": "weather", "arguments": "{}"}}
+    calling = {"role": "assistant", "content": "", "tool_calls": [call]}
+    result = {"role": "tool", "tool_call_id": "call_0", "content": "Wet."}
+    odd = calling | {"tool_calls": [{"id": ["not", "text"]}]}
+    earlier = [said("Ghent?"), odd, calling, said("Lyon?"), calling, result, OK]
+    memory.session("api", kind="dm").post(earlier)
+    complete(openai, "Thanks.")
+    roles = [message["role"] for message in last_sent(model)[1:]]
+    assert roles == ["user", "assistant", "tool", "assistant", "user"]
+
+
 def test_several_messages_since_the_last_answer_are_all_heard(openai, model, memory):
     complete(openai, "Remember that I like tea.", "I live in Ghent.", "Hello?")
     assert "you like tea" in last_sent(model)[0]["content"]
