@@ -10,7 +10,7 @@ from memories.errors import Invalid, NotFound
 from memories.exchange.destinations import FORMATS, fit
 from memories.exchange.records import Bundle, Core, Earlier, Entry, Profile, Room, Version
 from memories.exchange.rows import TIMES
-from memories.limits import check_name
+from memories.limits import NAME_CHARS, check_name
 from memories.models import Agent, Channel, Notebook, Revision, Verb
 
 COPIED = (
@@ -35,6 +35,14 @@ def export_memories(*, actor: Actor, agent: Agent, format: str, user_id: str = "
     return bundle
 
 
+def room_of(channel: Channel, notebook: Notebook) -> Room:
+    """Another owner's channel bears their name, or an import would take it for one of ours."""
+    name = channel.name
+    if channel.account.owner_id != notebook.agent.owner_id:
+        name = f"{channel.account.owner.username}/{name}"[:NAME_CHARS]
+    return Room(name, str(channel.kind), channel.shared)
+
+
 def _notebooks(actor: Actor, agent: Agent, user_id: str) -> list[Notebook]:
     check_name(user_id, field="user_id", blank=True)
     notebooks = agent.notebooks.select_related("account").order_by("account__user_id")
@@ -53,7 +61,7 @@ def _entries(notebook: Notebook) -> Iterator[Entry]:
     memories = list(notebook.memories.defer("sealed_vector").order_by("created_at", "pk"))
     revisions = _revisions(notebook)
     channels = Channel.objects.filter(pk__in=notebook.memories.values("channel_id"))
-    rooms = {c.pk: Room(c.name, str(c.kind), c.shared) for c in channels}
+    rooms = {c.pk: room_of(c, notebook) for c in channels.select_related("account__owner")}
     for memory in memories:
         if memory.channel_id and memory.channel_id not in rooms:
             continue  # Erased with its channel a moment ago.

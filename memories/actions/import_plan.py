@@ -10,8 +10,9 @@ from datetime import datetime
 from itertools import islice
 from uuid import UUID, uuid4
 
-from memories.access import Actor
+from memories.access import Actor, channels_of
 from memories.actions.channels import open_channel
+from memories.actions.exporting import room_of
 from memories.errors import Invalid, NotFound
 from memories.exchange.records import Entry, Room
 from memories.exchange.report import Outcome
@@ -52,7 +53,11 @@ class Plan:
     by_source_id: dict[str, Slot] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        self._channels: dict[Room, UUID] = {}
+        joined = channels_of(self.notebook).exclude(account__owner=self.notebook.agent.owner_id)
+        self._channels = {
+            room_of(channel, self.notebook): channel.pk
+            for channel in joined.select_related("account__owner")
+        }
         self._by_key: dict[tuple[UUID | None, str], Slot] = {}
         self._by_text: dict[tuple[UUID | None, str], dict[UUID, Slot]] = defaultdict(dict)
         for row in self.notebook.memories.values_list(

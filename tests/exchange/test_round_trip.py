@@ -24,6 +24,7 @@ from memories.exchange.records import Bundle, Entry, Room
 from memories.models import Kind, Memory, Origin, Reason
 from tests.exchange.moving import bring, stored, take
 from tests.exchange.reading import read, utc
+from tests.support.api import Api
 
 ANY = st.characters(codec="utf-8", exclude_characters="\0")
 AWKWARD = st.sampled_from(
@@ -190,3 +191,18 @@ def test_a_snapshot_holds_valid_slugs_and_nothing_that_would_gain_reach(agent):
 
 def test_a_snapshot_of_nothing_has_no_entries(agent):
     assert json.loads(take(agent, "buzz"))["memory"] == {"level": "none"}
+
+
+def test_a_teammates_channel_is_not_taken_for_ones_own_of_that_name(api, owner, teammate):
+    theirs, mine = Api(teammate, "pilot").chat("general").channel, api.chat("general").channel
+    Api(teammate).put(f"channels/{theirs}/people/owner/")
+    Api(owner).put(f"channels/{theirs}/agents/scout/")
+    api.save("For their room.", scope="channel", channel=theirs)
+    export = take(api.agent)
+    assert bring(api.agent, export).totals["added"] == 0
+
+    heir = Api(owner, "heir")
+    Api(owner).put(f"channels/{mine}/agents/heir/")
+    bring(heir.agent, export)
+    [memory] = stored(heir.agent)
+    assert (memory.channel.name, memory.channel.account.owner) == ("teammate/general", owner)
