@@ -3,6 +3,7 @@
 from django.contrib.auth.hashers import UNUSABLE_PASSWORD_PREFIX
 from django.core.exceptions import ValidationError
 from django.db import transaction
+from django.db.models import Max
 from django.utils import timezone
 from django.utils.crypto import constant_time_compare, salted_hmac
 
@@ -25,10 +26,13 @@ def create_owner(*, username: str) -> Owner:
 
 
 def setup_code() -> str | None:
-    """The secret part of the first-start link, or None once anybody has had a password."""
+    """The secret part of the first-start link, or None while anybody has a password."""
     if Owner.objects.exclude(password__startswith=UNUSABLE_PASSWORD_PREFIX).exists():
         return None
-    return salted_hmac("buzzsite.setup", "first owner", algorithm="sha256").hexdigest()[:32]
+    # A link that was used stays in logs, and must not work again if passwords are taken away.
+    signed_in = Owner.objects.aggregate(last=Max("last_login"))["last"]
+    subject = f"after {signed_in.isoformat()}" if signed_in else "first owner"
+    return salted_hmac("buzzsite.setup", subject, algorithm="sha256").hexdigest()[:32]
 
 
 def check_setup_code(code: str) -> None:

@@ -1,6 +1,8 @@
+from django.contrib.auth.hashers import make_password
 from django.test import Client
 
 from memories.actions.accounts import setup_code
+from memories.models import Owner
 from tests.conftest import PASSWORD
 from tests.pages.memory.visitor import HTMX, Page
 
@@ -17,6 +19,14 @@ def test_the_first_start_link_makes_one_owner_and_signs_them_in(db, client):
     good = {"username": "ada", "password1": PASSWORD, "password2": PASSWORD}
     assert "Start with an agent" in Page(client.post(link, good, follow=True), 200).text
     assert Client().post(link, good | {"username": "eve"}).status_code == 404
+
+
+def test_a_used_link_stays_dead_when_nobody_has_a_password_any_more(db, client):
+    link = f"/accounts/setup/{setup_code()}/"
+    client.post(link, {"username": "ada", "password1": PASSWORD, "password2": PASSWORD})
+    Owner.objects.update(password=make_password(None))
+    assert Client().get(link).status_code == 404
+    assert Client().get(f"/accounts/setup/{setup_code()}/").status_code == 200
 
 
 def test_signing_in_leads_back_but_never_off_the_site(owner, client):
