@@ -153,7 +153,7 @@ def test_the_bridge_passes_on_the_end_user_and_the_channel(server, tokens, user,
         env={
             "BUZZSITE_URL": server.url,
             "BUZZSITE_TOKEN": tokens["agent"],
-            "BUZZSITE_DATA_DIR": str(tmp_path),
+            "BUZZSITE_DATA_DIR": str(tmp_path / "data"),
         },
     )
 
@@ -166,6 +166,7 @@ def test_the_bridge_passes_on_the_end_user_and_the_channel(server, tokens, user,
 
     asyncio.run(work())
     assert memory.session("désign").state().task == "Draft the notes."
+    assert not (tmp_path / "data").exists()
 
 
 def test_the_bridge_says_why_it_cannot_start(server):
