@@ -18,10 +18,19 @@ from hypothesis.stateful import (
 
 from memories.actions.housekeeping import housekeep
 from memories.models import Revision
+from tests.support.api import run_worker
 
 CAP, ARCHIVE, STALE = 2, 10, timedelta(days=90)
 
-texts = st.sampled_from(["amber", "AMBER ", "birch", "cedar", "delta", "ember"])
+TEXTS = (
+    "I like amber",
+    "I LIKE AMBER ",
+    "I like birch",
+    "I like cedar",
+    "I like dill",
+    "I like elm",
+)
+texts = st.sampled_from(TEXTS)
 picks = st.integers(0, 11)
 
 
@@ -45,8 +54,11 @@ class Keeping(RuleBasedStateMachine):
         self.api, self.clock = api, clock
         self.now = datetime(2030, 1, 1, tzinfo=UTC)
         self.kept, self.serials = [], count()
+        # Each text that was forgotten, with a moment before that.
+        self.forgotten = []
         self.savepoint = transaction.savepoint()
         self.tick()
+        self.chat = api.chat()
 
     def teardown(self):
         transaction.savepoint_rollback(self.savepoint)
@@ -152,7 +164,16 @@ class Keeping(RuleBasedStateMachine):
         memory = self.pick(number)
         self.api.delete(f"memories/{memory.id}/")
         self.erase([memory])
+        self.forgotten += [(text, self.now - timedelta(seconds=1)) for text in memory.texts]
         self.api.post(f"memories/{memory.id}/restore/", expect=404)
+
+    @precondition(lambda self: self.forgotten)
+    @rule(number=picks, lead=st.sampled_from(["", "Remember that "]))
+    def replay_a_message_from_before_the_forgetting(self, number, lead):
+        self.tick()
+        text, said_at = self.forgotten[number % len(self.forgotten)]
+        self.chat.say(f"{lead}{text}", created_at=said_at.isoformat())
+        run_worker()
 
     @rule(text=texts)
     def recall(self, text):
