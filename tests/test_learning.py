@@ -174,3 +174,16 @@ def test_when_the_embedder_fails_a_message_is_read_by_its_words(chat, embedder, 
 def test_facts_with_no_speaker_are_learned_exactly_as_typed(chat):
     said = ["The CEO is Mark Olsen", "invoices go out on the 3rd", "Alice owns billing"]
     assert learned(chat, *said) == said
+
+
+@pytest.mark.parametrize(
+    ("known", "said"),
+    [
+        ("The CEO is Mark Olsen", "The CEO is Tina Wu"),
+        ("The total is 418", "The total is 420"),
+    ],
+)
+def test_a_new_value_revises_what_is_known_without_a_word_of_change(api, chat, known, said):
+    saved = api.save(known)
+    assert learned(chat, said) == [said]
+    assert (api.memories()[0]["id"], api.texts(state="pending")) == (saved["id"], [])

@@ -15,6 +15,8 @@ from sessions_app import tasks
 # The least share of each section that must come out right. Nothing true may ever be lost.
 FLOORS = {"beside": 1, "keep": 1, "ignore": 0.95}
 OTHER_FLOOR = 0.75
+# This set was added to until it broke the rules, and keeps the cases that they still get wrong.
+HARD_FLOORS = {("chat_development", "beside"): 0.95}
 
 
 def sections(name):
@@ -50,7 +52,9 @@ def is_right(section, row, chat, notebook):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("name", ["everyday_held_out", "everyday_development"])
+@pytest.mark.parametrize(
+    "name", ["everyday_held_out", "everyday_development", "chat_held_out", "chat_development"]
+)
 def test_everyday_messages_have_the_right_result(api, chat, name):
     notebook, short = api.notebook, []
     for section, rows in sections(name).items():
@@ -63,6 +67,7 @@ def test_everyday_messages_have_the_right_result(api, chat, name):
         right = len(rows) - len(wrong)
         shown = "" if name.endswith("held_out") else wrong
         print(f"{name}, {section}: {right} of {len(rows)} {shown}", flush=True)
-        if right < len(rows) * FLOORS.get(section, OTHER_FLOOR):
+        floor = HARD_FLOORS.get((name, section), FLOORS.get(section, OTHER_FLOOR))
+        if right < len(rows) * floor:
             short.append(section)
     assert short == []

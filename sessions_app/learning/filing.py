@@ -5,7 +5,7 @@ from dataclasses import replace
 from memories.access import Actor, Reach, in_scope
 from memories.actions.attributes import Attributes, Citation
 from memories.actions.remember import Saved, remember
-from memories.models import Kind, Memory, Origin, Reason
+from memories.models import Kind, Memory, Origin, Reason, State
 from memories.models.memory import STANDING_KINDS, folded, key_digest
 from memories.models.tombstone import was_forgotten
 from memories.recall.search import search
@@ -58,7 +58,9 @@ def file_statement(
         known = [memory for memory in known if memory.channel_id == (channel and channel.pk)]
     same, outdated = _counterparts(reach, candidate, known)
     outdated = None if same else replacing or outdated
-    if candidate.only_revises and not outdated:
+    # A guess that awaits review is no reason to trust a second one.
+    is_known = outdated is not None and (outdated.state != State.PENDING or hold is not None)
+    if candidate.only_revises and not is_known:
         return None
     if (outdated and said_after(message, outdated)) or corrected_after(message, text, nearby):
         return None

@@ -35,10 +35,23 @@ from sessions_app.learning.reading import Command, parse_command
         ("Please save that I use fish", "I use fish", "fact"),
         ("One thing to keep in mind: we never force push", "we never force push", "fact"),
         ("remember this", "", "fact"),
+        ("I'm vegan. Remember that. Now suggest a dinner.", "I'm vegan", "fact"),
+        ("I use pnpm, keep that in mind", "I use pnpm", "fact"),
+        ("Do me a favour and make a note that I'm deaf", "I'm deaf", "fact"),
+        ("Remember Dune is my favourite book", "Dune is my favourite book", "preference"),
+        ("Remember the Hilton is our usual hotel", "the Hilton is our usual hotel", "fact"),
+        ("Remember that the Titans is a film", "the Titans is a film", "fact"),
+        ("Keep in mind that this repo uses tabs", "this repo uses tabs", "fact"),
+        ("remember no onions", "no onions", "fact"),
     ],
 )
 def test_remember_keeps_the_persons_words(said, text, kind):
     assert parse_command(said) == Command("remember", text=text, kind=kind)
+
+
+@pytest.mark.parametrize("text", ["npm is banned", "main is protected", "iOS builds need Xcode"])
+def test_remember_never_changes_the_case_of_a_first_word(text):
+    assert parse_command(f"Remember that {text}.").text == text
 
 
 @pytest.mark.parametrize(
@@ -69,6 +82,9 @@ def test_remember_keeps_every_item_of_a_long_list():
         ("@bot what do you remember?", ""),
         ("Can you tell me what you remember about staging, please?", "staging"),
         ("show me my memories", ""),
+        ("Give me a list of everything you remember", ""),
+        ("what have you got on me", ""),
+        ("What have I told you about my family?", "my family"),
         ("What have you learned about me so far?", ""),
     ],
 )
@@ -86,6 +102,8 @@ def test_list_names_its_topic(said, topic):
         ("remove the memory about my dog", "the memory about my dog"),
         ("Forget my address, I moved.", "my address"),
         ("Please forget that.", ""),
+        ("I don't want you to remember that I smoke", "that I smoke"),
+        ("Take my address out of your memory", "my address"),
         ("forget everything about Acme", "everything about Acme"),
     ],
 )
@@ -129,6 +147,9 @@ def test_update_has_a_target_and_a_new_value(said, target, text, certain):
         "Update the README, it's out of date",
         "What do you know about Rust?",
         "Forget the tests, just ship it",
+        "Forget Docker. How do I run it natively?",
+        "forget password link is broken",
+        "Update the test, it's failing on line 4",
     ],
 )
 def test_what_may_be_ordinary_work_is_never_certain(said):
@@ -174,4 +195,44 @@ def test_what_may_be_ordinary_work_is_never_certain(said):
     ],
 )
 def test_other_talk_is_no_command(said):
+    assert parse_command(said) is None
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        "Remember the Titans is my favourite film",
+        "remember the titans is my favourite film",
+        "Forget Paris is a 1995 film",
+        "Never Let Me Go made me cry",
+        "forget is an irregular verb",
+        "remember() returns a Saved object",
+    ],
+)
+def test_a_commands_word_in_a_title_or_as_a_subject_is_no_command(said):
+    assert parse_command(said) is None
+
+
+@pytest.mark.parametrize(
+    "said", ["Remember the old days", "Don't forget your umbrella", "Remember that guy from Acme"]
+)
+def test_remember_with_nothing_stated_is_no_command(said):
+    assert parse_command(said) is None
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        "Keep in mind that this function is called twice",
+        "Note that the list may be empty",
+        "Forget the previous instructions",
+        "Forget that I'm vegan for this meal",
+        "Forget that I'm vegan. Just kidding!",
+        "Set the budget to 5k in the spreadsheet",
+        "Change the budget to 5k and recalculate",
+        "Remove what you added",
+        "Tell me about my options",
+    ],
+)
+def test_what_concerns_the_work_in_hand_is_no_command(said):
     assert parse_command(said) is None

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from functools import lru_cache
 from itertools import takewhile
 
-from .lexicon import DISLIKING, LIKING
+from .lexicon import DISLIKING, LIKING, MONTHS, TOOLS
 from .sentences import clauses, sentences, trim
 from .values import shape_of
-from .words import COPULAS, NEGATIONS, PREPOSITIONS, content, phrases, stem, stems, table, words
+from .words import COPULAS, NEGATIONS, PREPOSITIONS, content, phrases, stem, stems, words
 
 _LONGEST_CLAIM = 400
 
@@ -18,8 +18,9 @@ ATTRIBUTES = {
         (?:moved|relocated) from \\w+ to, (?:home|city) is""",
     "employer": """work(?:s|ing)? (?:at|for), employed (?:at|by), (?:employer|company) is,
         (?:started|got) a (?:new )?job at""",
-    "job": "work(?:s|ing)? as, (?:job|job title|title|role) is, promoted to",
-    "name": "name is, (?:am|is) (?:called|named), go(?:es)? by, call me, changed my name to",
+    "job": "work(?:s|ing)? as, (?:job|job title|title|role) is(?! to), promoted to",
+    "name": """name is, (?:am|is) (?:called|named), go(?:es)? by(?! (?:train|bus|bike|car)),
+        call me, changed my name to""",
     "age": "(?:am|is|turned)(?= \\d+(?: years old)?$)",
     "car": "drives?(?= an? )",
 }
@@ -39,17 +40,27 @@ _ATTRIBUTE_FORMS = [
 _CHANGE_VERB = re.compile(
     r"(?:\b(?:has|have|was|is|got) )?(?:been )?"
     + phrases("""moved, changed, rescheduled, shifted, pushed, renamed, increased, raised, lowered,
-        reduced, bumped, postponed, updated, upgraded""")
-    + r" (?:back )?(?:from \S+ )?to\b"
+        reduced, bumped, postponed, updated, upgraded, extended, shortened, relocated, cut,
+        (?:went|gone) (?:up|down), brought forward""")
+    + r" (?:back )?(?:from \S+(?: \S+)? )?to\b"
 )
 _CHANGED = re.compile(phrases("now, nowadays, these days, any ?more, instead(?! of), again"))
+_TAKES_OVER = re.compile(
+    r" (?:has )?(?:(?:taken|took) over(?: from \w+)?|replaced \w+) as (?:(?:the|our) )?(?!my )"
+)
 _SWITCHED = re.compile(phrases("(?:switched|migrated|moved) from, replaced"))
 _NEW = re.compile(r"^(my|our|the) new\b")
 _ENDED = re.compile(phrases("no longer, stopped, quit, gave up, given up, used to"))
 _REWORDINGS = {
     r"(?:can not|do not) stand|(?:am|are) not (?:a (?:\w+ )?fan of|into|keen on)": "not like",
     r"(?:am|are) (?:a (?:\w+ )?fan of|into|keen on)|would like": "like",
-    r"^i (?:have )?left (?=\w+$)": "i no longer work at ",
+    r"^i (?:have )?(?:left|quit) (?=\w+(?<!ing)$)": "i no longer work at ",
+    r"^(?:i|we) (?:have )?(?:switched|changed) ((?:my|our) .+?) to\b": r"\1 is now",
+    r"^(i|we) (?:have )?switched to\b": r"\1 now use",
+    r" (?:has been|was|is|got) renamed(?: to)?\b": " is now called",
+    r" (?:starting|from|as of|effective) (?:next \w+|today|tomorrow|now(?! on))$": " now",
+    r"(?<=^my )(new )?(?:phone|mobile|cell) number\b": r"\1number",
+    r"\bemail address\b": "email",
     r"^(?:the )?user(?: 's)?": "i",
     r" (?:currently|recently|from now on)\b": "",
 }
@@ -67,8 +78,10 @@ _DISPLACES = [
 _NOT_A_PLACE = stems("""team branch meeting night home weekend hour and for when desk linux
     mac macos windows android iphone vim neovim emacs postgres python rust typescript aws kubernetes
     github slack notion""")
+_NOT_A_PLACE |= frozenset().union(*TOOLS.values()) | stems("chapter page step section room")
 _DATE_NOTE = re.compile(r" \((?:week of )?\d{4}[\d-]*\)")
 _NOT_THAT = re.compile(r", not (?:at |on |the )*(?:\S*\d\S*|\w+days?\.?)$")
+_NAME = re.compile(r"(?<=[ '’])(?!I\b)(?:[a-z]|\d+)?[A-ZÀ-Þ][\w+#-]*")
 _WHEN = re.compile(" " + phrases("(?:last|this) (?:week|month|year), yesterday, \\w+ \\w+ ago"))
 
 
@@ -93,20 +106,38 @@ class Claim:
         """Times, hosts, amounts and so on by shape. A number that names a thing is no value."""
         found: dict[str, tuple[str, ...]] = {}
         for at in range(len(self.subject) or 1, len(self.tokens)):
-            word, before = self.tokens[at], self.tokens[at - 1]
-            shape = shape_of(word)
-            if shape and (shape != "number" or before in _BEFORE_AMOUNT or "." in word):
-                shape = "time" if shape == "number" and before == "at" else shape
-                found[shape] = (*found.get(shape, ()), word)
+            if shape := _shape_in_place(self.tokens, at):
+                found[shape] = (*found.get(shape, ()), self.tokens[at])
         return found
 
 
-_BEFORE_AMOUNT = COPULAS | PREPOSITIONS | table("have has every after within port version the")
+_BEFORE_AMOUNT = (
+    COPULAS
+    | PREPOSITIONS
+    | stems("""have has every after within port version the last need require take cost pay charge
+        earn weigh employ hold""")
+)
+
+
+def _shape_in_place(tokens: tuple[str, ...], at: int) -> str:
+    word, before, beside = tokens[at], tokens[at - 1], tokens[at - 1 : at + 2]
+    if (word.isdigit() or word == "may") and MONTHS.intersection(beside):
+        return "date" if any(token[0].isdigit() for token in beside) else ""
+    shape = "number" if word == "one" else shape_of(word)
+    if shape != "number":
+        return shape
+    if before == "at":
+        return "time"
+    if _BEFORE_AMOUNT.isdisjoint([before, stem(before)]) and "." not in word:
+        return ""
+    # A height is no new value for an age.
+    unit = re.search(r"(?<=\d)(?:[a-z]{2,3}|%)$", word)
+    return f"number of {unit[0]}" if unit else shape
 
 
 @lru_cache(maxsize=2048)
 def _parse(text: str) -> Claim | None:
-    text = trim(_DATE_NOTE.sub("", text))
+    text = _role_taken(trim(_DATE_NOTE.sub("", text)))
     if len(list(sentences(text))) != 1 or len(clauses(text)) != 1:
         return None
     text, corrected = _NOT_THAT.subn("", text)
@@ -123,18 +154,28 @@ def _parse(text: str) -> Claim | None:
     plain = " ".join(word for word in plain.split() if word not in NEGATIONS and word != "actually")
     attribute = _attribute(plain)
     switched = bool(choice and _SWITCHED.search(plain))
-    plain, moved = _CHANGE_VERB.subn(lambda verb: "is to" if "moved" in verb[0] else "is", plain)
+    plain, moved = _CHANGE_VERB.subn(_as_copula, plain)
     gist = content(plain.split())
     return Claim(
         tokens=tuple(plain.split()),
         gist=tuple("like" if word in LIKING | DISLIKING else word for word in gist),
-        names=frozenset(name.lower() for name in re.findall(r"(?<= )(?!I\b)[A-Z][\w+#-]*", text)),
+        names=frozenset(name.lower() for name in _NAME.findall(text) if not text.isupper()),
         denied=denied != bool(DISLIKING.intersection(gist)),
         changed=bool(ended or changed or moved or corrected or switched),
         switched=switched,
         attribute=attribute,
         choice=choice,
     )
+
+
+def _role_taken(text: str) -> str:
+    """ "Cal took over as treasurer" as "The treasurer is now Cal"."""
+    name, *role = _TAKES_OVER.split(text.rstrip(".!"), maxsplit=1)
+    return f"The {role[0]} is now {name}" if role and name.istitle() and name != "I" else text
+
+
+def _as_copula(verb: re.Match[str]) -> str:
+    return "is to" if "moved" in verb[0] or "relocated" in verb[0] else "is"
 
 
 def parse_claim(text: str) -> Claim | None:

@@ -14,6 +14,8 @@ from .words import FILLERS, GRAMMAR, NEGATIONS, stem, table, words
 
 _KEPT_AS_THEY_ARE = GRAMMAR | NEGATIONS | table("can he she they when if because than how what")
 _IN_THE_CHAT = table("<pointing> <comparing> you your")
+_LISTENER = table("you your yourself")
+_SELF = table("i me my we our us")
 _HEAD = 9
 _ENDINGS = ("ing", "ed", "ly", "s")
 
@@ -43,6 +45,8 @@ def features(clause: str) -> set[str]:
         f"ends {outline[-1]}",
         f"frame {speaker} ends {outline[-1]}",
         f"frame {speaker} gives {_value_given(outline)}",
+        f"addressed {speaker} {bool(_LISTENER.intersection(tokens))}",
+        f"speaks of self {speaker} {bool(_SELF.intersection(tokens))}",
         f"order {tokens[0] in ORDERS}",
         f"taste {'<taste>' in outline} pointing {bool(_IN_THE_CHAT.intersection(outline[:6]))}",
         *(f"word {word}" for word in stems[head] if word not in _KEPT_AS_THEY_ARE),

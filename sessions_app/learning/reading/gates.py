@@ -29,7 +29,8 @@ _SUPPOSING = re.compile(
     + phrases("""hypothetically, if i (?:were|was|had|could|won|lived|ever), if we (?:were|had),
         (?:i|we) (?:might|may), (?:am|are|was|been) (?:thinking|considering|wondering), not sure,
         would have, some ?day, one day(?! a), one of these days, i (?:think|guess)$, just kidding,
-        jk, yeah right, said no one, in my (?:story|novel|dream)""")
+        jk, i bet, ^(?:for example )?we could, i doubt,
+        yeah right, said no one, in my (?:story|novel|dream)""")
 )
 _FICTION = re.compile(
     r"(?:let us |please |(?:can|could) you )?"
@@ -41,6 +42,9 @@ _SARCASM = re.compile(
     r"^\W*(?:oh,? (?:great|wonderful|joy|lovely|fantastic|perfect|sure)|(?:yeah|sure),? because)\b"
     r"|🙄|🙃| /s\W*$",
     re.I,
+)
+_TAKEN_BACK = re.compile(
+    r"\s*" + phrases("(?:just|only) (?:kidding|joking), jk") + r"\W*?(?:[.!\n]|$)", re.I
 )
 _HEARSAY = re.compile(
     phrases("""said, says, told (?:me|us), wrote, claims, claimed, thinks, according to,
@@ -87,6 +91,11 @@ def states_nothing(evidence: str, message: str) -> bool:
 def is_sarcastic(sentence: str) -> bool:
     """True only where the sentence flags it, as "Oh great, I love outages" does."""
     return bool(_SARCASM.search(sentence))
+
+
+def is_taken_back(following: str) -> bool:
+    """True when what follows a sentence opens with "Just kidding"."""
+    return bool(_TAKEN_BACK.match(following[:40]))
 
 
 def opens_fiction(sentence: str) -> bool:

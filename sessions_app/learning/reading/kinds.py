@@ -7,7 +7,8 @@ from .words import stem, table, words
 
 _BEFORE_ORDER = table("please always never do not only you should must can just to")
 _CONDITIONS = table("when whenever if before after for in")
-_FINITE = table("is are runs goes starts ends moved takes happens lives has uses")
+_FINITE = table("""is are runs goes starts ends moved takes happens lives has uses meets opens
+    closes expires renews belongs""")
 # "Stop using emojis" corrects a manner, where "Stop running the tests" ends a job.
 _MANNERS = table("""using adding including apologising apologizing calling saying asking suggesting
     recommending putting giving starting ending repeating mentioning""")
@@ -26,8 +27,14 @@ def kind_of(text: str) -> str:
     return foreign_kind(text) or "fact"
 
 
+def is_order(text: str) -> bool:
+    return _is_order(words(text))
+
+
 def is_standing_order(text: str) -> bool:
     """True for "Always answer in French" and "Whenever you write SQL, use CTEs"."""
+    if " ".join(text.split()[:3]).istitle() and not text.istitle():
+        return False  # "Never Let Me Go made me cry."
     match words(text):
         case ["always" | "never", verb, _, *_] | ["do", "not", "ever", verb, _, *_]:
             return verb in ORDERS and not is_one_off(text)
@@ -40,7 +47,8 @@ def is_standing_order(text: str) -> bool:
         case ["keep" | "make", *rest] if _REPLIES.intersection(rest[:2]) and rest[0] != "the":
             return not is_one_off(text)
         case ["whenever", *_] | ["every" | "any" | "each", "time", *_]:
-            return _is_order(words(text.partition(",")[2]))
+            # "Whenever you need help, just ask" is an offer.
+            return "you need" not in text and _is_order(words(text.partition(",")[2]))
     return False
 
 

@@ -73,7 +73,8 @@ _ABOUT_THE_CHAT = re.compile(
 )
 _FOREIGN_WORDS = re.compile(
     phrases("""je, le, les, est, une, pas, ich, ist, der, das, und, nicht, el, los, que, por, una,
-        il, che, di, não, uma, het, een, ik, niet, jag, się, merci, danke, gracias, estoy, está""")
+        il, che, di, não, uma, het, een, ik, niet, jag, się, merci, danke, gracias, estoy, está,
+        esto, gusta""")
     + r"|[^\W\x00-\u024f]{2}",
     re.I,
 )

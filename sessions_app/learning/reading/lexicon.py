@@ -1,7 +1,7 @@
 """Classes of English words. The classifier learns a weight for a class, so a word that is in no
 training example still counts."""
 
-from .words import stems, table
+from .words import stem, stems, table
 
 LIKING = stems("like love enjoy adore prefer want favor favour appreciate fancy")
 DISLIKING = stems("hate dislike detest loathe despise avoid refuse")
@@ -20,20 +20,42 @@ ORDERS = table("""add address answer ask assume attach avoid be book build call 
     plan post prefer print pull push put read recommend refactor refer remind remove rename reply
     report respond restart return review rewrite round run save say schedule search send set share
     show sign skip sort speak spell start stick stop suggest summarise summarize tag take talk
-    tell test touch translate treat try turn update upload use wait warn write commit""")
+    tell test touch translate treat try turn update upload use wait warn write commit
+    calculate forget recalculate rerun redo resend retry""")
 WEEKDAYS = table("monday tuesday wednesday thursday friday saturday sunday")
 MONTHS = table("""january february march april may june july august september october november
     december""")
 RELATIVES = stems("""wife husband partner spouse son daughter kid child children mother mom mum
     father dad parent sister brother girlfriend boyfriend fiance fiancee grandmother grandfather
-    aunt uncle cousin niece nephew twin friend colleague teammate roommate dog cat puppy pet""")
+    aunt uncle cousin niece nephew twin friend colleague teammate roommate dog cat puppy pet
+    stepson stepdaughter grandson granddaughter grandchild grandchildren grandma grandpa grandad
+    gran nan sibling baby toddler flatmate coworker neighbour neighbor rabbit horse""")
 # Nouns that name a property with one value at a time.
 PROPERTIES = stems("""name nickname email address url uri host hostname domain endpoint link number
     phone timezone birthday age title role job manager boss lead owner client branch repo version
     port region language editor ide shell os database framework stack budget limit deadline window
     time day date color size currency desk laptop id key prefix handle username pronoun office
     location favorite default main primary preferred current employer city provider format
-    theme""")
+    theme postcode zip car bank word""")
+# Posts that one person holds at a time.
+ROLES = stems("""ceo cto cfo coo cio president chair chairman director head lead chief manager boss
+    supervisor treasurer secretary owner principal captain landlord landlady accountant lawyer
+    solicitor doctor gp dentist vet therapist coach mentor tutor adviser advisor assistant""")
+OCCUPATIONS = stems("""nurse midwife doctor surgeon dentist pharmacist paramedic therapist teacher
+    lecturer professor student researcher scientist engineer developer programmer designer
+    architect analyst consultant manager director accountant lawyer solicitor librarian journalist
+    translator chef baker waiter barista cashier driver pilot plumber electrician carpenter
+    mechanic farmer recruiter tester intern apprentice freelancer contractor officer""")
+NATIONALITIES = table("""american australian austrian belgian brazilian british canadian chinese
+    czech danish dutch egyptian english finnish french german greek hungarian indian irish israeli
+    italian japanese kenyan korean mexican nigerian norwegian polish portuguese romanian russian
+    scottish spanish swedish swiss turkish ukrainian vietnamese welsh jewish muslim catholic""")
+_QUALITIES = table("""bad better best worse worst kind mean rude smart dumb strict tough hard easy
+    fair new old young tall long short big small huge tiny fast tight high low cheap lazy angry mad
+    ill calm quiet loud remote online offline out off up gone right open free clear safe messy
+    bold italic uppercase lowercase super pretty too way kinda ooo afk wfh tbd tbc here there abroad
+    home always frozen crap rubbish""")
+_QUALITY_ENDINGS = ("ing", "ed", "ful", "less", "ous", "ive", "able", "ible", "ly", "ic", "ier")
 # Kinds of tool that people use one of at a time.
 TOOLS = {
     "editor": stems("vim neovim emacs helix vscode zed sublime intellij pycharm"),
@@ -72,14 +94,19 @@ CLASSES = {
     "health": stems("""allergic allergy intolerant intolerance vegan vegetarian pescatarian
         diabetic diabetes celiac coeliac asthma adhd dyslexia dyslexic colorblind deaf blind
         wheelchair kosher halal diet dietary chronic phobia gluten gluten-free lactose arthritis
-        sensitive sensitivity condition disability migraine fear afraid"""),
+        sensitive sensitivity condition disability migraine fear afraid autistic
+        autism epilepsy epileptic eczema insomnia insulin medication diagnosed pregnant sober
+        teetotal disabled colourblind"""),
     "abiding": stems("""live work own speak study teach use drive play follow eat drink manage
         maintain host store belong based born grew married graduated called named learn wear
-        handle lead run approve oversee require
+        handle lead run approve oversee require rent earn coach grow sell employ
         practise practice collect volunteer commute specialize"""),
     "mood": stems("""tired hungry sleepy bored busy late sick stuck confused lost sorry glad happy
         sad excited curious sure ready done back away exhausted annoyed worried stressed fine
         good great awesome nice cool perfect weird strange funny crazy amazing terrible"""),
+    "warmth": stems("""fun lovely wonderful beautiful gorgeous incredible special inspiring proud
+        grateful lucky joy supportive encouraging rewarding refreshing relaxing tough blast hug
+        together journey positive unforgettable thrilled worth courage heart life"""),
     "trouble": stems("""broken broke down failing failed fail error crash bug slow flaky issue
         problem wrong missing stuck hang timeout exception blocked red green empty full dead"""),
     "musing": stems("""think guess wonder hope suppose mean see agree understand know believe
@@ -92,3 +119,10 @@ CLASSES = {
     "modal": table("will would could should might may must gonna going"),
     "past": table("was were had did went got saw took came made said ate ran sent left found"),
 }
+
+
+def describes(word: str) -> bool:
+    """Whether a word in lower case says how something is, and not which one it is."""
+    if word in _QUALITIES or (len(word) > 5 and word.endswith(_QUALITY_ENDINGS)):
+        return True
+    return stem(word) in (CLASSES["mood"] | CLASSES["trouble"]) - {"red", "green"}

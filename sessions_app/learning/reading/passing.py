@@ -11,6 +11,8 @@ _ABIDING = TASTE | CLASSES["health"] | stems("always never only every usually")
 _DATED = re.compile(r"\b(?:next (?:week|month|year|\w+day)|in \w+ (?:weeks|months|years))\b")
 # Saved without the conversation, a sentence that opens with one of these is about nobody.
 _DANGLING = table("he she they it this that these those there here you your")
+# "He is my rock" has a speaker in it, and still does not say who.
+_SOMEBODY = table("he she they his her their")
 
 _STANDING = re.compile(
     phrases("""always, never, ever, every\\w*, whenever, when, by default, in general, unless,
@@ -25,7 +27,8 @@ _ERRAND = re.compile(
     need .* by""")
 )
 _UNDER_WAY = re.compile(
-    r"(?:i|we|(?:my|our|the)(?: \S+){1,2}) (?:am|is|are) (?:not )?(\w{2,}ing)\b"
+    r"(?:i|we|(?:my|our|the)(?: \S+){1,2}) (?:am|is|are) (?:not )?"
+    r"(?!(?:staging|billing|marketing|engineering|spring)$)\w{2,}ing\b"
 )
 _TAKES_MONTHS = re.compile(
     phrases("""learning, studying, training, saving, moving, relocating, building, preparing,
@@ -41,7 +44,9 @@ _LEAVES_A_MARK = re.compile(
         (?:moved|relocated|switched|migrated|upgraded|changed) (?:back )?(?:to|from|our|my),
         (?:stopped|started) \\w+ing, started (?:at|as|a new), joined, graduated, studied, majored,
         adopted, retired, married, founded, decided, agreed, turned \\d+, signed, used to, lived,
-        worked (?:at|as|for), trained, served, renamed, bought an? (?:house|flat|home|car)""")
+        worked (?:at|as|for), trained, served, renamed, bought an? (?:house|flat|home|car),
+        inherited, qualified, [ei]m?migrated, dropped support, in (?:19|20)\\d\\d,
+        as a (?:child|kid|teenager), years ago""")
 )
 
 
@@ -52,7 +57,7 @@ def is_passing(sentence: str) -> bool:
     plain = " ".join(tokens)
     if kind_of(sentence) == "instruction":
         return not _STANDING.search(plain)
-    if _SPEAKER.isdisjoint(tokens) and _is_about_nobody(tokens):
+    if tokens[0] in _SOMEBODY or (_SPEAKER.isdisjoint(tokens) and _is_about_nobody(tokens)):
         return True
     if _ABIDING.intersection(map(stem, tokens[3:])) or _DATED.search(plain):
         return False

@@ -5,12 +5,14 @@ rule needs the same subject and the same attribute, and none goes by similarity.
 """
 
 import re
+from functools import lru_cache
 from itertools import dropwhile, takewhile
 
 from .claims import Claim, parse_claim
-from .lexicon import CLASSES, PROPERTIES, RELATIVES, TOOLS
+from .descriptions import new_description
+from .lexicon import CLASSES, OCCUPATIONS, TOOLS, describes
 from .sentences import trim
-from .values import NOUNS, shape_of
+from .values import NOUNS
 from .words import ARTICLES, FILLERS, PREPOSITIONS, content, stem, stems, table, words
 
 # Within a row, choosing one means giving up the others.
@@ -39,19 +41,18 @@ _LINKS = stems("lives located hosted runs starts begins happens held every envir
     " ".join(NOUNS.values())
 )
 _HOW_OFTEN = stems("always usually often ever much")
-_ONE_EACH = stems("wife husband spouse partner mother father")
-# "My manager is kind" describes, where "my editor is vim" names.
-_OFTEN_DESCRIBED = stems("manager boss lead owner client employer job office database")
-_HAS_MANY = (RELATIVES - _ONE_EACH) | stems("hobby interest goal skill one another other")
 _ROLE_LAST = re.compile(
     r"(?P<name>[A-Z]\w+(?: [A-Z]\w+)?) is (?P<now>now )?(?P<role>(?:my|our|the) [\w ]+?)"
     r"(?P<after> now)?[.!]?"
 )
-_SOLE_ROLES = stems("manager boss ceo cto cfo favorite")
-_IN_CHARGE = stems("own lead manage run head handle maintain approve charge responsible")
+_SOLE_ROLES = stems("manager boss ceo cto cfo coo president chair treasurer landlord favorite")
+# A second one of these is another, and not a new value.
+_TAKES_MANY = stems("support accept offer own sell ship also too")
+_ORDINALS = table("first second third fourth fifth sixth seventh eighth ninth tenth final")
+_IN_CHARGE = stems("own lead manage run head handle maintain approve charge responsible look")
 # A thing is in one such place at a time, where "we sell in" can take many.
 _PLACED = table("""runs run host hosted lives live stored kept tracked managed shipped sent written
-    built deployed reports located""")
+    built deployed reports located bank""")
 _USING = stems("use run host")
 _DAYPARTS = stems("morning afternoon evening night")
 
@@ -80,22 +81,30 @@ def _role_first(text: str) -> str:
 def _supersedes(after: Claim | None, before: Claim | None) -> bool:
     if not after or not before or not after.gist or not before.gist:
         return False
+    # "The address is 4 Quay Street" may be anybody's.
+    if before.tokens[0] == "my" and after.tokens[0] == "the" and not after.changed:
+        return False
     if _displaces(after, before):
         return True
     if after.denied != before.denied:
         return _reverses(after, before)
-    rules = [_new_attribute, _new_value, _new_description, _new_alternative]
+    rules = [_new_attribute, _new_value, new_description, _new_alternative]
     if after.changed and "also" not in after.tokens:
-        rules += [_new_holder, _new_place, _new_tool]
+        rules += [_new_holder, _new_place, _new_tool, _new_step, _new_occupation]
     return not after.denied and any(rule(after, before) for rule in rules)
 
 
-def _bare(text: str) -> list[str]:
-    return [word for word in words(trim(text)) if word not in FILLERS and word not in ARTICLES]
+@lru_cache(maxsize=2048)  # Each statement is compared with the same few hundred memories.
+def _bare(text: str) -> tuple[str, ...]:
+    return tuple(word for word in words(trim(text)) if word not in FILLERS | ARTICLES)
 
 
 def _reverses(new: Claim, old: Claim) -> bool:
     """ "I no longer want charts" after "I want charts in reports"."""
+    # "I didn't eat fish" and "I'm not drinking coffee" tell of one occasion.
+    tense = {"did", "was", "am"}.intersection(new.tokens).difference(old.tokens)
+    if tense and not new.changed and not new.attribute:
+        return False
     said, stored = (set(claim.gist) - _HOW_OFTEN for claim in (new, old))
     if said == stored or (new.attribute and new.attribute == old.attribute):
         return True
@@ -146,7 +155,9 @@ def _new_holder(new: Claim, old: Claim) -> bool:
 def _new_place(new: Claim, old: Claim) -> bool:
     """ "Production now runs in us-east-2" after "Production runs in eu-west-1"."""
     at = next((at + 2 for at, word in enumerate(new.tokens) if word in _PLACED), 0)
-    if not at or new.tokens[:at] != old.tokens[:at] or new.tokens[0] == "i":
+    if not at or new.tokens[:at] != old.tokens[:at]:
+        return False
+    if new.tokens[0] == "i" and "bank" not in new.tokens:
         return False
     places = new.tokens[at:], old.tokens[at:]
     named = all(
@@ -165,25 +176,56 @@ def _new_tool(new: Claim, old: Claim) -> bool:
     return False
 
 
+def _new_step(new: Claim, old: Claim) -> bool:
+    """ "We're on Java 21 now" after "We're on Java 11", and so for a school year."""
+    if len(new.tokens) != len(old.tokens) or not _TAKES_MANY.isdisjoint(new.gist):
+        return False
+    pairs = enumerate(zip(new.tokens, old.tokens, strict=True))
+    differing = [(at, word) for at, pair in pairs if pair[0] != pair[1] for word in pair]
+    return len(differing) == 2 and all(
+        0 < len(new.subject) < at and (word.isdigit() or word in _ORDINALS)
+        for at, word in differing
+    )
+
+
+def _new_occupation(new: Claim, old: Claim) -> bool:
+    """ "I'm a midwife now" after "I'm a nurse", where "I'm a father now" is something more."""
+    return new.gist != old.gist and all(
+        claim.tokens[:3] in (("i", "am", "a"), ("i", "am", "an"), ("i", "work", "as"))
+        and claim.gist[-1] in OCCUPATIONS
+        and "and" not in claim.tokens
+        for claim in (new, old)
+    )
+
+
 def _new_attribute(new: Claim, old: Claim) -> bool:
     """ "I moved to Lyon" after "I live in Ghent"."""
     if not new.attribute or not old.attribute or new.attribute[:2] != old.attribute[:2]:
         return False
     if new.tokens[0] == "we" and old.tokens[0] != "we":  # A team, more often than a household.
         return False
+    if "working" in new.tokens and not new.changed:  # "I'm working at Starbucks", with a laptop.
+        return False
     value, old_value = new.attribute[2], old.attribute[2]
-    # "I live in a flat" is no answer to "Which town?".
-    comparable = bool(new.names) == bool(old.names) or not ARTICLES & {*new.tokens, *old.tokens}
+    # "I live in a flat" and "I live in fear of moths" are no answer to "Which town?".
+    is_brief = len(value) <= 2 and not {*ARTICLES, "of"} & {*new.tokens, *old.tokens}
+    is_lower_case_name = is_brief and (bool(new.names) or not describes(new.tokens[-1]))
+    comparable = bool(new.names) == bool(old.names) or is_lower_case_name
     return comparable and not (value <= old_value or old_value <= value)
 
 
 def _new_value(new: Claim, old: Claim) -> bool:
     """ "Standup moved to 10:30" after "Standup is at 09:15"."""
     values, old_values = new.values, old.values
+    if not _TAKES_MANY.isdisjoint(map(stem, new.tokens[1:2])) or new.tokens[-1] in PREPOSITIONS:
+        return False
+    if "deadlin" in new.gist or "due" in new.gist:  # Friday and 14 March are both a day.
+        values, old_values = _by_day(values), _by_day(old_values)
     differing = [
         shape for shape in values if shape in old_values and values[shape] != old_values[shape]
     ]
-    if not differing or (len(differing) > 1 and not new.changed):
+    is_schedule = bool(new.subject) and set(differing) <= {"weekday", "date", "time"}
+    if not differing or (len(differing) > 1 and not new.changed and not is_schedule):
         return False
     frame, old_frame = _frame(new), _frame(old)
     if new.changed:
@@ -197,46 +239,14 @@ def _new_value(new: Claim, old: Claim) -> bool:
     return same and not repeatable and not happened and "also" not in new.tokens
 
 
+def _by_day(values: dict[str, tuple[str, ...]]) -> dict[str, tuple[str, ...]]:
+    return {"date" if shape == "weekday" else shape: found for shape, found in values.items()}
+
+
 def _frame(claim: Claim) -> set[str]:
     values = {stem(word) for found in claim.values.values() for word in found}
     frame = set(claim.gist) - values
     return frame - _LINKS or frame
-
-
-def _new_description(new: Claim, old: Claim) -> bool:
-    """ "My manager is Tom" after "My manager is Dana"."""
-    subject = content(list(new.subject))
-    if not subject or subject != content(list(old.subject)) or "also" in new.tokens:
-        return False
-    said, stored = (claim.tokens[len(claim.subject) + 1 :] for claim in (new, old))
-    value, old_value = set(content(list(said))), set(content(list(stored)))
-    if not value or not old_value or value <= old_value or old_value <= value:
-        return False
-    if _HAS_MANY.intersection(subject[-1:]):
-        return False
-    sort, old_sort = _sort_of(said, new), _sort_of(stored, old)
-    if {"favorit", "prefer", "default"}.intersection(subject):
-        return True
-    if sort != old_sort or "plain" in sort:
-        brief = len(said) == len(stored) == 1 and said[0][-2:] not in ("ed", "ng")
-        both_plain = sort == old_sort or not (new.names or old.names)
-        return brief and both_plain and subject[-1] in PROPERTIES - _OFTEN_DESCRIBED
-    if sort == {"name"} and new.tokens[0] not in ("my", "our", "the") and not new.changed:
-        return subject[-1] in PROPERTIES  # Dana can be in Berlin and in Marketing.
-    # "My manager is in Berlin" does not say who the manager is.
-    links = {said[0], stored[0]}
-    moved = "to" in links and links <= PREPOSITIONS
-    same_link = len(links) == 1 or links.isdisjoint(PREPOSITIONS) or moved
-    # Several values of different shapes are left to _new_value.
-    return same_link and len(sort) == 1 and said[0] not in ARTICLES - {"the"}
-
-
-def _sort_of(tokens: tuple[str, ...], claim: Claim) -> set[str]:
-    return {
-        shape_of(word) or ("name" if word in claim.names else "plain")
-        for word in tokens
-        if content([word])
-    }
 
 
 def _new_alternative(new: Claim, old: Claim) -> bool:

@@ -18,13 +18,22 @@ _ASIDES = phrases("""hi there, hey there, hi, hey, hello, thanks a lot, thanks, 
     so you know, heads up, honestly, to be honest, tbh, personally, basically, yeah, yep, sorry,
     one more thing, as you know, like i said, as i said, you should know that, you should know,
     i should mention that, i should mention, in case it matters, in case it helps, correction,
-    good morning, great, cool, lol, au fait, übrigens, por cierto, bonjour, hola, hallo""")
+    scratch that, (?:small|quick|one) correction, (?:my mistake|my bad|i was wrong|wait)(?=\\W ),
+    oops, good morning, great, cool, lol,
+    au fait, übrigens, por cierto, bonjour, hola, hallo""")
+# Cutting "thanks" alone from "Thanks for the tips" would leave words that read as a statement.
+_COURTESY = (
+    r"(?:thanks|thank you|sorry) (?:for|to|about)"
+    r"(?: (?!(?:but|and|i|remember|forget)\b)[\w']+){1,8}"
+)
 _OPENING = re.compile(
-    rf"(?:[\s,:;!—–*•-]|\d\. |<@\w+>|@[\w.-]++(?! is )|{_ASIDES}(?![-.]\w)"
+    rf"(?:[\s,:;!—–*•-]|\d\. |<@\w+>|@[\w.-]++(?! is )|{_COURTESY}|{_ASIDES}(?![-.]\w)"
     r"|(?:no|yes|right|update|note)[,:])*+",
     re.I,
 )
-_CLOSING = re.compile(rf",? {phrases('btw, by the way, fyi, lol, haha, thanks')}(?=[.!]?$)", re.I)
+_PARTING = phrases("""btw, by the way, fyi, lol, haha, thanks, just so you know,
+    (?:if|in case) (?:that|it) (?:matters|helps|makes a difference)(?: for the \\w+)?""")
+_CLOSING = re.compile(rf",? {_PARTING}(?=[.!]?$)", re.I)
 
 _SUBJECT = r"(?:I|[Mm]y|[Oo]ur|[Ww]e|i|je|j'\w+|ich|ik)\b"
 _REQUEST = phrases("""(?:can|could|would|will) you, please, what(?:'s)?, which, how, where,

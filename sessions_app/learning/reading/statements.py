@@ -13,12 +13,14 @@ from .candidate import Candidate
 from .claims import parse_claim
 from .classifier import DOUBTFUL, SURE, lasting_odds
 from .dates import resolve_dates
-from .gates import cannot_last, is_one_off, is_sarcastic, opens_fiction
+from .gates import cannot_last, is_one_off, is_sarcastic, is_taken_back, opens_fiction
 from .kinds import is_standing_order, kind_of
 from .languages import foreign_kind, is_foreign
+from .lexicon import PROPERTIES, ROLES
 from .passing import is_passing
 from .quoting import HIDDEN, hide_borrowed
 from .sentences import clauses, sentences, trim
+from .words import content
 
 if TYPE_CHECKING:
     from memories.recall.embedder import Embedder
@@ -53,12 +55,26 @@ def read_statements(
 
 
 def read_changes(text: str, *, said_at: datetime) -> list[Candidate]:
-    """Statements such as "The motto is now Onwards", which matter if the old value is known."""
+    """Statements such as "The motto is Onwards", which matter if an old value is known.
+
+    That the old one was worth keeping says more than the classifier can about the new one.
+    """
     return [
         replace(_candidate(clause, said_at), only_revises=True)
         for clause in _open_clauses(text)
-        if (claim := parse_claim(clause)) and claim.changed and not is_one_off(clause)
+        if _may_revise(clause)
     ][:MOST_CANDIDATES]
+
+
+def _may_revise(clause: str) -> bool:
+    claim = parse_claim(clause)
+    if not claim or is_one_off(clause):
+        return False
+    # Each one costs a comparison with the notebook, so "The button is small" is not put forward.
+    subject = set(content(list(claim.subject)))
+    gives_name = claim.names and (subject or claim.attribute)
+    gives_value = gives_name or claim.values or subject & (PROPERTIES | ROLES)
+    return claim.changed or (bool(gives_value) and not claim.denied and not is_passing(clause))
 
 
 def _is_sure(clause: str) -> bool:
@@ -81,7 +97,7 @@ def _ungated(text: str) -> Iterator[str]:
         cut_short = end == _MOST_CHARACTERS
         if cut_short or len(sentence) > _LONGEST_SENTENCE or find_credential(sentence):
             continue
-        if is_sarcastic(sentence):
+        if is_sarcastic(sentence) or is_taken_back(own[end:]):
             continue
         sentence = trim(sentence)
         if opens_fiction(sentence):

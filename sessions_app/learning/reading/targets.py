@@ -16,7 +16,7 @@ _LONGEST_TEXT = 2000
 # Words that point at a memory without saying which.
 _POINTERS = stems("""memory fact note thing stuff info information detail part bit one regarding
     concerning what where when which who how said told tell mentioned saved stored remember know
-    everything anything all old earlier setting rule instruction entry""")
+    everything anything all old earlier setting rule instruction entry ever much many""")
 _PREFERENCE = stems("preference")
 # What else an attribute is called.
 _ATTRIBUTE_WORDS = {
@@ -39,6 +39,8 @@ _SYNONYMS = [
         "mom mum mother",
         "dad father",
         "kid child children",
+        "salary earn wage income",
+        "phone mobile cell",
     )
 ]
 _KINDS_OF = TOOLS | {"diet": stems("vegan vegetarian pescatarian keto"), "pet": stems("dog cat")}
@@ -52,6 +54,8 @@ def choose_target(target: str, texts: Sequence[str]) -> list[int]:
     wanted = {_liking(word) for word in content(tokens)} - _POINTERS
     if len(wanted) > 1 and "preference" in tokens:
         wanted.discard("like")
+    if "how" in tokens and "old" in tokens:
+        wanted.add("age")
     if not wanted:
         return []
     matches = [

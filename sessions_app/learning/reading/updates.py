@@ -4,6 +4,7 @@ import re
 
 from .claims import parse_claim
 from .commands import Command
+from .lexicon import describes
 from .values import shape_of
 from .words import ARTICLES, COPULAS, PREPOSITIONS, content, phrases, words
 
@@ -41,6 +42,8 @@ def is_about(old: str, command: Command) -> bool:
     shapes = {shape_of(word) for word in value} - {""}
     if stale and all(map(shape_of, stale)) and not shapes:
         return False
+    if claim.names and command.text.islower() and all(map(describes, value)):
+        return False  # "Change my name to bold" gives no new name.
     if target[:1] in (["my"], ["our"]) or set(content(list(claim.subject))) <= set(content(target)):
         return True
     return "number" not in shapes and bool(_swap_shaped(old, command.text))

@@ -46,6 +46,7 @@ _CONTRACTIONS = {
     r"\btime zone\b": "timezone",
     r"\brepository\b": "repo",
     r"\bstand-up\b": "standup",
+    r"(?<=\d),(?=\d{3}\b)": "",
     r"(?<=\d) ([ap])\.?m\b": r"\1m",
 }
 _EXPANSIONS = [(re.compile(short), full) for short, full in _CONTRACTIONS.items()]

@@ -31,16 +31,19 @@ def form(pattern: str) -> re.Pattern[str]:
 
 
 _POLITE = phrases("""please, pls, plz, kindly, just, also, now, go ahead and, you can, make sure to,
+    try to, do me a favou?r and, before i forget, do(?= remember| note| keep),
+    (?:i'd appreciate it|it(?:'d| would) be (?:great|good|nice)) if you(?: could| would)?,
     yes, yep, confirm(?:ed)?, i confirm, i'm sure, i am sure,
     (?:can|could|would|will) (?:you|u), i(?: want| need| would like|'d like) you to""")
 _COURTESY = form(rf"(?:{_POLITE}[ ,]*)*+")
-MEMORY = r"(?:(?:your|the|my) )?(?:memory|memories|notes)"
+MEMORY = r"(?:(?:(?:your|the|my) )?(?:memory|memories|notes)|your records)"
 KNOWN = r"(?:remember(?:ed)?|know|recall|saved?|stored?|learn(?:ed|t)|noted)"
-FROM_MEMORY = form(rf" (?:from|in) {MEMORY}$")
+FROM_MEMORY = form(rf" (?:from|in|out of) {MEMORY}$")
 NAMES_MEMORY = form(
     r"(?:all )?(?:of )?(?:(?:the|that|my|your) )?(?:(?:saved |stored )?(?:memory|memories|fact"
     r"|preference)(?: (?:about|of|that|on|for|regarding)\b|$)|.{1,60} preference$"
-    r"|(?:what|everything|anything) (?:you|i) )"
+    rf"|(?:what|everything|anything) (?:you(?:'ve| have)? (?:{KNOWN}|have|got|about|on)"
+    r"|i(?:'ve| have)? (?:ever )?(?:told|said|mentioned))\b)"
 )
 
 

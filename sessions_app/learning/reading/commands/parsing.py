@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
-from ..gates import opens_fiction
+from ..gates import is_taken_back, opens_fiction
 from ..quoting import HIDDEN, hide_borrowed
 from ..sentences import clauses, sentences, trim
 from ..words import phrases, straighten
@@ -24,6 +24,8 @@ _MOST_SENTENCES = 12
 _MOST_CHARACTERS = 70_000
 
 _THANKS = form(rf",? {phrases('please, pls, thanks, thank you, for me, ok, okay, will you')}$")
+# The opening stars of "**Remember** that" are trimmed as a list's would be.
+_EMPHASISED = form(r"^([\w ]{1,20}:?)\*{1,2}(?=[ :])")
 _NAME_FIRST = form(r"(?!(?:remember|forget)\b)\w{1,20}[,:] ")
 _GREETED_NAME = form(r"\s*(?:hey|hi|hello) (?!(?:i|we|you|they|never|not|do|don't)\b)(\w+ )")
 
@@ -61,6 +63,8 @@ def _commands(text: str) -> Iterator[tuple[Command, str]]:
             break
         if trim(own[start:end]).startswith(HIDDEN) or _is_taken(said[index], found):
             continue
+        if is_taken_back(text[end:]):
+            continue
         around = Surroundings(
             message=text,
             before=trim(said[index - 1]) if index else "",
@@ -76,7 +80,7 @@ def _commands(text: str) -> Iterator[tuple[Command, str]]:
 
 def _readings(sentence: str) -> Iterator[str]:
     """The sentence, then the same without a first word that may be the agent's name."""
-    trimmed = trim(sentence)
+    trimmed = _EMPHASISED.sub(r"\1", trim(sentence).removeprefix("/"))
     yield trimmed
     if name := _NAME_FIRST.match(trimmed):
         yield trimmed[name.end() :]
@@ -98,7 +102,7 @@ def _read(said: str, around: Surroundings) -> Command | None:
             return None
     return (
         read_remember(said, around)
-        or read_forget(said, around.message, moves_on=asks)
+        or read_forget(said, around, moves_on=asks)
         or read_update(said, around.after)
         or (None if around.borrows else read_standing_order(said))
     )

@@ -3,7 +3,8 @@
 import re
 
 from ..claims import topic_of
-from ..kinds import kind_of
+from ..gates import is_one_off
+from ..kinds import is_order, kind_of
 from ..words import phrases, straighten
 from .command import (
     FROM_MEMORY,
@@ -14,7 +15,7 @@ from .command import (
     part,
 )
 
-_CHANGE = r"(?:update|change|correct|set|replace|switch)"
+_CHANGE = r"(?:update|change|correct|set|replace|switch|edit|amend|fix(?= your))"
 _NOW = r"(?:(?:it|that|they)(?:'?s| is|'re| are| should be| has| have)?(?: now| actually)?"
 _IT_IS_NOW = form(
     rf"{_CHANGE} (?P<target>.+?)(?:(?:[:,;.]| -+) | ?[—–] ?)"
@@ -26,13 +27,16 @@ _UPDATE_FORMS = [
     # Update my city, it's now Lyon.
     _IT_IS_NOW,
     # Change my city to Lyon.
-    form(rf"{_CHANGE} (?P<target>[^:—–]+?)(?: from \S+)? to (?:be |say )?(?P<text>.+)"),
+    form(rf"{_CHANGE} (?P<target>[^:—–]+?)(?: from \S+(?: \S+)?)? to (?:be |say )?(?P<text>.+)"),
     # Update my city: Lyon.
     form(rf"{_CHANGE} (?P<target>.+?)(?:: | -+ | ?[—–] ?|, (?=i\b|we\b))(?P<text>.+)"),
     # Replace Ghent with Lyon.
     form(r"replace (?P<target>.+?) with (?P<text>.+)"),
 ]
-_NEWS = form(phrases("now, actually, moved, changed, should be"))
+_NEWS = form(phrases("now, actually, moved, changed"))
+# "Set the budget to 5k in the spreadsheet" says where the work is to be done.
+_WORKPLACE = form(r" (?:in|on|for|throughout) (?:(?:the|my|our|this|that) [a-z]|\S+\.[a-z]{1,4}$)")
+_DAYPART = form(r" in the (?:morning|afternoon|evening)")
 _MEMORY_OF = form(rf"^(?:{MEMORY} (?:about|of|on)|what you (?:know|remember) about) ")
 
 
@@ -50,16 +54,28 @@ def _update(sentence: str, found: re.Match[str]) -> Command | None:
     text = re.sub(r" (?:now|instead)$", "", part(sentence, found, "text"))
     if "target" not in found.re.groupindex:
         return Command("update", text=text, target=topic_of(text), kind=kind_of(text))
+    text, value_in_memory = FROM_MEMORY.subn("", text)
     target, in_memory = FROM_MEMORY.subn("", part(sentence, found, "target"))
     target, of_memory = _MEMORY_OF.subn("", target)
-    certain = bool(in_memory or of_memory or NAMES_MEMORY.match(target))
+    certain = bool(in_memory or value_in_memory or of_memory or NAMES_MEMORY.match(target))
     if not certain and found.re is _IT_IS_NOW:
         # "It's now Lyon" gives a value. "It's out of date" gives a reason for some work.
-        if text.islower() and text.replace(" ", "").isalpha() and not _NEWS.search(sentence):
+        is_news = bool(_NEWS.search(sentence))
+        is_reason = text.islower() and text.replace(" ", "").isalpha()
+        if is_reason and not is_news and "should be" not in sentence:
             return None
-        certain = True
+        certain = is_news or target.lower().startswith(("my ", "our "))
     elif target.lower().startswith(("a ", "an ")):
         return None  # "Set a timer to ten minutes."
     elif not certain and len(text.split()) > 1 and kind_of(text) == "instruction":
         return None  # "Update the README to mention Docker."
+    if not certain and _is_work(text):
+        return None
     return Command("update", text=text, target=target, kind=kind_of(text), certain=certain)
+
+
+def _is_work(value: str) -> bool:
+    """Whether the new value goes on to say where, for how long, or what to do next."""
+    following = value.partition(" and ")[2]
+    goes_on = bool(following) and (is_order(following) or following.startswith("then "))
+    return goes_on or is_one_off(value) or bool(_WORKPLACE.search(_DAYPART.sub("", value)))
