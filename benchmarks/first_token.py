@@ -1,6 +1,6 @@
 """How much the OpenAI-compatible endpoint adds to the first token, with 200 memories.
 
-Run: python -m benchmarks.first_token [--samples 100]
+Run: python -m benchmarks.first_token [--samples 100] [--postgres]
 It streams from a scripted model on loopback, directly and through Buzzsite by turns.
 """
 
@@ -11,13 +11,14 @@ import statistics
 import tempfile
 import threading
 import time
-from contextlib import closing
+from contextlib import ExitStack, closing
 from itertools import cycle, islice
 
 import psutil
 
 from tests.support.scripted_model import Reply, ScriptedModel
 from tests.support.server import Server, wait_until
+from tests.support.services import Postgres
 
 MEMORIES = 200
 PREFERENCES = 20
@@ -30,19 +31,22 @@ SUBJECTS = ("billing", "search", "login", "reports", "exports", "alerts", "invoi
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--samples", type=int, default=100)
-    samples = parser.parse_args().samples
-    with (
-        tempfile.TemporaryDirectory() as folder,
-        ScriptedModel() as model,
-        Server(folder, {"BUZZSITE_MODEL_BASE_URL": model.url}) as server,
-    ):
+    parser.add_argument("--postgres", action="store_true", help="start one, and use it")
+    options = parser.parse_args()
+    with ExitStack() as stack:
+        model = stack.enter_context(ScriptedModel())
+        env = {"BUZZSITE_MODEL_BASE_URL": model.url}
+        if options.postgres:
+            env["BUZZSITE_DATABASE_URL"] = stack.enter_context(Postgres()).url
+        folder = stack.enter_context(tempfile.TemporaryDirectory())
+        server = stack.enter_context(Server(folder, env))
         token = server.token("owner", "assistant")
         wait_until(lambda: server.health()["semantic"], "the embedder")
         fill(server.client(token))
         print("| Client | Added, median | 95th percentile | Least | Web process's CPU |")
         print("|---|---|---|---|---|")
         for name, resends in (("Sends its last message", False), ("Resends its history", True)):
-            added, cpu = measure(server, model, token, samples, resends=resends)
+            added, cpu = measure(server, model, token, options.samples, resends=resends)
             figures = (
                 statistics.median(added),
                 statistics.quantiles(added, n=20)[-1],
