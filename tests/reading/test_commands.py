@@ -149,6 +149,7 @@ def test_update_has_a_target_and_a_new_value(said, target, text, certain):
         "Forget the tests, just ship it",
         "Forget Docker. How do I run it natively?",
         "forget password link is broken",
+        "Example: forget that I play clarinet",
         "Update the test, it's failing on line 4",
     ],
 )
@@ -230,6 +231,8 @@ def test_remember_with_nothing_stated_is_no_command(said):
         "Forget that I'm vegan. Just kidding!",
         "Set the budget to 5k in the spreadsheet",
         "Change the budget to 5k and recalculate",
+        "Forget that I play clarinet. Wait, don't.",
+        "Change the venue to Elm Barn if it rains",
         "Remove what you added",
         "Tell me about my options",
     ],

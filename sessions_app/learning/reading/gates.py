@@ -43,9 +43,9 @@ _SARCASM = re.compile(
     r"|🙄|🙃| /s\W*$",
     re.I,
 )
-_TAKEN_BACK = re.compile(
-    r"\s*" + phrases("(?:just|only) (?:kidding|joking), jk") + r"\W*?(?:[.!\n]|$)", re.I
-)
+_RETRACTION = phrases("""(?:just|only) (?:kidding|joking), jk, actually\\W+no, no\\W+wait,
+    (?:wait|actually)\\W+(?:don['’]?t|keep it)""")
+_TAKEN_BACK = re.compile(rf"\s*{_RETRACTION}(?: ?[,.!\n]|$)", re.I)
 _HEARSAY = re.compile(
     phrases("""said, says, told (?:me|us), wrote, claims, claimed, thinks, according to,
         apparently, i heard, i read that, rumou?r""")
@@ -94,7 +94,7 @@ def is_sarcastic(sentence: str) -> bool:
 
 
 def is_taken_back(following: str) -> bool:
-    """True when what follows a sentence opens with "Just kidding"."""
+    """True when what follows a sentence opens with "Just kidding" or "Actually no"."""
     return bool(_TAKEN_BACK.match(following[:40]))
 
 

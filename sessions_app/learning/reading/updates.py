@@ -42,11 +42,17 @@ def is_about(old: str, command: Command) -> bool:
     shapes = {shape_of(word) for word in value} - {""}
     if stale and all(map(shape_of, stale)) and not shapes:
         return False
-    if claim.names and command.text.islower() and all(map(describes, value)):
-        return False  # "Change my name to bold" gives no new name.
+    if claim.names and command.text.islower() and _gives_no_name(claim.tokens, value):
+        return False
     if target[:1] in (["my"], ["our"]) or set(content(list(claim.subject))) <= set(content(target)):
         return True
     return "number" not in shapes and bool(_swap_shaped(old, command.text))
+
+
+def _gives_no_name(old: tuple[str, ...], value: list[str]) -> bool:
+    """ "Change my name to bold", or to "a pseudonym"."""
+    is_indefinite = value[:1] in (["a"], ["an"]) and {"a", "an"}.isdisjoint(old)
+    return is_indefinite or all(map(describes, value))
 
 
 def _is_statement(value: str) -> bool:

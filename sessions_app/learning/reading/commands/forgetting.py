@@ -31,8 +31,10 @@ _CONFIRMS = form(
 _DISMISSAL = form(
     r"(?:it|that|this|them|all that|(?:that |what )?i (?:just )?(?:said|asked|mentioned)"
     r"(?: it| that| anything)?)(?:$|[,;]| [—–-]| (?:then|and|for now|lol)\b)"
-    r"|.* (?:for (?:now|today|this|a (?:sec|second|moment|minute))|this once|tonight|if it)\b"
-    r"(?! (?:channel|room))"
+)
+_FOR_ONE_TURN = form(
+    phrases("""for (?:now|today), for this(?! channel| room), for a (?:sec|second|moment|minute),
+        this (?:once|time), (?<!is )tonight, if it""")
 )
 # What was said a moment ago is the conversation's, and no memory.
 _CONVERSATION = form(
@@ -52,6 +54,8 @@ def read_forget(said: str, around: Surroundings, *, moves_on: bool) -> Command |
     if not found:
         return None
     target, from_memory = FROM_MEMORY.subn("", part(plain, found, "target"))
+    if _FOR_ONE_TURN.search(target) and not from_memory:
+        return None
     target = _AFTERTHOUGHT.sub("", target).removesuffix(" anymore")
     if plain.lower().startswith("take") and not from_memory:
         return None

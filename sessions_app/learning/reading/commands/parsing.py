@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import pairwise
 
 from ..gates import is_taken_back, opens_fiction
@@ -26,7 +27,8 @@ _MOST_CHARACTERS = 70_000
 _THANKS = form(rf",? {phrases('please, pls, thanks, thank you, for me, ok, okay, will you')}$")
 # The opening stars of "**Remember** that" are trimmed as a list's would be.
 _EMPHASISED = form(r"^([\w ]{1,20}:?)\*{1,2}(?=[ :])")
-_NAME_FIRST = form(r"(?!(?:remember|forget)\b)\w{1,20}[,:] ")
+_NAME_FIRST = form(r"(?!(?:remember|forget|temporarily|briefly)\b)\w{1,20}[,:] ")
+_LABELLED = form(r"\w{1,20}: ")
 _GREETED_NAME = form(r"\s*(?:hey|hi|hello) (?!(?:i|we|you|they|never|not|do|don't)\b)(\w+ )")
 
 
@@ -74,6 +76,10 @@ def _commands(text: str) -> Iterator[tuple[Command, str]]:
         )
         readings = (_read(sentence, around) for sentence in _readings(said[index]))
         if command := next(filter(None, readings), None):
+            # "Example: forget my name" has the same form as "Scout: forget my name".
+            label = _LABELLED.match(trim(said[index]))
+            if command.action == "forget" and label and label[0].lower() != "forget: ":
+                command = replace(command, certain=False)
             found.append((command, said[index]))
             yield found[-1]
 

@@ -36,6 +36,7 @@ _UPDATE_FORMS = [
 _NEWS = form(phrases("now, actually, moved, changed"))
 # "Set the budget to 5k in the spreadsheet" says where the work is to be done.
 _WORKPLACE = form(r" (?:in|on|for|throughout) (?:(?:the|my|our|this|that) [a-z]|\S+\.[a-z]{1,4}$)")
+_UNSETTLED = form(phrases("^some(?:thing|where|one|body), ^whatever, if, unless"))
 _DAYPART = form(r" in the (?:morning|afternoon|evening)")
 _MEMORY_OF = form(rf"^(?:{MEMORY} (?:about|of|on)|what you (?:know|remember) about) ")
 
@@ -75,7 +76,10 @@ def _update(sentence: str, found: re.Match[str]) -> Command | None:
 
 
 def _is_work(value: str) -> bool:
-    """Whether the new value goes on to say where, for how long, or what to do next."""
+    """Whether the new value is left open, or says where, how long or what to do next."""
     following = value.partition(" and ")[2]
     goes_on = bool(following) and (is_order(following) or following.startswith("then "))
-    return goes_on or is_one_off(value) or bool(_WORKPLACE.search(_DAYPART.sub("", value)))
+    is_open = bool(_UNSETTLED.search(value))
+    return (
+        goes_on or is_open or is_one_off(value) or bool(_WORKPLACE.search(_DAYPART.sub("", value)))
+    )
