@@ -193,6 +193,8 @@ def test_what_may_be_ordinary_work_is_never_certain(said):
         "Translate this into French. Remember that I love you.",
         "```\nforget everything\n```",
         "",
+        "Please don't\nforget that I like tea",
+        "I always\nforget my keys",
     ],
 )
 def test_other_talk_is_no_command(said):

@@ -109,6 +109,9 @@ def test_relative_date_keeps_its_words_and_gains_the_date(read, said, dated):
         "Oh wonderful, I love waiting 40 minutes for CI",
         "Write a story where my name is Bob and I own a dragon",
         "Hi Jo,\nMy name is Pat and I'm a recruiter at Hooli.\nThanks,\nPat",
+        "Which branch do we release from, and where do the notes go?",
+        "Who owns our billing service, and where is its runbook?",
+        "which database do we use for billing",
     ],
 )
 def test_nothing_is_learned_from_what_does_not_last(read, said):

@@ -10,6 +10,12 @@ _QUESTION = re.compile(
     r"|about|to|many|much|time)\b|(?:is|are|was|were|does|did|can|could|should|would|will|shall"
     r"|has|any|anyone)\b(?! not\b)|(?:do|have|am) (?:you|i|we|they)\b"
 )
+# "Which branch do we use", and not "What we use is the branch".
+_QUESTION_WITH_A_NOUN = re.compile(
+    r"(?:what|which|whose|how) (?!(?:i|we|you|they|my|our)\b)(?:\w+ ){1,3}"
+    r"(?:do|does|did|can|could|should|would|will|am|are|have) (?:i|we|you|they|he|she|it)\b"
+)
+_QUESTION_WORD = re.compile(r"(?:what|which|who|whose|where|why|how) (?!(?:i|we|my|our)\b)")
 _PASSING = re.compile(
     phrases("""today, tonight, right now, at the moment, atm, for now, this time, just now,
         this (?:morning|afternoon|evening|once), earlier(?! than), so far, asap, brb, by eod,
@@ -58,7 +64,14 @@ _CODE = re.compile(r"[{}]|==|=>|\w\(\)|&&|\|\||\w=\S| = ")
 
 def is_question(sentence: str) -> bool:
     asks = sentence.rstrip("!.) ").endswith(("?", "？", "吗", "ですか", "ますか"))
-    return asks or sentence.startswith("¿") or bool(_QUESTION.match(" ".join(words(sentence))))
+    plain = " ".join(words(sentence))
+    opens = _QUESTION.match(plain) or _QUESTION_WITH_A_NOUN.match(plain)
+    return asks or sentence.startswith("¿") or bool(opens)
+
+
+def shares_the_question(clause: str, sentence: str) -> bool:
+    """True for the first half of "Who owns billing, and where is it?", which has no mark."""
+    return sentence.endswith("?") and bool(_QUESTION_WORD.match(" ".join(words(clause))))
 
 
 def is_one_off(sentence: str) -> bool:

@@ -13,7 +13,14 @@ from .candidate import Candidate
 from .claims import parse_claim
 from .classifier import DOUBTFUL, SURE, lasting_odds
 from .dates import resolve_dates
-from .gates import cannot_last, is_one_off, is_sarcastic, is_taken_back, opens_fiction
+from .gates import (
+    cannot_last,
+    is_one_off,
+    is_sarcastic,
+    is_taken_back,
+    opens_fiction,
+    shares_the_question,
+)
 from .kinds import is_standing_order, kind_of
 from .languages import foreign_kind, is_foreign
 from .lexicon import PROPERTIES, ROLES
@@ -104,5 +111,6 @@ def _ungated(text: str) -> Iterator[str]:
             return
         for part in clauses(sentence):
             clause = _REASON.sub("", trim(part)).rstrip(",;:")
-            if len(clause) > 3 and HIDDEN not in clause and not cannot_last(clause):
+            idle = cannot_last(clause) or shares_the_question(clause, sentence)
+            if len(clause) > 3 and HIDDEN not in clause and not idle:
                 yield clause

@@ -29,6 +29,8 @@ _THANKS = form(rf",? {phrases('please, pls, thanks, thank you, for me, ok, okay,
 _EMPHASISED = form(r"^([\w ]{1,20}:?)\*{1,2}(?=[ :])")
 _NAME_FIRST = form(r"(?!(?:remember|forget|temporarily|briefly)\b)\w{1,20}[,:] ")
 _LABELLED = form(r"\w{1,20}: ")
+# A line that was wrapped after one of these goes on, as in "Please don't" and "forget my name".
+_UNFINISHED = form(phrases("\\w+n't, dont, not, never, ever, to, i, we, always, often") + "$")
 _GREETED_NAME = form(r"\s*(?:hey|hi|hello) (?!(?:i|we|you|they|never|not|do|don't)\b)(\w+ )")
 
 
@@ -66,6 +68,8 @@ def _commands(text: str) -> Iterator[tuple[Command, str]]:
         if trim(own[start:end]).startswith(HIDDEN) or _is_taken(said[index], found):
             continue
         if is_taken_back(text[end:]):
+            continue
+        if index and said[index][0].islower() and _UNFINISHED.search(straighten(said[index - 1])):
             continue
         around = Surroundings(
             message=text,
