@@ -7,7 +7,10 @@ goes back in one piece.
 from typing import Any
 
 from a2wsgi.asgi_typing import Receive, Scope, Send, SendEvent
-from a2wsgi.wsgi import WSGIMiddleware, WSGIResponder
+from a2wsgi.wsgi import WSGIResponder
+from a2wsgi.wsgi_typing import WSGIApp
+
+from buzzsite.serving.pool import WarmPool
 
 PLAIN_RESPONSE_EVENTS = 3  # The headers, the body and the end.
 
@@ -46,7 +49,11 @@ def _may_wait(message: Any) -> bool:
     return bool(message.get("more_body"))
 
 
-class InThreads(WSGIMiddleware):
+class InThreads:
+    def __init__(self, app: WSGIApp, workers: int = 10, send_queue_size: int = 10) -> None:
+        self.app, self.send_queue_size = app, send_queue_size
+        self.pool = WarmPool(workers, name="django")
+
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         assert scope["type"] == "http"
         content, more = bytearray(), True
@@ -54,5 +61,5 @@ class InThreads(WSGIMiddleware):
             event: Any = await receive()
             content += event.get("body", b"")
             more = event.get("more_body", False)
-        responder = Responder(content, self.app, self.executor, self.send_queue_size)
+        responder = Responder(content, self.app, self.pool, self.send_queue_size)
         await responder(scope, receive, send)

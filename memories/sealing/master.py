@@ -38,13 +38,15 @@ class MasterKey:
         keys = HKDF(SHA256(), 72, salt=None, info=b"buzzsite master key 1").derive(text.encode())
         self.id = keys[64:].hex()
         self._fernet = FernetBytes(keys[:32], FernetSigner(keys[32:64]))
+        # Every request unwraps. A hit needs the wrapped key from its row, so erasure still holds.
+        self._decrypt = lru_cache(maxsize=1024)(self._fernet.decrypt)
 
     def wrap(self, secret: bytes, *, holder: str) -> bytes:
         return VERSION + self._fernet.encrypt(secret + holder.encode())
 
     def unwrap(self, wrapped: bytes, *, holder: str) -> bytes:
         try:
-            plain = self._fernet.decrypt(wrapped[1:])
+            plain = self._decrypt(wrapped[1:])
         except (BadSignature, InvalidToken):
             raise Unreadable(f"The key of {holder} is damaged.") from None
         if wrapped[:1] != VERSION or plain[SECRET_BYTES:] != holder.encode():
