@@ -13,6 +13,11 @@ def test_a_replayed_forget_leaves_what_was_said_anew(api, chat):
     assert api.texts() == ["I live in Lyon"]
 
 
+def test_a_forget_timed_in_whole_seconds_is_not_late_for_that_second(api, chat):
+    api.save("I live in Ghent.", observed_at=TUESDAY.replace("Z", ".7Z"))
+    assert chat.command("Forget where I live", created_at=TUESDAY)["action"] == "forget"
+
+
 def test_a_late_forget_leaves_what_was_restated_since(api, chat):
     chat.say("I live in Ghent.", created_at=MONDAY)
     chat.say("I live in Ghent.", created_at=WEDNESDAY)
