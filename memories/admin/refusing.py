@@ -7,7 +7,7 @@ from typing import Any
 from django.contrib import admin
 from django.contrib.admin.helpers import ACTION_CHECKBOX_NAME
 from django.core.exceptions import ValidationError
-from django.db import OperationalError
+from django.db import DataError, OperationalError
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.urls import URLPattern
@@ -34,7 +34,7 @@ class RefusingAdmin(admin.ModelAdmin):
             raise Invalid("One of the selected rows has no such id.") from None
         try:
             return super().changelist_view(request, *args, **kwargs)
-        except OverflowError:
+        except (DataError, OverflowError):
             raise Invalid("A number or a date in the request is out of range.") from None
 
 

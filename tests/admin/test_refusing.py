@@ -1,5 +1,5 @@
 import pytest
-from django.db import OperationalError, connection
+from django.db import OperationalError, connection, transaction
 
 from memories.models import Activity, Memory, Owner
 from tests.admin.staff import errors, url
@@ -20,7 +20,9 @@ def test_no_filter_or_selection_gives_a_server_error(root, model):
     address = url(model, "changelist")
     for bad in ("\x00", "9" * 30, "0001-01-01T00:00+23:00"):
         for name in ("id__in", "at__gte", "created_at__gte", "state__exact"):
-            assert root.client.get(address, {name: bad}).status_code < 500
+            with transaction.atomic():  # On PostgreSQL, a refused query would end the test's own.
+                assert root.client.get(address, {name: bad}).status_code < 500
+                transaction.set_rollback(True)
         asked = {"action": "delete_selected", "_selected_action": bad}
         assert root.client.post(address, asked).status_code < 500
 
