@@ -55,3 +55,11 @@ def test_a_late_statement_does_not_replace_what_was_restated_since(api, chat):
     chat.say("I live in Lyon.", created_at=TUESDAY)
     run_worker()
     assert api.texts() == ["I live in Ghent."]
+
+
+def test_a_replay_does_not_undo_a_correction_that_is_out_of_its_reach(api, chat):
+    chat.command("Remember that I live in Ghent", created_at=MONDAY)
+    [memory], private = api.memories(), api.chat("private")
+    api.patch(f"memories/{memory['id']}/", {"text": "I live in Lyon", "channel": private.channel})
+    chat.command("Remember that I live in Ghent", created_at=MONDAY)
+    assert api.texts() == ["I live in Lyon"]

@@ -53,7 +53,7 @@ def file_statement(
 ) -> Saved | None:
     """Restate, revise or add. None if what is known outranks it. Hold the account's lock."""
     text, channel = candidate.text, reach.channel if candidate.channel_only else None
-    known = nearby = [memory for memory in neighbours(reach, text) if not memory.replaces_id]
+    known = [memory for memory in neighbours(reach, text) if not memory.replaces_id]
     if origin == Origin.COMMAND or channel:  # The person chose the scope.
         known = [memory for memory in known if memory.channel_id == (channel and channel.pk)]
     same, outdated = _counterparts(reach, candidate, known)
@@ -62,7 +62,9 @@ def file_statement(
     is_known = outdated is not None and (outdated.state != State.PENDING or hold is not None)
     if candidate.only_revises and not is_known:
         return None
-    if (outdated and said_after(message, outdated)) or corrected_after(message, text, nearby):
+    if outdated and said_after(message, outdated):
+        return None
+    if corrected_after(message, text, reach.notebook):
         return None
     if outdated and origin == Origin.TOOL_RESULT and outdated.origin != Origin.TOOL_RESULT:
         return None

@@ -1,13 +1,15 @@
 """Messages can arrive late or be replayed, and must not undo what was said after them."""
 
-from collections.abc import Sequence
 from datetime import datetime
 
 from django.db.models import Q, QuerySet
 
-from memories.models import Memory, Notebook, Revision, Source
+from memories.models import Memory, Notebook, Source
 from memories.models.memory import folded
 from sessions_app.models import Message
+
+# They are read under the account's lock.
+MOST_CORRECTED = 300
 
 
 def said_after(message: Message, memory: Memory) -> bool:
@@ -26,19 +28,14 @@ def known_before(message: Message, notebook: Notebook) -> QuerySet[Memory]:
     return notebook.memories.filter(written).exclude(pk__in=later.values("memory"))
 
 
-def corrected_after(message: Message, text: str, memories: Sequence[Memory]) -> bool:
-    """Whether one of these used to say the text, and was changed after the message was sent."""
-    sent = _latest_time(message)
-    changed = {
-        memory.pk: memory
-        for memory in memories
-        if memory.version > 1 and memory.updated_at > sent and folded(memory.text) != folded(text)
-    }
-    for revision in Revision.objects.filter(memory__in=list(changed)):
-        revision.memory = changed[revision.memory_id]
-        if folded(revision.text) == folded(text):
-            return True
-    return False
+def corrected_after(message: Message, text: str, notebook: Notebook) -> bool:
+    """Whether a memory, in any scope, used to say the text and was changed after the message."""
+    corrected = notebook.memories.filter(version__gt=1, updated_at__gt=_latest_time(message))
+    return any(
+        folded(revision.text) == folded(text) != folded(memory.text)
+        for memory in corrected.prefetch_related("revisions")[:MOST_CORRECTED]
+        for revision in memory.revisions.all()
+    )
 
 
 def _sent_after(message: Message, notebook: Notebook) -> QuerySet[Message]:
