@@ -10,12 +10,12 @@ from django.db import DatabaseError, OperationalError
 
 
 def main() -> None:
-    if sys.argv[1:2] == ["mcp"]:
-        return run_bridge()
     # Set outright, since another project's value may be in the shell. --settings still works.
     os.environ["DJANGO_SETTINGS_MODULE"] = "buzzsite.settings"
     os.umask(0o077)  # The database, keys, broker and exports are for this user alone.
     try:
+        if sys.argv[1:2] == ["mcp"]:
+            return run_bridge()
         if not any(argument.startswith("--settings") for argument in sys.argv):
             load_settings()
         execute_from_command_line(["buzzsite", *sys.argv[1:]])
@@ -35,11 +35,8 @@ def run_bridge() -> None:
     """It only calls a server. Loading the settings would make a data folder and a key for it."""
     from buzzsite.management.commands.mcp import Command
 
-    os.environ.pop("DJANGO_SETTINGS_MODULE", None)
-    try:
-        Command().run_from_argv(["buzzsite", *sys.argv[1:]])
-    except KeyboardInterrupt:
-        sys.exit(130)
+    del os.environ["DJANGO_SETTINGS_MODULE"]
+    Command().run_from_argv(["buzzsite", *sys.argv[1:]])
 
 
 def load_settings() -> None:
