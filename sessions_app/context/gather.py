@@ -65,7 +65,7 @@ def _add_memories(material: Material, reach: Reach, query: str | Query) -> dict[
 
 
 def _line(memory: Memory, why: Why, score: float | None) -> MemoryLine:
-    day = memory.observed_at.astimezone(timezone.get_default_timezone()).date()
+    day = timezone.localdate(memory.observed_at)
     return MemoryLine(memory.pk, memory.version, memory.text, day, why, score)
 
 

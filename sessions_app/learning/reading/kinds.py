@@ -19,7 +19,7 @@ _SELF = table("i my me we our")
 def kind_of(text: str) -> str:
     tokens = words(text)
     if _is_order(tokens) or (
-        tokens and tokens[0] in _CONDITIONS and _is_order(words(text.partition(",")[2]))
+        tokens and tokens[0] in _CONDITIONS and is_order(text.partition(",")[2])
     ):
         return "instruction"
     if _SELF.intersection(tokens) and TASTE.intersection(map(stem, tokens)):
@@ -48,7 +48,7 @@ def is_standing_order(text: str) -> bool:
             return not is_one_off(text)
         case ["whenever", *_] | ["every" | "any" | "each", "time", *_]:
             # "Whenever you need help, just ask" is an offer.
-            return "you need" not in text and _is_order(words(text.partition(",")[2]))
+            return "you need" not in text and is_order(text.partition(",")[2])
     return False
 
 

@@ -119,10 +119,11 @@ CLASSES = {
     "modal": table("will would could should might may must gonna going"),
     "past": table("was were had did went got saw took came made said ate ran sent left found"),
 }
+_STATES = (CLASSES["mood"] | CLASSES["trouble"]) - {"red", "green"}
 
 
 def describes(word: str) -> bool:
     """Whether a word in lower case says how something is, and not which one it is."""
     if word in _QUALITIES or (len(word) > 5 and word.endswith(_QUALITY_ENDINGS)):
         return True
-    return stem(word) in (CLASSES["mood"] | CLASSES["trouble"]) - {"red", "green"}
+    return stem(word) in _STATES

@@ -40,6 +40,7 @@ _LANGUAGES = stems("english french german spanish italian dutch portuguese japan
 _LINKS = stems("lives located hosted runs starts begins happens held every environment") | stems(
     " ".join(NOUNS.values())
 )
+_IDLE = FILLERS | ARTICLES
 _HOW_OFTEN = stems("always usually often ever much")
 _ROLE_LAST = re.compile(
     r"(?P<name>[A-Z]\w+(?: [A-Z]\w+)?) is (?P<now>now )?(?P<role>(?:my|our|the) [\w ]+?)"
@@ -96,7 +97,7 @@ def _supersedes(after: Claim | None, before: Claim | None) -> bool:
 
 @lru_cache(maxsize=2048)  # Each statement is compared with the same few hundred memories.
 def _bare(text: str) -> tuple[str, ...]:
-    return tuple(word for word in words(trim(text)) if word not in FILLERS | ARTICLES)
+    return tuple(word for word in words(trim(text)) if word not in _IDLE)
 
 
 def _reverses(new: Claim, old: Claim) -> bool:
