@@ -87,6 +87,23 @@ def test_the_schema_is_valid_and_has_no_warnings(tmp_path):
 
 
 @pytest.mark.parametrize(
+    ("query", "accept", "start"),
+    [
+        ("", "*/*", b"openapi:"),
+        ("", "application/json", b"{"),
+        ("?format=json", "*/*", b"{"),
+        ("?format=yaml", "*/*", b"openapi:"),
+        ("?format=openapi", "*/*", b"openapi:"),
+    ],
+)
+def test_the_schema_is_served_in_the_format_asked_for(client, db, query, accept, start):
+    response = client.get(f"/api/schema/{query}", headers={"Accept": accept})
+    assert response.status_code == 200
+    assert response.content.startswith(start)
+    assert b"save_memory" in response.content
+
+
+@pytest.mark.parametrize(
     ("valid", "invalid"), [(3, 0), pytest.param(15, 15, marks=pytest.mark.slow)]
 )
 def test_generated_requests_get_only_the_replies_described(
