@@ -86,6 +86,18 @@ def test_the_schema_is_valid_and_has_no_warnings(tmp_path):
     assert "save_memory" in (tmp_path / "schema.yml").read_text()
 
 
+def test_every_request_body_has_an_example():
+    paths = SchemaGenerator().get_schema(public=True)["paths"]
+    has_example = {
+        operation["operationId"]: any("examples" in form for form in body["content"].values())
+        for operations in paths.values()
+        for operation in operations.values()
+        if (body := operation.get("requestBody"))
+    }
+    assert has_example["import_memories"]
+    assert [name for name, found in has_example.items() if not found] == []
+
+
 @pytest.mark.parametrize(
     ("query", "accept", "start"),
     [

@@ -4,7 +4,7 @@ from django.core.exceptions import TooManyFieldsSent, TooManyFilesSent
 from django.http import HttpResponse
 from django.urls import path
 from drf_spectacular.types import OpenApiTypes
-from drf_spectacular.utils import extend_schema
+from drf_spectacular.utils import OpenApiExample, extend_schema
 from rest_framework import serializers
 from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
@@ -30,6 +30,7 @@ UPLOAD = {
     "properties": {"file": {"type": "string", "format": "binary"}},
     "required": ["file"],
 }
+PASTED_LIST = "## Preferences\n- Keep answers short.\n\n## Work\n- I run the billing service.\n"
 
 
 class ImportQuery(serializers.Serializer):
@@ -49,7 +50,14 @@ class Exchange(AgentResource):
     parser_classes = [MultiPartParser]
 
     @extend_schema(
-        request={"application/octet-stream": OpenApiTypes.BINARY, "multipart/form-data": UPLOAD}
+        request={
+            "application/octet-stream": OpenApiTypes.BINARY,
+            "multipart/form-data": UPLOAD,
+            "text/plain": OpenApiTypes.STR,
+        },
+        examples=[
+            OpenApiExample("A list", PASTED_LIST, media_type="text/plain", request_only=True)
+        ],
     )
     @operation("import_memories", query=ImportQuery, reply=ImportReportJSON)
     def create(self, request: Request) -> Response:
