@@ -8,4 +8,6 @@ class SessionsConfig(AppConfig):
     verbose_name = "Conversations"
 
     def ready(self) -> None:
-        import_module("sessions_app.actions.withhold")  # Connects its receivers.
+        # Connects their receivers.
+        import_module("sessions_app.actions.erasing")
+        import_module("sessions_app.actions.withhold")

@@ -132,13 +132,3 @@ def test_a_recall_result_is_not_replayed_after_a_correction(api, chat):
     assert "marzipan" in str(chat.context()["history"])
     api.patch(f"memories/{saved['id']}/", {"text": "My locker code word is nougat."})
     assert "marzipan" not in chat.prompt()
-
-
-def test_forgetting_takes_a_proposed_revision_with_it(api, chat):
-    saved = api.save("Standup is at 09:15.")
-    api.configure(review_learned=True)
-    chat.say("Standup moved to 10:30.")
-    run_worker()
-    assert len(api.texts(state="pending")) == 1
-    api.delete(f"memories/{saved['id']}/")
-    assert api.texts(state="pending") == []

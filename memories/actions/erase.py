@@ -14,7 +14,10 @@ BATCH = 500
 
 
 def erase(memories: QuerySet[Memory]) -> int:
-    """Their revisions, sources and places in traces go with them."""
+    """Their revisions, sources and places in traces go with them.
+
+    A correction that waits to replace one of them stays, as a pending memory of its own.
+    """
     rows = list(memories.values_list("pk", "notebook_id", "state"))
     # An index that last looked before one was archived still has it, so the state cannot tell.
     indexed = {notebook_id for _, notebook_id, state in rows if state != State.PENDING}
@@ -23,6 +26,7 @@ def erase(memories: QuerySet[Memory]) -> int:
     )
     for batch in in_batches([pk for pk, _, _ in rows]):
         Receipt.objects.filter(memories__in=batch).update(answer=b"")
+        Memory.objects.filter(replaces__in=batch).update(replaces=None)
         Memory.objects.filter(pk__in=batch).only("pk").delete()
     return len(rows)
 

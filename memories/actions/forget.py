@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from uuid import UUID
 
-from django.db.models import Q, QuerySet
+from django.db.models import QuerySet
 
 from memories.access import Actor
 from memories.actions.activity import log_each
@@ -57,7 +57,7 @@ def old(memories: QuerySet[Memory]) -> QuerySet[Memory]:
 
 
 def _forget(actor: Actor, notebook: Notebook, ids: Sequence[UUID], *, redact: bool) -> None:
-    memories = notebook.memories.filter(Q(pk__in=ids) | Q(replaces__in=ids))
+    memories = notebook.memories.filter(pk__in=ids)
     texts: set[str] = set()
     source_ids: set[UUID] = set()
     for memory in memories.prefetch_related("revisions", "sources"):

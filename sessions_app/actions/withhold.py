@@ -23,7 +23,7 @@ from memories.errors import Unreadable
 from memories.models import Channel, Notebook, Source, Verb
 from memories.models.memory import folded
 from memories.recall.terms import terms
-from memories.signals import erasing_notebook, forgetting
+from memories.signals import forgetting
 from memories.tasks import queue_on_commit
 from sessions_app import tasks
 from sessions_app.actions.sessions import drop_summary
@@ -99,25 +99,6 @@ def drop_forgotten(
     withhold(blank, redact=True)
     withhold(hidden)
     _drop_from_notes(notebook, mentions, source_ids)
-
-
-@receiver(erasing_notebook)
-def drop_notebooks_messages(*, notebook: Notebook, redact: bool, **signal: Any) -> None:
-    lock_channels(Channel.objects.filter(pk__in=notebook.messages.values("channel")))
-    notebook.messages.filter(in_history=False).delete()
-    # Its other channels are about to be deleted whole.
-    staying = notebook.messages.filter(channel__dm_agent=None).prefetch_related("channel")
-    if redact:
-        theirs = staying.filter(by_person=True)
-        withhold(theirs, redact=True)
-        theirs.update(speaker="", turn_of="")
-    else:
-        for message in staying.filter(role=Role.ASSISTANT).iterator(chunk_size=500):
-            if message.details:
-                message.details = {}
-                message.save(update_fields=["sealed_details"])
-    if not notebook.user_id:  # The agent itself is retiring.
-        notebook.agent.sessions.all().delete()
 
 
 def redact_message(*, actor: Actor, message: Message) -> None:
