@@ -34,6 +34,7 @@ class AgentJSON(TypedDict):
     create_session_summary: bool
     review_learned: bool
     share_only_marked: bool
+    speak_freely: bool
     require_user_id: bool
     owner_speaker: str
 

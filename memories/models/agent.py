@@ -33,6 +33,9 @@ class Agent(Record):
     share_only_marked = switch(
         False, "In rooms with other people, use only shareable memories and that room's own."
     )
+    speak_freely = switch(
+        False, "On your own turns among other people, use what you said in private too."
+    )
     require_user_id = switch(False, "Refuse API calls that name no end user.")
     owner_speaker = models.CharField(
         max_length=255, blank=True, help_text="The speaker id that means the owner in messages."
@@ -51,6 +54,7 @@ class Agent(Record):
         "create_session_summary",
         "review_learned",
         "share_only_marked",
+        "speak_freely",
         "require_user_id",
         "owner_speaker",
     )

@@ -87,6 +87,9 @@ class Memory(NotebookRecord):
     app = models.CharField(max_length=255, blank=True)
     pinned = models.BooleanField(default=False)
     shareable = models.BooleanField(default=False)
+    said_openly = models.BooleanField(
+        default=False, help_text="This text came from a turn in a room with other people."
+    )
     origin = models.CharField(max_length=16, choices=Origin, default=Origin.API)
     confirmed = models.BooleanField(default=True, help_text="A person asked for it or approved it.")
     state = models.CharField(max_length=16, choices=State, default=State.ACTIVE)
@@ -131,6 +134,7 @@ class Memory(NotebookRecord):
         self.text = text
         self.text_digest = text_digest(self.notebook, text)
         self.sealed_vector, self.vector_model = b"", ""
+        self.said_openly = False
 
     def set_key(self, key: str) -> None:
         self.key = key

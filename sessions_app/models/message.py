@@ -50,6 +50,9 @@ class Message(ChannelRecord):
     thread = models.CharField(max_length=500, blank=True)
     run = models.BigIntegerField(help_text="The position of the user message that began its run.")
     in_history = models.BooleanField(default=False, help_text="Every member can see it.")
+    overheard = models.BooleanField(
+        default=False, help_text="Other people were in the room when it arrived."
+    )
     received_at = models.DateTimeField(default=timezone.now)
 
     sealed_content = models.BinaryField()

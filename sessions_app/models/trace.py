@@ -11,6 +11,7 @@ class Why(models.TextChoices):
     STANDING = "standing", "A standing preference or instruction"
     RELEVANT = "relevant", "Relevant to the turn"
     RECALLED = "recalled", "Looked up by the agent"
+    HELD_BACK = "held_back", "Private, and others were reading"
 
 
 class Trace(Record):
@@ -44,7 +45,7 @@ class TracedMemory(models.Model):
     version = models.PositiveIntegerField()
     why = models.CharField(max_length=16, choices=Why)
     score = models.FloatField(null=True, blank=True)
-    included = models.BooleanField(default=True, help_text="False if the budget left it out.")
+    included = models.BooleanField(default=True, help_text="False if it was not in the prompt.")
 
     class Meta:
         ordering = ["id"]

@@ -40,6 +40,7 @@ GROUPS = {
     },
     "Other people": {
         "share_only_marked": "Share only what is marked",
+        "speak_freely": "Speak freely",
         "require_user_id": "Require an end user",
         "owner_speaker": "Your speaker id",
     },
