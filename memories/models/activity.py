@@ -65,6 +65,9 @@ class Activity(models.Model):
         related_name="+",
         help_text="The person who did it. Empty when an agent or the service did.",
     )
+    by_name = models.CharField(
+        max_length=150, blank=True, help_text="The staff member's name, once their account is gone."
+    )
     agent = models.ForeignKey(Agent, models.SET_NULL, null=True, blank=True, related_name="+")
     subject = models.UUIDField(null=True, blank=True, help_text="The id of what it was done to.")
     count = models.PositiveIntegerField(default=1)

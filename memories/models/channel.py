@@ -30,8 +30,16 @@ class Channel(KeyHolder):
     people = models.ManyToManyField(
         Owner, blank=True, related_name="joined_channels", help_text="Members besides its owner."
     )
+    # The ids of erased notebooks and agents whose words here are not all redacted yet.
+    blanking = models.TextField(blank=True, default="", editable=False)
 
     class Meta:
+        indexes = [
+            models.Index(
+                fields=["erased_at"], condition=Q(erased_at__isnull=False), name="erased_channels"
+            ),
+            models.Index(fields=["id"], condition=Q(blanking__gt=""), name="blanking_channels"),
+        ]
         constraints = [
             models.UniqueConstraint(
                 fields=["account", "name", "shared"], condition=Q(dm_agent=None), name="one_room"

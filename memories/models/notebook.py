@@ -3,6 +3,7 @@ from typing import TypeVar
 from uuid import UUID
 
 from django.db import models
+from django.db.models import Q
 
 from memories.models.agent import Agent
 from memories.models.owner import Account
@@ -22,7 +23,16 @@ class Notebook(KeyHolder):
     last_erasure = models.BigIntegerField(default=0, editable=False)
 
     class Meta:
-        constraints = [models.UniqueConstraint(fields=["agent", "account"], name="one_notebook")]
+        indexes = [
+            models.Index(
+                fields=["erased_at"], condition=Q(erased_at__isnull=False), name="erased_notebooks"
+            )
+        ]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["agent", "account"], condition=Q(erased_at=None), name="one_notebook"
+            )
+        ]
 
     @property
     def user_id(self) -> str:

@@ -19,6 +19,8 @@ class Owner(AbstractUser):
     archive_seen_at = models.DateTimeField(
         null=True, blank=True, help_text="When they last saw what had been archived."
     )
+    # Their name is gone, and their row waits only for those that refer to it.
+    erased_at = models.DateTimeField(null=True, blank=True, editable=False, db_index=True)
 
     class Meta:
         verbose_name = "owner"

@@ -4,6 +4,7 @@ import os
 import uuid
 from collections.abc import Callable
 from functools import cache, cached_property
+from typing import ClassVar, Self, TypeVar
 
 from django.db import models
 from django.db.models import F
@@ -12,6 +13,8 @@ from django.utils import timezone
 from memories.prepared import prepared, prepared_update
 from memories.sealing.cipher import SECRET_BYTES, DataKey
 from memories.sealing.master import keyring, master_key
+
+H = TypeVar("H", bound="KeyHolder")
 
 
 class Record(models.Model):
@@ -27,13 +30,23 @@ class Record(models.Model):
         return f"{self._meta.verbose_name} {self.id.hex[:8]}"
 
 
+class Unerased(models.Manager[H]):
+    def get_queryset(self) -> models.QuerySet[H]:
+        return super().get_queryset().filter(erased_at=None)
+
+
 class KeyHolder(Record):
-    """A notebook or a channel. Deleting the row destroys the key to everything in it."""
+    """A notebook or a channel. Destroying its key makes everything in it unreadable."""
 
     wrapped_key = models.BinaryField()
     master_id = models.CharField(max_length=16, editable=False)
     # Counts changes to what is searchable, so that each process can tell if its index is current.
     revision = models.BigIntegerField(default=0, editable=False)
+    # Its key is gone, and its row waits only for those that refer to it. See actions/purging.py.
+    erased_at = models.DateTimeField(null=True, blank=True, editable=False)
+
+    objects: ClassVar[Unerased[Self]] = Unerased()
+    with_erased: ClassVar[models.Manager[Self]] = models.Manager()
 
     class Meta:
         abstract = True

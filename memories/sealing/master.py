@@ -88,13 +88,14 @@ def ensure_master_key() -> None:
 
 
 def master_ids_in_use() -> set[str]:
-    # This runs before migrations, so a table may be missing.
+    # This runs before migrations, so a table or a column may be missing.
     tables = connection.introspection.table_names()
     return {
         key_id
         for model in (apps.get_model("memories.Notebook"), apps.get_model("memories.Channel"))
         if model._meta.db_table in tables
-        for key_id in model._default_manager.order_by()
+        for key_id in model._base_manager.exclude(master_id="")  # An erased row has no key.
+        .order_by()
         .values_list("master_id", flat=True)
         .distinct()
     }
