@@ -48,6 +48,9 @@ def sweep() -> None:
     """Pick up what a lost task, a dead worker or a failure left behind."""
     for pk in queue.due().values_list("notebook", flat=True).distinct()[:MOST_SWEPT]:
         queue_on_commit(learn, pk)
+    orphans = queue.commands().filter(command_due_at__lte=timezone.now())
+    for pk in orphans.values_list("notebook", flat=True).distinct()[:MOST_SWEPT]:
+        queue_on_commit(learn, pk)
     stale = Session.objects.filter(summary_due_at__lte=timezone.now())
     for pk in stale.values_list("pk", flat=True)[:MOST_SWEPT]:
         queue_on_commit(summarise_session, pk)
@@ -60,7 +63,10 @@ def expire_traces() -> None:
 
 
 def _learn(notebook_id: str) -> None:
+    from sessions_app.actions.obeying import finish_commands  # Commands queue these tasks.
+
     for notebook in Notebook.objects.select_related("agent", "account").filter(pk=notebook_id):
+        finish_commands(notebook)
         learn_waiting(notebook)
 
 

@@ -11,6 +11,7 @@ from django.db.models import Model, QuerySet
 from numpy.typing import NDArray
 
 from memories.models import Memory
+from memories.recall.ahead import vectors_of
 from memories.recall.embedder import current_embedder
 
 logger = logging.getLogger(__name__)
@@ -33,18 +34,30 @@ class Query:
 
 def embed(texts: Sequence[str]) -> Sequence[Embedding | None]:
     """None stands for a text that could not be embedded now, which the worker tries again."""
+    return vectors_of(texts, _embed)
+
+
+def embed_query(text: str) -> Query:
+    return vectors_of([text], _embed_queries)[0]
+
+
+def _embed(texts: Sequence[str]) -> Sequence[Embedding | None]:
     if (embedder := current_embedder()) is None:
         return [None] * len(texts)
     try:
         return [Embedding(embedder.name, vector) for vector in embedder.embed(texts)]
     except Exception:
         if len(texts) > 1:
-            return [embed([text])[0] for text in texts]
+            return [_embed([text])[0] for text in texts]
         logger.exception("The embedder failed on a record.")
         return [None]
 
 
-def embed_query(text: str) -> Query:
+def _embed_queries(texts: Sequence[str]) -> list[Query]:
+    return [_embed_query(text) for text in texts]
+
+
+def _embed_query(text: str) -> Query:
     if (embedder := current_embedder()) is None:
         return Query(text)
     try:

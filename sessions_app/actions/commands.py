@@ -17,7 +17,6 @@ from sessions_app.access import is_public, reach_of
 from sessions_app.actions.withhold import withhold
 from sessions_app.learning.filing import file_statement, neighbours
 from sessions_app.learning.lateness import known_before, said_after
-from sessions_app.learning.learn import catch_up
 from sessions_app.learning.reading import (
     Command,
     apply_update,
@@ -39,7 +38,7 @@ QUOTE_CHARS = 300
 
 @dataclass(frozen=True)
 class Outcome:
-    action: str  # remember, update, forget, list, clarify or refused
+    action: str  # remember, update, forget, list, clarify, refused or postponed
     reply: str
     memories: Sequence[Memory] = ()
 
@@ -47,7 +46,10 @@ class Outcome:
 def carry_out(
     actor: Actor, notebook: Notebook, session: Session, message: Message, command: Command
 ) -> Outcome | None:
-    """None means that it was an ordinary request after all. The account must be locked."""
+    """None means that it was an ordinary request after all. The account must be locked.
+
+    It may be undone and run again, so it changes nothing but rows and `message`.
+    """
     reach = reach_of(notebook, session.channel, message)
     request = Request(actor, reach, session, message, command)
     try:
@@ -86,8 +88,6 @@ class Request:
                 "refused", "I can change my memory only for the person it belongs to."
             )
             return refusal if self.command.certain else None
-        if self.reach.by_person:
-            catch_up(self.notebook, before=self.message)
         return getattr(self, f"_{action}")()
 
     def _remember(self) -> Outcome:

@@ -16,8 +16,8 @@ from memories.limits import MESSAGE_BYTES, MESSAGES_PER_CALL, check_json
 from sessions_app.access import find_session
 from sessions_app.actions.drafts import check_count
 from sessions_app.actions.items import Item, erase_item, erase_items, items_of
-from sessions_app.actions.messages import post_messages
-from sessions_app.api.messages import MessageBody
+from sessions_app.actions.messages import store_messages
+from sessions_app.api.messages import MessageBody, reply_when_finished
 from sessions_app.api.records import MessageJSON, message_json
 from sessions_app.models import Message
 
@@ -65,14 +65,14 @@ class Items(AgentResource):
         ]
         for index, item in enumerate(items):
             check_json(item.extra, field=f"messages[{index}].extra", limit=MESSAGE_BYTES)
-        posted = post_messages(
+        stored = store_messages(
             actor=self.actor,
             notebook=self.own_notebook,
             session=session,
             drafts=items,
             history=fields.get("history", False),
         )
-        return Response({"ids": [message.pk for message in posted.messages]}, status=201)
+        return reply_when_finished(stored, lambda posted: {"ids": [m.pk for m in posted.messages]})
 
     @operation("list_items", query=PageQuery, reply=page_of(ItemJSON))
     def list(self, request: Request, id: UUID) -> Response:

@@ -1,4 +1,4 @@
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 from uuid import UUID
 
@@ -10,6 +10,7 @@ from typing_extensions import TypedDict
 
 from memories.access import find_channel
 from memories.api.fields import Body, Text, optional
+from memories.api.idempotency import Unfinished
 from memories.api.paging import PageQuery, page
 from memories.api.records import MemoryJSON, memory_json
 from memories.api.resource import AgentResource, idempotent
@@ -17,7 +18,7 @@ from memories.api.schema import operation, page_of
 from memories.limits import MESSAGES_PER_CALL
 from sessions_app.access import find_session, find_turn
 from sessions_app.actions.drafts import Draft, check_count
-from sessions_app.actions.messages import post_messages
+from sessions_app.actions.messages import Posted, Stored, store_messages
 from sessions_app.api.records import MessageJSON, SessionMessageJSON, message_json
 from sessions_app.models import Message, Role
 
@@ -65,6 +66,21 @@ class PostedJSON(TypedDict):
     commands: list[CommandJSON]
 
 
+def reply_when_finished(stored: Stored, render: Callable[[Posted], Any]) -> Response:
+    def finish() -> Response:
+        return Response(render(stored.finish()), status=201)
+
+    return Unfinished(render(stored.so_far()), finish=finish) if stored.commands else finish()
+
+
+def _posted_json(posted: Posted) -> PostedJSON:
+    commands: list[CommandJSON] = [
+        {"action": done.action, "reply": done.reply, "memories": [*map(memory_json, done.memories)]}
+        for done in posted.commands
+    ]
+    return {"ids": [message.pk for message in posted.messages], "commands": commands}
+
+
 class Messages(AgentResource):
     @operation(
         "post_messages",
@@ -82,7 +98,7 @@ class Messages(AgentResource):
             reply_to = find_turn(
                 self.notebook, fields["reply_to"], channel=session.channel, field="reply_to"
             )
-        posted = post_messages(
+        stored = store_messages(
             actor=self.actor,
             notebook=self.own_notebook,
             session=session,
@@ -93,16 +109,7 @@ class Messages(AgentResource):
             history=fields.get("history", False),
             reply_to=reply_to,
         )
-        commands: list[CommandJSON] = [
-            {
-                "action": done.action,
-                "reply": done.reply,
-                "memories": [*map(memory_json, done.memories)],
-            }
-            for done in posted.commands
-        ]
-        ids = [message.pk for message in posted.messages]
-        return Response({"ids": ids, "commands": commands}, status=201)
+        return reply_when_finished(stored, _posted_json)
 
     @operation("list_session_messages", query=PageQuery, reply=page_of(SessionMessageJSON))
     def of_session(self, request: Request, id: UUID) -> Response:

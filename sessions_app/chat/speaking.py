@@ -9,8 +9,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from uuid import UUID
 
-from django.db import transaction
-
 from memories.access import Actor, channels_seen_by, find
 from memories.actions.notebooks import open_notebook
 from memories.errors import Conflict, NotFound
@@ -56,16 +54,15 @@ def say(
     notebook = open_notebook(actor=actor, agent=agent)
     session, _ = open_session(actor=actor, notebook=notebook, channel=channel, thread=thread)
     said = Draft(Role.USER, text, speaker_id(person, notebook), thread)
-    with transaction.atomic():
-        # "@sam forget the old plan" is no command, and teaches nothing.
-        posted = post_messages(
-            actor=actor, notebook=notebook, session=session, drafts=[said], history=aside
+    # "@sam forget the old plan" is no command, and teaches nothing.
+    posted = post_messages(
+        actor=actor, notebook=notebook, session=session, drafts=[said], history=aside
+    )
+    [message] = posted.messages
+    if replies := [_reply(outcome) for outcome in posted.commands]:
+        post_messages(
+            actor=actor, notebook=notebook, session=session, drafts=replies, reply_to=message
         )
-        [message] = posted.messages
-        if replies := [_reply(outcome) for outcome in posted.commands]:
-            post_messages(
-                actor=actor, notebook=notebook, session=session, drafts=replies, reply_to=message
-            )
     return Said(message, needs_answer=not (aside or replies))
 
 

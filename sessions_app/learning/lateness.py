@@ -30,7 +30,8 @@ def known_before(message: Message, notebook: Notebook) -> QuerySet[Memory]:
 
 def corrected_after(message: Message, text: str, notebook: Notebook) -> bool:
     """Whether a memory, in any scope, used to say the text and was changed after the message."""
-    corrected = notebook.memories.filter(version__gt=1, updated_at__gt=_latest_time(message))
+    sent = _latest_time(message)
+    corrected = notebook.memories.filter(version__gt=1, updated_at__gt=sent, observed_at__gt=sent)
     return any(
         folded(revision.text) == folded(text) != folded(memory.text)
         for memory in corrected.prefetch_related("revisions")[:MOST_CORRECTED]

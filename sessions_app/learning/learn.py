@@ -7,14 +7,14 @@ loses nothing and repeats nothing.
 import logging
 from concurrent.futures import ThreadPoolExecutor, wait
 from datetime import timedelta
+from functools import partial
 
 from django.db import transaction
 from django.utils import timezone
 
 from memories.access import SERVICE, Actor, Reach
 from memories.actions.activity import log
-from memories.actions.collisions import rerun_on_collision
-from memories.actions.locking import writing
+from memories.actions.locking import embedding_first, writing
 from memories.errors import Conflict, Invalid, NotFound, Refusal, TooLarge
 from memories.models import Notebook, Verb
 from sessions_app.access import check_session
@@ -47,9 +47,14 @@ def learn_waiting(notebook: Notebook) -> None:
             _put_off(notebook, message, error.code if isinstance(error, Refusal) else "error")
 
 
-def catch_up(notebook: Notebook, *, before: Message) -> None:
-    """Learn at once what was plainly said just before a command, which may well concern it."""
-    earlier = queue.waiting().filter(notebook=notebook, received_at__lt=before.received_at)
+def catch_up(notebook: Notebook, *, before: Message, since: Message | None = None) -> None:
+    """Learn at once what was plainly said just before a command, which may well concern it.
+
+    `since` is where an earlier call left off. Hold no lock.
+    """
+    earlier = queue.learnable().filter(notebook=notebook, received_at__lt=before.received_at)
+    if since:
+        earlier = earlier.filter(received_at__gte=since.received_at)
     latest = earlier.select_related("channel").order_by("-received_at")[:MOST_CAUGHT_UP]
     for message in reversed(latest):
         # A model may yet find more in it.
@@ -88,8 +93,12 @@ def _renew_lease(message: Message) -> bool:
     return bool(held.update(learn_after=message.learn_after))
 
 
-@rerun_on_collision
 def _file(notebook: Notebook, message: Message, lessons: Lessons, *, done: bool = True) -> None:
+    texts = [candidate.text for candidate, _ in lessons.candidates]
+    embedding_first(partial(_write, notebook, message, lessons, done=done), texts=texts)
+
+
+def _write(notebook: Notebook, message: Message, lessons: Lessons, *, done: bool) -> None:
     with writing(SERVICE, notebook):
         # Another worker may have finished it, or its owner redacted it, while it was being read.
         row = queue.waiting().filter(pk=message.pk)

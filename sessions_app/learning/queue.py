@@ -3,7 +3,7 @@
 import re
 from datetime import datetime, timedelta
 
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 
 from memories.models import Agent
@@ -35,6 +35,8 @@ OWN_TOOLS = frozenset(
     ]
 )
 LONGEST_WAIT = 600
+# How long a request has for each command before the worker takes over. It may wait 20 s for a lock.
+COMMAND_LEASE = timedelta(seconds=25)
 
 
 def first_state(message: Message, agent: Agent) -> Learning:
@@ -53,8 +55,21 @@ def waiting() -> QuerySet[Message]:
     return Message.objects.filter(learning=Learning.WAITING, notebook__isnull=False)
 
 
+def commands() -> QuerySet[Message]:
+    """Those that are stored, and have yet to be carried out."""
+    return Message.objects.filter(command_due_at__isnull=False, notebook__isnull=False)
+
+
+def learnable() -> QuerySet[Message]:
+    """Nothing is learned past a command that waits, or it would act on what was said after it."""
+    earlier = commands().filter(
+        notebook=OuterRef("notebook"), received_at__lte=OuterRef("received_at")
+    )
+    return waiting().filter(~Exists(earlier))
+
+
 def due() -> QuerySet[Message]:
-    return waiting().filter(learn_after__lte=timezone.now())
+    return learnable().filter(learn_after__lte=timezone.now())
 
 
 def retry_at(attempts: int, *, at_least: float = 0) -> datetime:

@@ -81,6 +81,8 @@ class Message(ChannelRecord):
     learn_after = models.DateTimeField(null=True, blank=True)
     attempts = models.PositiveIntegerField(default=0)
     failure = models.SlugField(blank=True, db_index=False, help_text="Why the last attempt failed.")
+    # Set while its command has yet to be carried out. From then on, the worker takes it over.
+    command_due_at = models.DateTimeField(null=True, blank=True)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["channel", "position"], name="one_message")]
@@ -95,6 +97,11 @@ class Message(ChannelRecord):
                 fields=["vector_model"],
                 condition=Q(in_history=True, withheld=False),
                 name="searchable_messages",
+            ),
+            models.Index(
+                fields=["notebook", "received_at"],
+                condition=Q(command_due_at__isnull=False),
+                name="waiting_commands",
             ),
         ]
 
