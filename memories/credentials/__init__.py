@@ -38,11 +38,16 @@ def mask_credentials(text: str) -> str:
 
 def mask_conversation(texts: Sequence[str]) -> list[str]:
     """Also mask a secret that another message repeats, or that answers a request for one."""
+    return list(map(masked, texts, credential_spans(texts)))
+
+
+def credential_spans(texts: Sequence[str]) -> list[list[tuple[int, int]]]:
+    """Where `mask_conversation` would mask each text, for quoting only a part of one."""
     spans = [_spans(text, after=last) for last, text in zip(["", *texts], texts, strict=False)]
     pairs = list(zip(texts, spans, strict=True))
     secrets = {text[start:end].strip(_EDGES) for text, found in pairs for start, end in found}
     repeatable = {secret for secret in secrets if is_made_up(secret[:200])}
-    return [_masked(text, [*found, *_repeats(text, repeatable)]) for text, found in pairs]
+    return [[*found, *_repeats(text, repeatable)] for text, found in pairs]
 
 
 def _secrets(plain: str) -> Iterator[Secret]:
@@ -85,7 +90,7 @@ def _repeats(text: str, secrets: set[str]) -> Iterator[tuple[int, int]]:
             yield start, start + len(bare)
 
 
-def _masked(text: str, spans: list[tuple[int, int]]) -> str:
+def masked(text: str, spans: list[tuple[int, int]]) -> str:
     parts, position = [], 0
     for start, end in sorted(spans):
         if start >= position:

@@ -6,7 +6,7 @@ a new row, and dead rows are swept out once they are a quarter of all.
 
 from collections.abc import Collection, Hashable
 from dataclasses import dataclass
-from datetime import UTC, date, datetime
+from datetime import UTC, datetime
 from typing import Any, NamedTuple
 from uuid import UUID
 
@@ -19,7 +19,7 @@ from memories.recall.matrix import Matrix
 from memories.recall.meaning import Meaning
 from memories.recall.postings import Postings
 from memories.recall.query import Query
-from memories.recall.ranking import Flags, Keywords, Places, Scores
+from memories.recall.ranking import Flags, Keywords, Places
 from memories.recall.table import Table
 from memories.recall.terms import terms
 
@@ -138,7 +138,7 @@ class Index:
         columns = self._table.rows
 
         keywords = Keywords.weigh(asked.terms, self._holders(asked.terms, rows), len(rows))
-        dated, on_the_date = self._dated(asked, rows, today)
+        dated, on_the_date = timeline.fit(asked, columns["day"], self._mentions, rows, today)
         meaning = Meaning(self._matrix, vector, rows, visible)
         similarity = meaning.similarity()
         if not meaning.known.all():
@@ -225,20 +225,6 @@ class Index:
         for holding in self._postings.find([_as_speaker(name) for name in names]):
             spoken[holding] = True
         return spoken[rows]
-
-    def _dated(self, asked: Query, rows: Places, today: date) -> tuple[Scores, Flags]:
-        """How well each row fits the query's dates, and whether that alone makes it an answer."""
-        dated, answers = np.zeros(len(rows)), np.zeros(len(rows), bool)
-        for period in asked.periods:
-            said = timeline.nearness(self._table.rows["day"][rows], period)
-            named = self._mentions.overlap(period, len(self._ids))[rows]
-            dated = np.maximum(dated, np.maximum(said, named))
-            if asked.about_a_date:
-                answers |= named >= ranking.NEAR_A_DATE
-                # "How are you today?" does not ask for everything that was said today.
-                if period.yearly or period.first < today:
-                    answers |= said >= ranking.NEAR_A_DATE
-        return dated, answers
 
 
 def _number(numbers: dict[Hashable, int], label: Hashable) -> int:

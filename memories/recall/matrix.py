@@ -44,8 +44,8 @@ class Matrix:
             self._group_sums[group] -= self._values.rows[row] * scale
             self._values.rows[row] = self._scales.rows[row] = 0
 
-    def filled(self) -> NDArray[np.bool_]:
-        return self._scales.rows > 0
+    def filled(self, rows: NDArray[np.intp]) -> NDArray[np.bool_]:
+        return self._scales.rows[rows] > 0
 
     def total(self, groups: Iterable[int]) -> NDArray[np.float32]:
         """The sum of these groups' vectors."""

@@ -15,15 +15,27 @@ class Meaning:
     """Answers by place among `rows`, with NaN wherever there are no two vectors to compare."""
 
     def __init__(
-        self, matrix: Matrix | None, query: NDArray[Any] | None, rows: Places, groups: Iterable[int]
+        self,
+        matrix: Matrix | None,
+        query: NDArray[Any] | None,
+        rows: Places,
+        groups: Iterable[int] | None = None,
+        *,
+        typical: Places | None = None,
     ) -> None:
+        """What all rows share is taken from their `groups`, or else from a `typical` sample."""
         if matrix is None or query is None or matrix.dimensions != len(query):
             self.known = np.zeros(len(rows), bool)
             return
-        self.known = matrix.filled()[rows]
+        self.known = matrix.filled(rows)
         self._matrix, self._rows = matrix, rows
         self._query = query.astype(np.float32)
-        self._total, self._count = matrix.total(groups), int(self.known.sum())
+        if groups is not None:
+            self._total, self._count = matrix.total(groups), int(self.known.sum())
+        else:
+            sample = rows if typical is None else typical
+            self._total = matrix.mean(sample) * len(sample)
+            self._count = max(int(matrix.filled(sample).sum()), 1)
 
     def similarity(self) -> Scores:
         """How near each row is to what is distinctive in the query."""

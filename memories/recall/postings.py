@@ -14,39 +14,55 @@ from numpy.typing import NDArray
 _ROW_BITS = 24
 _ROW = (1 << _ROW_BITS) - 1
 _TERM = (1 << 63) - 1 - _ROW
+# Past this many, the latest occurrences join the rest, which copies them all.
+_MOST_FRESH = 16_384
 
 
 class Postings:
     def __init__(self) -> None:
-        self._sorted = np.zeros(0, np.int64)
-        self._recent = array("q")
+        self._settled = np.zeros(0, np.int64)
+        self._fresh = np.zeros(0, np.int64)
+        self._unsorted = array("q")
 
     @property
     def nbytes(self) -> int:
-        return self._sorted.nbytes + 8 * len(self._recent)
+        return self._settled.nbytes + self._fresh.nbytes + 8 * len(self._unsorted)
 
     def add(self, row: int, terms: Iterable[str]) -> None:
         if row > _ROW:
             raise OverflowError(f"An index holds at most {_ROW + 1:,} entries.")
-        self._recent.extend([hash(term) & _TERM | row for term in terms])
+        self._unsorted.extend([hash(term) & _TERM | row for term in terms])
 
     def find(self, terms: Sequence[str]) -> list[NDArray[np.int64]]:
         """For each term, the rows that hold it, in ascending order."""
-        self._merge()
+        self._sort(most_fresh=_MOST_FRESH)
         keys = np.array([hash(term) & _TERM for term in terms], np.int64)
-        starts = self._sorted.searchsorted(keys).tolist()
-        ends = self._sorted.searchsorted(keys | _ROW, side="right").tolist()
-        return [self._sorted[start:end] & _ROW for start, end in zip(starts, ends, strict=True)]
+        fresh = _rows(self._fresh, keys)
+        if not len(self._settled):
+            return fresh
+        return list(map(np.concatenate, zip(_rows(self._settled, keys), fresh, strict=True)))
 
     def keep(self, kept: NDArray[np.bool_]) -> None:
         """Drop the other rows, and renumber these from zero."""
-        self._merge()
-        remaining = self._sorted[kept[self._sorted & _ROW]]
-        self._sorted = remaining & _TERM | (np.cumsum(kept) - 1)[remaining & _ROW]
+        self._sort(most_fresh=0)
+        remaining = self._settled[kept[self._settled & _ROW]]
+        self._settled = remaining & _TERM | (np.cumsum(kept) - 1)[remaining & _ROW]
 
-    def _merge(self) -> None:
-        if self._recent:
-            recent = np.sort(np.frombuffer(self._recent, np.int64))
-            self._sorted = np.concatenate([self._sorted, recent])
-            self._sorted.sort(kind="stable")  # Timsort, which merges two runs in one pass.
-            self._recent = array("q")
+    def _sort(self, *, most_fresh: int) -> None:
+        if self._unsorted:
+            self._fresh = _merged(self._fresh, np.sort(np.frombuffer(self._unsorted, np.int64)))
+            self._unsorted = array("q")
+        if len(self._fresh) > most_fresh:
+            self._settled, self._fresh = _merged(self._settled, self._fresh), np.zeros(0, np.int64)
+
+
+def _merged(first: NDArray[np.int64], second: NDArray[np.int64]) -> NDArray[np.int64]:
+    both = np.concatenate([first, second])
+    both.sort(kind="stable")  # Timsort, which merges two runs in one pass.
+    return both
+
+
+def _rows(occurrences: NDArray[np.int64], keys: NDArray[np.int64]) -> list[NDArray[np.int64]]:
+    starts = occurrences.searchsorted(keys).tolist()
+    ends = occurrences.searchsorted(keys | _ROW, side="right").tolist()
+    return [occurrences[start:end] & _ROW for start, end in zip(starts, ends, strict=True)]

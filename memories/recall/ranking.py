@@ -49,20 +49,32 @@ class Keywords:
     coverage: Scores  # The part of the query that the entry holds.
     strength: Scores  # The same, counted in terms that only one entry holds.
     identifiers: Scores  # The part of the query's identifiers that it holds, by rarity.
+    among: int  # How many entries the searcher may see.
 
     @classmethod
     def weigh(cls, terms: list[str], holders: list[Places], count: int) -> "Keywords":
+        return cls.of(terms, holders, count, rarity=rarity_of(holders, count), among=count)
+
+    @classmethod
+    def of(
+        cls, terms: list[str], holders: list[Places], count: int, *, rarity: Scores, among: int
+    ) -> "Keywords":
+        """For a shortlist of `count` entries, with the terms' rarity among all."""
         if not terms:
-            return cls([], np.zeros(0), *np.zeros((3, count)))
+            return cls([], np.zeros(0), np.zeros(count), np.zeros(count), np.zeros(count), among)
         held_by = np.array([len(places) for places in holders])
-        rarity = np.log((count + PRIOR_ENTRIES) / (held_by + 0.5))
-        unique = math.log((count + PRIOR_ENTRIES) / 1.5)
+        unique = math.log((among + PRIOR_ENTRIES) / 1.5)
         mass = np.bincount(np.concatenate(holders), rarity.repeat(held_by), count)
         identifiers = np.zeros(count)
         exact = [at for at, term in enumerate(terms) if held_by[at] and is_identifier(term)]
         for at in exact:
             identifiers[holders[at]] += rarity[at] / unique / len(exact)
-        return cls(holders, rarity / rarity.sum(), mass / rarity.sum(), mass / unique, identifiers)
+        total = rarity.sum()
+        return cls(holders, rarity / total, mass / total, mass / unique, identifiers, among)
+
+
+def rarity_of(holders: list[Places], count: int) -> Scores:
+    return np.log((count + PRIOR_ENTRIES) / (np.array([len(places) for places in holders]) + 0.5))
 
 
 def distinctive(
@@ -146,7 +158,7 @@ def relevant(cosines: Scores, keywords: Keywords, places: Places) -> Flags:
     """
     coverage, strength = keywords.coverage[places], keywords.strength[places]
     # The more entries there are, the nearer the nearest unrelated one comes.
-    chance = min(0.14 + 0.02 * math.log(len(keywords.coverage)), 0.3)
+    chance = min(0.14 + 0.02 * math.log(keywords.among), 0.3)
     by_meaning = cosines + KEYWORDS * coverage >= chance
     by_words = np.where(np.isnan(cosines), strength >= 0.6, strength >= 2.5) | (coverage >= 0.5)
     return by_meaning | by_words | (keywords.identifiers[places] > 0)

@@ -12,6 +12,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from memories.recall.dates import Period
+from memories.recall.query import Query
+from memories.recall.ranking import NEAR_A_DATE, Flags, Places, Scores
 from memories.recall.table import Table
 
 YEAR = 12 * 31
@@ -33,6 +35,14 @@ def nearness(days: NDArray[np.int32], period: Period) -> NDArray[np.floating]:
         days = days + _years_between(days, (first + last) / 2)
     late, early = np.maximum(days - last, 0), np.maximum(first - days, 0)
     return np.exp(-np.minimum(late / DAYS_AFTER + early / DAYS_BEFORE, 30))
+
+
+def within(days: NDArray[np.int32], period: Period) -> Flags:
+    """A quick stand-in for `nearness`: the days of the period, and of the week after it."""
+    first, last = day_number(period.first), day_number(period.last) + DAYS_AFTER
+    if period.yearly:
+        return (days - first) % YEAR <= last - first
+    return (days >= first) & (days <= last)
 
 
 class Mentions:
@@ -65,6 +75,23 @@ class Mentions:
         """Drop the other rows, and renumber these from zero."""
         self._table.keep(kept[self._table.rows["row"]])
         self._table.rows["row"] = (np.cumsum(kept) - 1)[self._table.rows["row"]]
+
+
+def fit(
+    asked: Query, days: NDArray[np.int32], mentions: Mentions, rows: Places, today: date
+) -> tuple[Scores, Flags]:
+    """How well each row fits the query's dates, and whether that alone makes it an answer."""
+    dated, answers = np.zeros(len(rows)), np.zeros(len(rows), bool)
+    for period in asked.periods:
+        said = nearness(days[rows], period)
+        named = mentions.overlap(period, len(days))[rows]
+        dated = np.maximum(dated, np.maximum(said, named))
+        if asked.about_a_date:
+            answers |= named >= NEAR_A_DATE
+            # "How are you today?" does not ask for everything that was said today.
+            if period.yearly or period.first < today:
+                answers |= said >= NEAR_A_DATE
+    return dated, answers
 
 
 def _years_between(days: NDArray[Any], target: float) -> NDArray[np.int32]:
