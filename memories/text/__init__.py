@@ -1,0 +1,1 @@
+"""Reads text, with no database."""
