@@ -41,7 +41,7 @@ _LABELLED = re.compile(
     _LABEL + r"(?:(?: (?:for|to|of|on|at|du|de|del|für|voor|para)(?: [^\s:=]{1,60}){1,5}?)??"
     r"(?P<link>[ \t]?(?:=>|:=|[:=是为は])|['’]s(?= )| (?:is|are|was|est|ist|lautet|es|é|è|to"
     r"|(?:has been |is |was )?(?:changed|set|reset) to)(?: now| still)?:?(?=\s)"
-    r"|(?P<layout>(?= ?[\t\n]| - )|,(?=\S| [\"'])|\((?=[\"'])))|(?= ))"
+    r"|(?P<layout>(?= ?[\t\n]| - )|,(?=[^\s,]{4}| [\"'])|\((?=[\"'])))|(?= ))"
     r"(?P<gap>(?: - |\s){0,4})(?=(?P<value>\S{1,200})(?P<rest>[^\t\n.,;!?]{0,60}))",
     re.I,
 )

@@ -36,6 +36,7 @@ def is_made_up(value: str) -> bool:
     """Whether it is no word and no reference, as a value with only a weak label must be."""
     if len(value) < 6 or STAND_IN.fullmatch(value):
         return False
+    value = value[:64]
     odd = mixes_letters_and_digits(value) or re.search(r"[A-Za-z][@$!#%^&*]+[A-Za-z]", value)
     return is_random(value) or bool(odd and value.isascii() and not _REFERENCE.fullmatch(value))
 
@@ -44,6 +45,7 @@ def is_random(value: str) -> bool:
     """Whether it changes between capitals, small letters and digits more often than a name does."""
     if len(value) < 8 or not value.isascii() or STAND_IN.fullmatch(value):
         return False
+    value = value[:32]
     kinds = [(c.isdigit(), c.isupper()) for c in value if c.isalnum()]
     changes = sum(a != b and (a, b) != ((False, True), (False, False)) for a, b in pairwise(kinds))
     return changes >= max(4, len(value) / 4) and not re.search(r"\.[a-z]{2,5}\b|\d:\d\d", value)
