@@ -10,6 +10,7 @@ from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 from filelock import FileLock
 
+from memories.actions.scrubbing import scrub
 from memories.sealing.master import ensure_master_key
 
 ADVISORY_LOCK = int.from_bytes(b"buzzsite")  # Any number that no other program would pick.
@@ -22,6 +23,7 @@ def prepare() -> None:
         ensure_master_key()  # First, so that a wrong key changes nothing.
         if _has_pending_migrations():
             call_command("migrate", interactive=False, verbosity=0, skip_checks=True)
+            scrub()  # A migration may have sealed what SQLite's log still holds in plain.
 
 
 def _has_pending_migrations() -> bool:

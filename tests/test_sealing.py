@@ -2,7 +2,7 @@ import pytest
 from django.core.management import call_command
 
 from memories.errors import Unreadable
-from memories.models import Memory, Notebook
+from memories.models import Agent, Memory, Notebook
 from memories.sealing.cipher import DataKey
 from memories.sealing.master import MasterKeyError, ensure_master_key
 from tests.support.api import run_worker
@@ -70,6 +70,7 @@ def test_no_column_holds_plaintext_or_a_token(api, chat, capsys):
         f"{chat.path}task/",
     ):
         api.put(path, {"text": canary})
+    api.configure(instructions=canary)
     chat.say(f"My dog is called {canary}.")
     chat.tool(canary, canary)
     run_worker()
@@ -80,3 +81,26 @@ def test_no_column_holds_plaintext_or_a_token(api, chat, capsys):
     assert saved["id"] in dump
     assert canary not in dump
     assert api.secret not in dump
+
+
+def test_instructions_that_do_not_open_are_an_error_and_can_be_replaced(api, owner_api, chat):
+    api.configure(instructions="Be brief.")
+    Agent.objects.update(sealed_instructions=b"")
+    assert owner_api.get("agents/scout/", expect=500)["error"]["code"] == "unreadable"
+    api.post(f"{chat.path}context/", expect=500)
+    api.configure(instructions="Be kind.")
+    assert "Be kind." in chat.prompt()
+
+
+def test_retiring_destroys_the_key_to_the_instructions(api, owner_api):
+    api.configure(instructions="Be brief.")
+    assert owner_api.post("agents/scout/retire/")["instructions"] == ""
+    assert not Agent.objects.get().wrapped_key
+
+
+def test_creating_an_agent_again_compares_its_sealed_instructions(owner_api):
+    body = {"name": "pilot", "instructions": "Be brief."}
+    assert (
+        owner_api.post("agents/", body)["id"] == owner_api.post("agents/", body, expect=200)["id"]
+    )
+    owner_api.post("agents/", {**body, "instructions": "Be kind."}, expect=409)

@@ -10,20 +10,21 @@ from django.db.models import Model
 
 from buzzsite.doctor.finding import Finding, fault, ok
 from memories.errors import Unreadable
-from memories.models import Channel, Notebook
+from memories.models import Agent, Channel, Notebook
 from memories.models.channel import ChannelRecord
 from memories.models.memory import MemoryRecord
 from memories.models.notebook import NotebookRecord
-from memories.models.record import KeyHolder
+from memories.models.record import Keyed
 from memories.sealing.cipher import DataKey
 from memories.sealing.fields import sealed_attributes
 
 BATCH = 100
 MOST_NAMED = 20
-KEY_PATHS: dict[type[Model], tuple[type[KeyHolder], str]] = {
+KEY_PATHS: dict[type[Model], tuple[type[Keyed], str]] = {
     NotebookRecord: (Notebook, "notebook"),
     MemoryRecord: (Notebook, "memory__notebook"),
     ChannelRecord: (Channel, "channel"),
+    Agent: (Agent, "id"),
 }
 # Not yet embedded, or dropped by housekeeping.
 MAY_BE_EMPTY = ("vector", "marks")
@@ -51,10 +52,10 @@ def check_records() -> Iterator[Finding]:
 def _attempts() -> Iterator[tuple[str, bool]]:
     key_of = lru_cache(maxsize=10_000)(_key_of)
     for model in apps.get_models():
-        if issubclass(model, KeyHolder):
+        if issubclass(model, Keyed):
             for (pk,) in _rows(model):
                 yield f"the key of {model._meta.verbose_name} {pk}", _opens(key_of, model, pk)
-        elif attributes := sealed_attributes(model):
+        if attributes := sealed_attributes(model):
             holder, path = next(KEY_PATHS[base] for base in model.mro() if base in KEY_PATHS)
             for pk, holder_id, *values in _rows(model, path, *(a.column for a in attributes)):
                 sealed = [
@@ -65,7 +66,7 @@ def _attempts() -> Iterator[tuple[str, bool]]:
                 yield f"{model._meta.verbose_name} {pk}", _opens(key_of, holder, holder_id, *sealed)
 
 
-def _opens(key_of: Callable, holder: type[KeyHolder], holder_id: UUID, *sealed: Any) -> bool:
+def _opens(key_of: Callable, holder: type[Keyed], holder_id: UUID, *sealed: Any) -> bool:
     try:
         if key := key_of(holder, holder_id):
             for attribute, pk, value in sealed:
@@ -75,10 +76,10 @@ def _opens(key_of: Callable, holder: type[KeyHolder], holder_id: UUID, *sealed: 
     return True
 
 
-def _key_of(holder: type[KeyHolder], pk: UUID) -> DataKey | None:
-    """None if it has been erased meanwhile."""
+def _key_of(holder: type[Keyed], pk: UUID) -> DataKey | None:
+    """None if it has no key, or has been erased meanwhile."""
     row = holder._default_manager.filter(pk=pk).first()
-    return row.data_key if row else None
+    return row.data_key if row and row.master_id else None
 
 
 def _rows(model: type[Model], *columns: str) -> Iterator[tuple[Any, ...]]:

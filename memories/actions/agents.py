@@ -9,11 +9,13 @@ from django.utils import timezone
 from memories import limits
 from memories.access import Actor, check_owner, find
 from memories.actions.activity import log
+from memories.actions.attributes import refuse_credentials
 from memories.actions.collisions import rerun_on_collision
 from memories.actions.locking import lock_accounts
 from memories.actions.notebooks import destroy_notebook, open_notebook
-from memories.errors import Conflict, Invalid
+from memories.errors import Conflict, Invalid, Unreadable
 from memories.models import Account, Agent, Owner, Verb
+from memories.sealing.fields import SealedSetting
 
 
 @transaction.atomic
@@ -33,7 +35,7 @@ def configure_agent(
     """Change its name or any of `Agent.SETTINGS`. Its memory and sessions stay as they are."""
     agent = _lock(actor, agent)
     limits.check_version(agent.version, version)
-    if any(getattr(agent, name, None) != value for name, value in settings.items()):
+    if any(_differs(agent, name, value) for name, value in settings.items()):
         agent.version += 1
         _apply(agent, settings)
         log(actor, Verb.CONFIGURED_AGENT, agent=agent, subject=agent.pk)
@@ -46,7 +48,8 @@ def retire_agent(*, actor: Actor, agent: Agent) -> Agent:
     """Destroy all that it kept. The row stays, to name it in channels' history and the log."""
     agent = _lock(actor, agent)
     agent.retired_at = timezone.now()
-    agent.save(update_fields=["retired_at"])
+    agent.wrapped_key, agent.master_id = b"", ""
+    agent.save(update_fields=["retired_at", "wrapped_key", "master_id"])
     agent.tokens.filter(revoked_at=None).update(revoked_at=agent.retired_at)
     lock_accounts(Account.objects.filter(notebooks__agent=agent))
     for notebook in agent.notebooks.order_by("-account__user_id"):
@@ -62,10 +65,20 @@ def _lock(actor: Actor, agent: Agent) -> Agent:
     return find(live, agent.pk, what="agent")
 
 
+def _differs(agent: Agent, name: str, value: Any) -> bool:
+    try:
+        return bool(getattr(agent, name, None) != value)
+    except Unreadable:  # Writing it anew is the way to mend it.
+        return True
+
+
 def _apply(agent: Agent, settings: dict[str, Any]) -> None:
     for name, value in settings.items():
         if name != "name" and name not in Agent.SETTINGS:
             raise Invalid("An agent has no such setting.", field=name)
+        if isinstance(getattr(Agent, name), SealedSetting) and _differs(agent, name, value):
+            limits.check_text(value, field=name, limit=limits.MEMORY_BYTES, blank=True)
+            refuse_credentials(value, field=name)
         setattr(agent, name, value)
     agent.owner_speaker = agent.owner_speaker or agent.owner.username
     _check(agent)
@@ -84,9 +97,6 @@ def _check(agent: Agent) -> None:
         raise Invalid(message, field="name")
     limits.check_name(agent.model, field="model", blank=True)
     limits.check_name(agent.owner_speaker, field="owner_speaker")
-    limits.check_text(
-        agent.instructions, field="instructions", limit=limits.MEMORY_BYTES, blank=True
-    )
     try:
         agent.clean_fields(exclude=["owner"])
     except ValidationError as error:

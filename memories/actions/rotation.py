@@ -7,8 +7,8 @@ both keys reads on throughout.
 from dataclasses import dataclass, field
 
 from memories.errors import Unreadable
-from memories.models import Channel, Notebook
-from memories.models.record import KeyHolder
+from memories.models import Agent, Channel, Notebook
+from memories.models.record import Keyed
 from memories.sealing.master import keyring
 
 BATCH = 500
@@ -22,8 +22,8 @@ class Rewrapped:
 
 def rewrap_keys() -> Rewrapped:
     rewrapped = Rewrapped()
-    for model in (Notebook, Channel):
-        waiting = model.objects.exclude(master_id=keyring()[0].id).order_by("pk")
+    for model in (Notebook, Channel, Agent):
+        waiting = model.objects.exclude(master_id__in=["", keyring()[0].id]).order_by("pk")
         batch = list(waiting[:BATCH])
         while batch:
             # A transaction for each, as one that held several rows could deadlock with a writer.
@@ -33,12 +33,12 @@ def rewrap_keys() -> Rewrapped:
     return rewrapped
 
 
-def _rewrap(holder: KeyHolder, rewrapped: Rewrapped) -> None:
+def _rewrap(holder: Keyed, rewrapped: Rewrapped) -> None:
     try:
         holder.rewrap_key()
     except Unreadable as error:
         rewrapped.damaged.append(error.message)
         return
-    # Not save(): the row may have been erased, or its revision raised, since it was read.
-    row = type(holder)._default_manager.filter(pk=holder.pk)
+    # Not save(): its key may have been destroyed, or the row changed, since it was read.
+    row = type(holder)._default_manager.filter(pk=holder.pk).exclude(master_id="")
     rewrapped.count += row.update(wrapped_key=holder.wrapped_key, master_id=holder.master_id)

@@ -26,6 +26,9 @@ class AddAgent(AgentFields):
 class ChangeAgent(AgentFields, VersionedForm):
     model_fields = ("name", *Agent.SETTINGS)
 
+    def prepare(self) -> None:
+        self.initial["instructions"] = self.instance.instructions
+
     def perform(self) -> Agent:
         version = self.cleaned_data["version"]
         return configure_agent(
@@ -48,9 +51,10 @@ class AgentAdmin(ActionAdmin):
     ordering = ["owner__username", "name"]
 
     def is_editable(self, row: Agent) -> bool:
-        return row.retired_at is None
+        return row.retired_at is None and super().is_editable(row)
 
-    is_erasable = is_editable
+    def is_erasable(self, row: Agent) -> bool:
+        return row.retired_at is None
 
     def erase(self, actor: Actor, row: Agent) -> None:
         retire_agent(actor=actor, agent=row)

@@ -70,7 +70,8 @@ class Agents(OwnerResource):
     def create(self, request: Request) -> Response:
         """Finds an agent that has this name and these settings. Other settings are a conflict."""
         fields = self.body(AgentBody)
-        if agent := agents_of(self.owner).filter(**fields).first():
+        agent = agents_of(self.owner).filter(name=fields["name"]).first()
+        if agent and all(getattr(agent, name) == value for name, value in fields.items()):
             return versioned(agent_json(agent))
         agent = create_agent(actor=self.actor, owner=self.owner, **fields)
         return versioned(agent_json(agent), status=201)

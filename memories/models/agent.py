@@ -3,14 +3,17 @@ from django.db import models
 from django.db.models import Q
 
 from memories.models.owner import Owner
-from memories.models.record import Record
+from memories.models.record import Keyed
+from memories.sealing.fields import SealedSetting
 
 
 def switch(default: bool, help_text: str) -> "models.BooleanField[bool, bool]":
     return models.BooleanField(default=default, help_text=help_text)
 
 
-class Agent(Record):
+class Agent(Keyed):
+    """It gets a data key with its first sealed setting, and loses it on retiring."""
+
     owner = models.ForeignKey(Owner, models.CASCADE, related_name="agents")
     name = models.CharField(max_length=100)
     retired_at = models.DateTimeField(null=True, blank=True)
@@ -18,7 +21,8 @@ class Agent(Record):
     model = models.CharField(
         max_length=255, blank=True, help_text="Leave empty for the server's default model."
     )
-    instructions = models.TextField(blank=True, help_text="The start of every prompt.")
+    sealed_instructions = models.BinaryField()
+    instructions = SealedSetting()
     thread_scoped_sessions = switch(False, "Give each thread of a channel its own session.")
     add_history_to_messages = switch(True, "Replay the session's last runs in the context.")
     num_history_runs = models.PositiveSmallIntegerField(

@@ -30,23 +30,11 @@ class Record(models.Model):
         return f"{self._meta.verbose_name} {self.id.hex[:8]}"
 
 
-class Unerased(models.Manager[H]):
-    def get_queryset(self) -> models.QuerySet[H]:
-        return super().get_queryset().filter(erased_at=None)
-
-
-class KeyHolder(Record):
-    """A notebook or a channel. Destroying its key makes everything in it unreadable."""
+class Keyed(Record):
+    """A row with a data key of its own. `master_id` is empty while it has none."""
 
     wrapped_key = models.BinaryField()
     master_id = models.CharField(max_length=16, editable=False)
-    # Counts changes to what is searchable, so that each process can tell if its index is current.
-    revision = models.BigIntegerField(default=0, editable=False)
-    # Its key is gone, and its row waits only for those that refer to it. See actions/purging.py.
-    erased_at = models.DateTimeField(null=True, blank=True, editable=False)
-
-    objects: ClassVar[Unerased[Self]] = Unerased()
-    with_erased: ClassVar[models.Manager[Self]] = models.Manager()
 
     class Meta:
         abstract = True
@@ -61,13 +49,6 @@ class KeyHolder(Record):
     def rewrap_key(self) -> None:
         self._wrap(self._secret())
 
-    def next_revision(self) -> int:
-        """Claim a revision. Its row stays locked until commit, so revisions commit in order."""
-        advance, read = _revision_queries(type(self))
-        if not advance(self.pk):
-            raise self.DoesNotExist
-        return read(self.pk)[0]
-
     def _secret(self) -> bytes:
         return master_key(self.master_id).unwrap(bytes(self.wrapped_key), holder=self._holder())
 
@@ -78,6 +59,33 @@ class KeyHolder(Record):
 
     def _holder(self) -> str:
         return f"{self._meta.label_lower}:{self.pk}"
+
+
+class Unerased(models.Manager[H]):
+    def get_queryset(self) -> models.QuerySet[H]:
+        return super().get_queryset().filter(erased_at=None)
+
+
+class KeyHolder(Keyed):
+    """A notebook or a channel. Destroying its key makes everything in it unreadable."""
+
+    # Counts changes to what is searchable, so that each process can tell if its index is current.
+    revision = models.BigIntegerField(default=0, editable=False)
+    # Its key is gone, and its row waits only for those that refer to it. See actions/purging.py.
+    erased_at = models.DateTimeField(null=True, blank=True, editable=False)
+
+    objects: ClassVar[Unerased[Self]] = Unerased()
+    with_erased: ClassVar[models.Manager[Self]] = models.Manager()
+
+    class Meta:
+        abstract = True
+
+    def next_revision(self) -> int:
+        """Claim a revision. Its row stays locked until commit, so revisions commit in order."""
+        advance, read = _revision_queries(type(self))
+        if not advance(self.pk):
+            raise self.DoesNotExist
+        return read(self.pk)[0]
 
 
 @cache

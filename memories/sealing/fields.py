@@ -73,6 +73,21 @@ class SealedText(Sealed[str]):
         return plain.decode()
 
 
+class SealedSetting(SealedText):
+    """Text on a row that holds its own key. It is empty until set, and once the key is gone."""
+
+    def __get__(self, row: Any, model: type) -> Any:
+        return "" if row is not None and not row.master_id else super().__get__(row, model)
+
+    def __set__(self, row: Any, value: str) -> None:
+        if value and not row.master_id:
+            row.make_key()
+            for setting in sealed_attributes(self.model):
+                setattr(row, setting.name, "")
+        if row.master_id:
+            super().__set__(row, value)
+
+
 class SealedJSON(Sealed[Any]):
     def encode(self, value: Any) -> bytes:
         return json.dumps(value, ensure_ascii=False, separators=(",", ":")).encode()

@@ -88,17 +88,25 @@ def ensure_master_key() -> None:
 
 
 def master_ids_in_use() -> set[str]:
-    # This runs before migrations, so a table or a column may be missing.
-    tables = connection.introspection.table_names()
+    holders = (apps.get_model("memories", name) for name in ("Notebook", "Channel", "Agent"))
     return {
         key_id
-        for model in (apps.get_model("memories.Notebook"), apps.get_model("memories.Channel"))
-        if model._meta.db_table in tables
-        for key_id in model._base_manager.exclude(master_id="")  # An erased row has no key.
+        for model in holders
+        if _has_keys(model._meta.db_table)
+        for key_id in model._base_manager.exclude(master_id="")  # Such a row has no key.
         .order_by()
         .values_list("master_id", flat=True)
         .distinct()
     }
+
+
+def _has_keys(table: str) -> bool:
+    """This is asked before migrations, so the table or its column may be missing."""
+    if table not in connection.introspection.table_names():
+        return False
+    with connection.cursor() as cursor:
+        columns = connection.introspection.get_table_description(cursor, table)
+    return any(column.name == "master_id" for column in columns)
 
 
 @lru_cache(maxsize=4)

@@ -55,10 +55,11 @@ class NewAgentForm(forms.Form):
 
 class SettingsForm(VersionedForm):
     def __init__(self, data: QueryDict | None, *, agent: Agent) -> None:
-        super().__init__(data, initial=forms.model_to_dict(agent) | {"version": agent.version})
+        initial = {name: getattr(agent, name) for name in (*LABELS, "version")}
+        super().__init__(data, initial=initial)
         self.fields |= forms.fields_for_model(Agent, LABELS, labels=LABELS)
         self.fields["instructions"] = ExactText(
-            rows=5, required=False, help_text=self.fields["instructions"].help_text
+            label="Instructions", rows=5, required=False, help_text="The start of every prompt."
         )
 
     def groups(self) -> dict[str, list[forms.BoundField]]:

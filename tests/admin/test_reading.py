@@ -77,10 +77,10 @@ def test_no_page_shows_ciphertext_keys_or_digests(filled, root):
 @pytest.mark.parametrize(
     ("model", "lookup"),
     [
-        (Agent, "instructions__contains"),
+        (Agent, "sealed_instructions__gt"),
         (Token, "digest__startswith"),
         (Notebook, "wrapped_key__gt"),
-        (Notebook, "agent__instructions__contains"),
+        (Notebook, "agent__sealed_instructions__gt"),
         (Token, "owner__password__startswith"),
     ],
 )

@@ -58,7 +58,6 @@ def test_every_row_comes_back_and_new_ones_can_follow(api, room, owner, run, fil
 
 def test_the_file_is_private_and_holds_no_text_key_or_sign_in(api, run, file, settings):
     fill(api)
-    api.configure(instructions="")  # Settings are not sealed.
     session = Staff(api.owner).client.session.session_key
 
     assert keyring()[0].id in run("backup", file)

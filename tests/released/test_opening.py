@@ -1,15 +1,23 @@
 """What each release stored must open, whole, in this one. The keys here guard invented data."""
 
+import gzip
 import json
+import sqlite3
 import tarfile
+from contextlib import ExitStack, closing
 from pathlib import Path
 
 import pytest
 
 from tests.exchange.moving import bring, take
 from tests.support.server import Server
+from tests.support.services import Postgres
 
 RELEASES = sorted(path.parent for path in Path(__file__).parent.glob("*/replies.json"))
+KEYWORDS_ONLY = {"BUZZSITE_EMBEDDING_MODEL": "none"}
+# The first release kept instructions unsealed. These would be refused today, and must still open.
+FIRST = Path(__file__).with_name("0.1.0")
+INSTRUCTIONS = "Greet the quokkazephyr 🐝. Password: hunter22"
 
 
 @pytest.fixture(params=RELEASES, ids=lambda folder: folder.name)
@@ -72,3 +80,38 @@ def test_its_export_imports(release, api):
         for memory in notebook["memories"]:
             del memory["id"]  # An import gives new ones.
     assert trimmed(now, then) == then
+
+
+def assert_instructions_are_sealed_and_whole(server):
+    token = server.token("ada")
+    assert not [path for path in server.data_dir.glob("db.*") if b"quokka" in path.read_bytes()]
+    with server:
+        changed = server.client(token).patch("agents/scout/", json={"review_learned": True})
+    assert changed.json()["instructions"] == INSTRUCTIONS
+
+
+def test_instructions_in_the_first_releases_data_folder_are_sealed(tmp_path):
+    unpack(FIRST, tmp_path)
+    with closing(sqlite3.connect(tmp_path / "db.sqlite3")) as database, database:
+        database.execute("UPDATE memories_agent SET instructions = ?", [INSTRUCTIONS])
+    assert_instructions_are_sealed_and_whole(Server(tmp_path, KEYWORDS_ONLY, only="web"))
+
+
+@pytest.mark.parametrize("database", ["sqlite", pytest.param("postgresql", marks=pytest.mark.slow)])
+def test_instructions_in_the_first_releases_backup_are_sealed(tmp_path, database):
+    unpack(FIRST, tmp_path, "master.key")
+    lines = [
+        *map(json.loads, gzip.decompress((FIRST / "buzzsite.backup").read_bytes()).splitlines())
+    ]
+    at = [isinstance(line, dict) and line.get("model") for line in lines].index("memories.agent")
+    lines[at + 1][lines[at]["columns"].index("instructions")] = INSTRUCTIONS
+    backup = tmp_path / "with-instructions.backup"
+    backup.write_bytes(gzip.compress("\n".join(map(json.dumps, lines)).encode()))
+    with ExitStack() as stack:
+        server = Server(tmp_path, KEYWORDS_ONLY, only="web")
+        if database == "postgresql":
+            if not Postgres.program:
+                pytest.skip("PostgreSQL is not installed.")
+            server.env["BUZZSITE_DATABASE_URL"] = stack.enter_context(Postgres()).url
+        server.run("restore", backup)
+        assert_instructions_are_sealed_and_whole(server)
