@@ -1,5 +1,9 @@
 import pytest
 
+from memories.access import SERVICE
+from memories.actions.housekeeping import Tidied, housekeep
+from memories.actions.remember import remember
+from memories.models import Origin, Reason
 from tests.support.api import Api
 
 
@@ -55,9 +59,44 @@ def test_saving_an_archived_text_again_revives_it(api):
     )
 
 
-def test_the_archive_holds_five_times_the_cap_and_then_erases_its_oldest(api, owner):
-    owner.memory_cap = 1
-    owner.save()
-    for number in range(8):
+def test_a_busy_agent_never_erases_anothers_memory(api, owner):
+    precious = api.save("My daughter's blood group is O negative.")
+    builder = Api(owner, "builder")
+    for number in range(25):
+        builder.save(f"Build {number} passed")
+    assert housekeep() == Tidied()
+    assert len(builder.texts(state="archived")) == 22
+    assert api.post(f"memories/{precious['id']}/restore/")["text"] == precious["text"]
+
+
+def hold(api, text, origin=Origin.LEARNED, **attributes):
+    return remember(
+        actor=SERVICE,
+        notebook=api.notebook,
+        text=text,
+        origin=origin,
+        hold=Reason.REVIEW,
+        **attributes,
+    ).memory
+
+
+def test_a_full_review_queue_drops_its_oldest_guesses_and_nothing_of_a_persons(api, settings):
+    settings.MEMORY_CAP = 1
+    hold(api, "Imported", Origin.IMPORT)
+    api.patch(f"memories/{hold(api, 'Misheard').pk}/", {"text": "Edited"})
+    hold(api, "Pinned", pinned=True)
+    for number in range(4):
+        hold(api, f"Guess {number}")
+    assert api.texts(state="pending") == ["Imported", "Edited", "Pinned", "Guess 2", "Guess 3"]
+
+
+def test_a_lower_cap_empties_neither_the_archive_nor_the_review_queue(api, settings):
+    for number in range(12):
         api.save(f"Note {number}")
-    assert api.texts(state="archived") == [f"Note {number}" for number in range(2, 7)]
+        hold(api, f"Guess {number}")
+    settings.MEMORY_CAP = 1
+    assert housekeep() == Tidied(evicted=2)
+    api.save("One more")
+    assert len(api.texts(state="archived")) == len(api.texts(state="pending")) == 12
+    hold(api, "Another guess")
+    assert len(api.texts(state="pending")) == 12

@@ -20,7 +20,7 @@ from memories.actions.housekeeping import housekeep
 from memories.models import Revision
 from tests.support.api import run_worker
 
-CAP, ARCHIVE, STALE = 2, 10, timedelta(days=90)
+CAP, STALE = 2, timedelta(days=90)
 
 TEXTS = (
     "I like amber",
@@ -89,8 +89,6 @@ class Keeping(RuleBasedStateMachine):
     def archive(self, memories):
         for memory in memories:
             memory.archived = self.now
-        archive = [m for m in self.kept if m.archived]
-        self.erase(sorted(archive, key=lambda m: (m.pinned, m.archived, m.used))[:-ARCHIVE])
 
     def erase(self, memories):
         self.kept = [memory for memory in self.kept if memory not in memories]

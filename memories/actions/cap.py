@@ -1,7 +1,7 @@
 """Keeps an account within its cap. The account must be locked."""
 
 from collections import defaultdict
-from typing import Any
+from typing import Any, Literal
 from uuid import UUID
 
 from django.db.models import Count, QuerySet
@@ -12,11 +12,11 @@ from memories.actions.activity import log, log_each
 from memories.actions.erase import erase, in_batches
 from memories.errors import Conflict
 from memories.models import Account, Memory, Notebook, Reason, State, Verb
+from memories.models.memory import UNASKED_ORIGINS
 from memories.prepared import prepared
 
-# The archive and the review queue each hold this many times the cap.
-LIST_FACTOR = 5
-OLDEST_FIRST = {State.ARCHIVED: ("archived_at", "last_used_at"), State.PENDING: ("created_at",)}
+# The review queue holds this many times the cap. The archive has no limit.
+QUEUE_FACTOR = 5
 
 
 def eviction_order(account: Account) -> QuerySet[Memory]:
@@ -25,8 +25,8 @@ def eviction_order(account: Account) -> QuerySet[Memory]:
     return unpinned.order_by("last_used_at", "created_at")
 
 
-def excess(account: Account, state: State) -> int:
-    room = account.owner.cap * (1 if state == State.ACTIVE else LIST_FACTOR)
+def excess(account: Account, state: Literal[State.ACTIVE, State.PENDING]) -> int:
+    room = account.owner.cap * (1 if state == State.ACTIVE else QUEUE_FACTOR)
     return max(0, sum(_count(account.pk, state.value)) - room)
 
 
@@ -47,7 +47,6 @@ def make_room(actor: Actor, account: Account, *, keep: Memory) -> list[UUID]:
             "Unpin or forget one first.",
             code="all_pinned",
         )
-    trim_list(actor, account, State.ARCHIVED)
     return evicted
 
 
@@ -67,11 +66,16 @@ def archive(actor: Actor, memories: QuerySet[Memory], reason: Reason) -> list[UU
     return [pk for pk, _ in chosen]
 
 
-def trim_list(actor: Actor, account: Account, state: State) -> int:
-    """Erase the oldest of a full archive or review queue, and return how many."""
-    if not (over := excess(account, state)):
-        return 0
-    oldest = account.memories.filter(state=state).order_by("pinned", *OLDEST_FIRST[state])
-    erased = erase(oldest[:over])
-    log(actor, Verb.ERASED, owner_id=account.owner_id, count=erased, code=f"too_many_{state}")
-    return erased
+def make_room_for_review(actor: Actor, account: Account, *, keep: Memory) -> None:
+    """Drop the oldest guess from a full review queue, now that `keep` has joined it.
+
+    One goes for the one that came, so a lowered cap empties nothing. What a person wrote, edited,
+    pinned or imported is no guess, and stays.
+    """
+    if not excess(account, State.PENDING):
+        return
+    guesses = account.memories.filter(
+        state=State.PENDING, origin__in=UNASKED_ORIGINS, confirmed=False, pinned=False
+    )
+    if erase(guesses.exclude(pk=keep.pk).order_by("created_at")[:1]):
+        log(actor, Verb.ERASED, owner_id=account.owner_id, code="too_many_pending")

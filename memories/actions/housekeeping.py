@@ -1,4 +1,4 @@
-"""Archives what is unused, and brings accounts back within their caps.
+"""Archives what is unused, and brings accounts back within their caps. It erases no memory.
 
 It takes one account at a time under its lock, so it is flat in memory and safe to run twice.
 """
@@ -14,7 +14,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from memories.access import SERVICE, Actor
-from memories.actions.cap import archive, eviction_order, excess, trim_list
+from memories.actions.cap import archive, eviction_order, excess
 from memories.actions.collisions import rerun_on_collision
 from memories.actions.erase import BATCH
 from memories.actions.locking import lock_account
@@ -30,7 +30,6 @@ MARKS_LIFE = timedelta(days=30)
 class Tidied:
     archived: int = 0
     evicted: int = 0
-    erased: int = 0
 
 
 def housekeep(
@@ -40,10 +39,9 @@ def housekeep(
     tidied = Tidied()
     for pk in _account_ids():
         with suppress(NotFound):  # It was erased meanwhile.
-            archived, evicted, erased = _tidy(actor, pk, now=now, dry_run=dry_run)
+            archived, evicted = _tidy(actor, pk, now=now, dry_run=dry_run)
             tidied.archived += archived
             tidied.evicted += evicted
-            tidied.erased += erased
     if not dry_run:
         _drop_expired()
     return tidied
@@ -56,8 +54,8 @@ def unused_since(now: datetime | None = None) -> datetime:
 
 @rerun_on_collision
 @transaction.atomic
-def _tidy(actor: Actor, pk: UUID, *, now: datetime, dry_run: bool) -> tuple[int, int, int]:
-    """How many of one account's memories were archived, evicted and erased."""
+def _tidy(actor: Actor, pk: UUID, *, now: datetime, dry_run: bool) -> tuple[int, int]:
+    """How many of one account's memories were archived, and how many evicted."""
     account = lock_account(pk)
     archived = evicted = 0
     if account.owner.archive_stale:
@@ -65,10 +63,9 @@ def _tidy(actor: Actor, pk: UUID, *, now: datetime, dry_run: bool) -> tuple[int,
         archived = len(archive(actor, stale, Reason.STALE))
     if over := excess(account, State.ACTIVE):
         evicted = len(archive(actor, eviction_order(account)[:over], Reason.EVICTED))
-    erased = trim_list(actor, account, State.ARCHIVED) + trim_list(actor, account, State.PENDING)
     # A dry run does the real work and takes it back, so its report cannot differ.
     transaction.set_rollback(dry_run)
-    return archived, evicted, erased
+    return archived, evicted
 
 
 def _account_ids() -> Iterator[UUID]:

@@ -11,7 +11,7 @@ from django.utils import timezone
 
 from memories.access import Actor
 from memories.actions.activity import log
-from memories.actions.cap import LIST_FACTOR
+from memories.actions.cap import QUEUE_FACTOR
 from memories.actions.core import write_core
 from memories.actions.documents import KEPT_VERSIONS
 from memories.actions.import_plan import Plan
@@ -48,15 +48,17 @@ class OverCap(Conflict):
 
 
 def may_raise_cap(actor: Actor) -> bool:
-    """A cap is the operator's or an admin's to change."""
-    return actor.agent is None and (actor.owner is None or actor.owner.is_staff)
+    """A cap is the operator's to change, and that of staff who may change owners."""
+    if actor.owner is None or actor.agent is not None:
+        return actor.agent is None
+    return actor.owner.is_staff and actor.owner.has_perm("memories.change_owner")
 
 
 def admit(*, actor: Actor, agent: Agent, bundle: Bundle, choices: Choices) -> Bundle:
     """Check what needs no lock, so that other writers do not wait for it."""
     peek_notebook(actor=actor, agent=agent, user_id=choices.user_id)
     if choices.raise_cap and not may_raise_cap(actor):
-        raise Invalid("Only an admin can raise the cap.", field="raise_cap")
+        raise Invalid("Only an admin who may change owners can raise the cap.", field="raise_cap")
     return screen(address(bundle, user_id=choices.user_id, one_notebook=choices.one_notebook))
 
 
@@ -132,12 +134,13 @@ def _import_core(actor: Actor, notebook: Notebook, core: Core, report: Report) -
 def _fit_cap(
     actor: Actor, agent: Agent, plans: list[Plan], choices: Choices, report: Report
 ) -> None:
-    """The archive and the review queue count too, as housekeeping erases what overflows them."""
+    """The review queue counts too, as it drops guesses once it is full."""
     needed, overflows = 0, []
     for plan in plans:
         account = plan.notebook.account
-        for state, growth in (+plan.growth).items():
-            factor = 1 if state == State.ACTIVE else LIST_FACTOR
+        for state, factor in ((State.ACTIVE, 1), (State.PENDING, QUEUE_FACTOR)):
+            if (growth := plan.growth[state]) <= 0:
+                continue
             count, room = account.memories.filter(state=state).count(), account.owner.cap * factor
             if (over := count + growth - room) > 0:
                 needed = max(needed, ceil((count + growth) / factor))

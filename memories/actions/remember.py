@@ -9,7 +9,7 @@ from django.db.models import QuerySet
 from memories.access import Actor
 from memories.actions.activity import log
 from memories.actions.attributes import Attributes, Citation, assign, check_memory, cite
-from memories.actions.cap import make_room, trim_list
+from memories.actions.cap import make_room, make_room_for_review
 from memories.actions.collisions import rerun_on_collision
 from memories.actions.locking import writing
 from memories.actions.restore import activate
@@ -142,7 +142,7 @@ def _add(
     agent = memory.notebook.agent
     if memory.state == State.PENDING:
         log(actor, Verb.PROPOSED, agent=agent, subject=memory.pk, code=memory.reason)
-        trim_list(actor, account, State.PENDING)
+        make_room_for_review(actor, account, keep=memory)
         return Saved(memory, created=True)
     learned = memory.origin in (Origin.LEARNED, Origin.TOOL_RESULT)
     log(actor, Verb.LEARNED if learned else Verb.SAVED, agent=agent, subject=memory.pk)

@@ -1,4 +1,5 @@
 import pytest
+from django.contrib.auth.models import Permission
 
 from memories.access import OPERATOR, Actor
 from memories.actions.agents import create_agent
@@ -34,9 +35,11 @@ def test_each_end_user_has_a_cap_of_their_own_and_known_memories_take_no_room(ag
     assert len(stored(agent, state="active")) == 6
 
 
-def test_an_archive_that_housekeeping_would_trim_is_refused_too(agent):
-    with pytest.raises(OverCap, match="15 archived memories by 1"):
-        bring(agent, records(16, state="archived"))
+def test_the_review_queue_has_a_limit_and_the_archive_has_none(agent):
+    with pytest.raises(OverCap, match="15 pending memories by 1"):
+        bring(agent, records(16, state="pending"))
+    bring(agent, records(40, state="archived"))
+    assert len(stored(agent, state="archived")) == 40
 
 
 def test_a_raised_cap_lasts_and_leaves_room_for_the_next_save(agent, notebook):
@@ -52,9 +55,21 @@ def test_a_dry_run_does_not_raise_the_cap(agent):
     assert agent.owner.cap == 3
 
 
-def test_only_an_admin_in_person_can_raise_the_cap(agent):
+@pytest.mark.parametrize(
+    ("is_staff", "permission", "through_agent"),
+    [(False, "change_owner", False), (True, "view_owner", False), (True, "change_owner", True)],
+)
+def test_nobody_else_can_raise_the_cap(agent, is_staff, permission, through_agent):
     owner = agent.owner
-    for owner.is_staff, through in ((False, None), (True, agent)):
-        with pytest.raises(Invalid, match="Only an admin"):
-            bring(agent, records(10), actor=Actor(Via.API, owner, through), raise_cap=True)
+    owner.is_staff = is_staff
+    owner.user_permissions.add(Permission.objects.get(codename=permission))
+    actor = Actor(Via.API, owner, agent if through_agent else None)
+    with pytest.raises(Invalid, match="Only an admin"):
+        bring(agent, records(10), actor=actor, raise_cap=True)
+
+
+def test_staff_who_may_change_owners_can_raise_the_cap(agent):
+    owner = agent.owner
+    owner.is_staff = True
+    owner.user_permissions.add(Permission.objects.get(codename="change_owner"))
     assert bring(agent, records(10), actor=Actor(Via.API, owner), raise_cap=True).cap_raised_to

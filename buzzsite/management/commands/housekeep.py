@@ -41,7 +41,6 @@ class Command(BaseCommand):
             self.stdout.write("Dry run: nothing was changed.")
         self.stdout.write(f"Archived as unused: {tidied.archived}")
         self.stdout.write(f"Evicted over the cap: {tidied.evicted}")
-        self.stdout.write(f"Erased from a full archive or review queue: {tidied.erased}")
         self.stdout.write(f"Traces expired: {traces}")
         if not dry_run and scrub():
             self.stdout.write("Scrubbed destroyed keys from the database's files.")
