@@ -6,11 +6,12 @@ admin.
 """
 
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from enum import IntEnum
+from typing import Any, Protocol, TypeVar
 from uuid import UUID
 
 from django.core.exceptions import ValidationError
-from django.db.models import Model, Q, QuerySet
+from django.db.models import Exists, Model, OuterRef, Q, QuerySet
 
 from memories.errors import NotFound
 from memories.limits import UNSTORABLE
@@ -147,42 +148,84 @@ def channels_seen_by(owner: Owner) -> QuerySet[Channel]:
     return Channel.objects.filter(Q(account__owner=owner) | Q(pk__in=joined))
 
 
+class Breadth(IntEnum):
+    """Which global memories a turn may see. Each includes those before it."""
+
+    SHAREABLE = 1
+    SAID_OPENLY = 2
+    PRIVATE = 3
+
+
 @dataclass(frozen=True)
 class Reach:
-    """The part of a notebook that one turn may use."""
+    """The part of a notebook that one turn may use. Its channel's own memories are always in it."""
 
     notebook: Notebook
     channel: Channel | None = None
     # False on anyone else's turn, which may change nothing.
     by_person: bool = True
-    # True when only this channel's memories and the shareable ones may be seen.
-    narrow: bool = False
+    breadth: Breadth = Breadth.PRIVATE
+    # True when other people may read the reply.
+    public: bool = False
 
-    def memories(self) -> QuerySet[Memory]:
-        return self.notebook.memories.filter(within_reach(self.channel_id, self.narrow))
+    @property
+    def narrow(self) -> bool:
+        return self.breadth < Breadth.PRIVATE
 
     @property
     def channel_id(self) -> UUID | None:
         return self.channel.pk if self.channel else None
 
-    def groups(self) -> set[UUID | bool]:
+    def memories(self) -> QuerySet[Memory]:
+        return self.notebook.memories.filter(within_reach(self.channel_id, self.breadth))
+
+    def groups(self) -> set[UUID | Breadth]:
         """The same rule as `in_scope()`, in the terms of `index_group()`."""
-        groups: set[UUID | bool] = {True} if self.narrow else {True, False}
+        groups: set[UUID | Breadth] = {breadth for breadth in Breadth if breadth <= self.breadth}
         return groups | {self.channel.pk} if self.channel else groups
+
+    def covers(self, memory: Memory) -> bool:
+        return index_group(memory) in self.groups()
 
     def channels(self) -> QuerySet[Channel]:
         channels = channels_of(self.notebook)
-        return channels.filter(pk=self.channel.pk) if self.narrow and self.channel else channels
+        if not self.narrow or self.channel is None:
+            return channels
+        seen = Q(pk=self.channel.pk)
+        if self.breadth == Breadth.SAID_OPENLY:
+            # By who belongs. That a guest once spoke somewhere does not open all its history.
+            invited = Channel.people.through.objects.filter(channel=OuterRef("pk"))
+            seen |= Q(shared=True) | Exists(invited)
+        return channels.filter(seen)
 
 
-def in_scope(channel_id: UUID | None, narrow: bool) -> Q:
-    seen = Q(channel=None, shareable=True) if narrow else Q(channel=None)
+def in_scope(channel_id: UUID | None, breadth: Breadth) -> Q:
+    seen = Q(channel=None)
+    if breadth == Breadth.SHAREABLE:
+        seen &= Q(shareable=True)
+    elif breadth == Breadth.SAID_OPENLY:
+        seen &= Q(shareable=True) | Q(said_openly=True)
     return seen if channel_id is None else seen | Q(channel=channel_id)
 
 
-def within_reach(channel_id: UUID | None, narrow: bool) -> Q:
-    return in_scope(channel_id, narrow) & Q(state=State.ACTIVE)
+def within_reach(channel_id: UUID | None, breadth: Breadth) -> Q:
+    return in_scope(channel_id, breadth) & Q(state=State.ACTIVE)
 
 
-def index_group(*, channel_id: UUID | None, shareable: bool) -> UUID | bool:
-    return channel_id or shareable
+class Filed(Protocol):
+    """A memory, or a row with these of its columns."""
+
+    @property
+    def channel_id(self) -> UUID | None: ...
+    @property
+    def shareable(self) -> bool: ...
+    @property
+    def said_openly(self) -> bool: ...
+
+
+def index_group(memory: Filed) -> UUID | Breadth:
+    if memory.channel_id:
+        return memory.channel_id
+    if memory.shareable:
+        return Breadth.SHAREABLE
+    return Breadth.SAID_OPENLY if memory.said_openly else Breadth.PRIVATE

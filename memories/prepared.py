@@ -8,12 +8,13 @@ it, and was half of a search. The query is still written as a queryset:
         return Token.objects.select_related("owner").filter(digest=digest)
 
 The function runs once for each shape of arguments, with placeholders for their values. So it may
-branch only on None, on booleans and on a list's length, and must take all else as arguments.
+branch only on None, booleans, enums and a list's length, and must take all else as arguments.
 This leans on the ORM's compiler, which tests/test_prepared.py checks against plain querysets.
 """
 
 from collections.abc import Callable, Iterator
 from copy import copy
+from enum import Enum
 from functools import wraps
 from itertools import count
 from typing import Any, ParamSpec, TypeVar
@@ -108,7 +109,7 @@ def _statements(compile_sql: Callable[..., Any]) -> Callable[[tuple[Any, ...]], 
 
 
 def _is_literal(argument: Any) -> bool:
-    return argument is None or isinstance(argument, bool)
+    return argument is None or isinstance(argument, bool | Enum)
 
 
 def _shape(argument: Any) -> Any:

@@ -4,6 +4,7 @@ This is what keeps a teammate from an owner's private memory. It works by filter
 asking a model to keep a secret.
 """
 
+from dataclasses import replace
 from typing import Any
 from uuid import UUID
 
@@ -11,6 +12,7 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from memories.access import (
     Actor,
+    Breadth,
     Reach,
     as_id,
     channels_known,
@@ -116,22 +118,46 @@ def is_public(notebook: Notebook, channel: Channel) -> bool:
 
 def reach_of(notebook: Notebook, channel: Channel, turn: Message | None) -> Reach:
     """With no turn to go by, it is the person's only if nobody else could be asking."""
-    by_person = is_persons(turn, notebook) if turn else not others_present(notebook, channel)
-    narrow = not by_person or (notebook.agent.share_only_marked and is_public(notebook, channel))
-    return Reach(notebook, channel, by_person=by_person, narrow=narrow)
+    crowded = others_present(notebook, channel)
+    by_person = is_persons(turn, notebook) if turn else not crowded
+    if by_person and not (crowded or channel.shared):
+        return Reach(notebook, channel)
+    agent = notebook.agent
+    if not by_person or agent.share_only_marked:
+        breadth = Breadth.SHAREABLE
+    elif agent.speak_freely:
+        breadth = Breadth.PRIVATE
+    else:
+        breadth = Breadth.SAID_OPENLY if turn else Breadth.SHAREABLE
+    return Reach(notebook, channel, by_person=by_person, breadth=breadth, public=True)
 
 
 def reach_without_turn(notebook: Notebook, channel: Channel | None) -> Reach:
-    """For a search that the application makes for the person, outside any turn."""
-    narrow = channel and notebook.agent.share_only_marked and is_public(notebook, channel)
-    return Reach(notebook, channel, narrow=bool(narrow))
+    """For a search that the application makes outside any turn."""
+    if channel and is_public(notebook, channel):
+        return Reach(notebook, channel, breadth=Breadth.SHAREABLE, public=True)
+    return Reach(notebook, channel)
+
+
+def reach_of_command(notebook: Notebook, channel: Channel, turn: Message) -> Reach:
+    """The person may change what is private from anywhere. Only the reply must not show it."""
+    reach = reach_of(notebook, channel, turn)
+    return replace(reach, breadth=Breadth.PRIVATE) if reach.by_person else reach
+
+
+def reach_of_reply(reach: Reach) -> Reach:
+    """What the reply to a command may quote, since the whole room reads it."""
+    return replace(reach, breadth=Breadth.SHAREABLE) if reach.public else reach
 
 
 def may_replay(message: Message, reach: Reach, turn: Message | None) -> bool:
     """Tool calls and results are shown only on turns of the one whom they ran for."""
     if message.notebook_id != reach.notebook.pk or message.by_person != reach.by_person:
         return False
-    return reach.by_person or (turn is not None and message.turn_of == turn.speaker)
+    if reach.by_person:
+        # What was looked up before anybody joined was looked up in private.
+        return message.overheard or not reach.narrow
+    return turn is not None and message.turn_of == turn.speaker
 
 
 def siblings_of(session: Session, reach: Reach) -> list[Session]:

@@ -34,7 +34,10 @@ def test_with_no_turn_to_go_by_a_room_gets_the_narrow_set(room, filed):
     assert "9 March" not in room.prompt(query=ASK)
 
 
-def test_owners_turn_gets_global_memories_unless_only_marked_ones_are_shared(api, room, filed):
+def test_speaking_freely_gives_private_memories_unless_only_marked_ones_are_shared(
+    api, room, filed
+):
+    api.configure(speak_freely=True)
     room.say(ASK, speaker="owner")
     assert PRIVATE in room.prompt()
     api.configure(share_only_marked=True)

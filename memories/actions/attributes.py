@@ -30,6 +30,8 @@ class Attributes(TypedDict, total=False):
 class Citation:
     message_id: UUID
     evidence: str
+    # Other people heard all that the memory now says.
+    said_openly: bool = False
 
 
 def check_memory(notebook: Notebook, text: str | None, attributes: Attributes) -> None:
@@ -78,3 +80,12 @@ def cite(memory: Memory, citation: Citation | None) -> None:
         source = Source(memory=memory, version=memory.version, message_id=citation.message_id)
         source.evidence = citation.evidence
         source.save()
+    if citation and citation.said_openly:
+        mark_said_openly(memory)
+
+
+def mark_said_openly(memory: Memory) -> None:
+    """The account must be locked."""
+    if not memory.said_openly:
+        memory.said_openly, memory.changed = True, memory.notebook.next_revision()
+        memory.save(update_fields=["said_openly", "changed"])

@@ -78,6 +78,6 @@ def _apply_proposal(actor: Actor, proposal: Memory) -> Memory:
         observed_at=proposal.observed_at,
     )
     for source in proposal.sources.all():
-        cite(memory, Citation(source.message_id, source.evidence))
+        cite(memory, Citation(source.message_id, source.evidence, proposal.said_openly))
     erase(notebook.memories.filter(pk=proposal.pk))
     return memory

@@ -6,7 +6,7 @@ from uuid import UUID
 
 from django.db.models import Q, QuerySet
 
-from memories.access import Reach, index_group, within_reach
+from memories.access import Breadth, Reach, index_group, within_reach
 from memories.models import Memory, Notebook, State
 from memories.prepared import prepared
 from memories.recall.cache import Corpus, indexes
@@ -27,15 +27,15 @@ def search(reach: Reach, query: str | Query, *, limit: int) -> list[Found]:
     hits = rank(reach.notebook, asked, limit=limit, groups=reach.groups())
     if not hits:
         return []
-    rows = _memories([hit.id for hit in hits], reach.channel_id, reach.narrow)
+    rows = _memories([hit.id for hit in hits], reach.channel_id, reach.breadth)
     memories = {memory.pk: memory for memory in reach.notebook.claim(rows)}
     return [Found(memories[hit.id], hit.score, hit.relevant) for hit in hits if hit.id in memories]
 
 
 @prepared
-def _memories(ids: list[UUID], channel_id: UUID | None, narrow: bool) -> QuerySet[Memory]:
+def _memories(ids: list[UUID], channel_id: UUID | None, breadth: Breadth) -> QuerySet[Memory]:
     # Not by notebook too, or SQLite walks all its memories. `claim` checks that afterwards.
-    return Memory.objects.filter(within_reach(channel_id, narrow), pk__in=ids)
+    return Memory.objects.filter(within_reach(channel_id, breadth), pk__in=ids)
 
 
 @prepared
@@ -63,7 +63,15 @@ class NotebookCorpus(Corpus):
 
     def read(self, changed: Q | None, *, model: str) -> Iterator[Entry | UUID]:
         rows = self.notebook.memories.filter(changed or Q(state=State.ACTIVE)).values_list(
-            *("pk", "state", "channel_id", "shareable", "observed_at", "vector_model"),
+            *(
+                "pk",
+                "state",
+                "channel_id",
+                "shareable",
+                "said_openly",
+                "observed_at",
+                "vector_model",
+            ),
             *("sealed_text", "sealed_key", "sealed_topics", "sealed_vector"),
             named=True,
         )
@@ -83,5 +91,5 @@ class NotebookCorpus(Corpus):
                 text="\n".join(filter(None, words)),
                 when=row.observed_at,
                 vector=Memory.vector.open(key, row.pk, row.sealed_vector) if embedded else None,
-                group=index_group(channel_id=row.channel_id, shareable=row.shareable),
+                group=index_group(row),
             )

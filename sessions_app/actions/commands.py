@@ -13,7 +13,7 @@ from memories.errors import Conflict, Invalid, TooLarge
 from memories.models import Memory, Notebook, Origin, State
 from memories.models.tombstone import was_forgotten
 from memories.recall.search import search
-from sessions_app.access import is_public, reach_of
+from sessions_app.access import reach_of_command, reach_of_reply
 from sessions_app.actions.withhold import withhold
 from sessions_app.learning.filing import file_statement, neighbours
 from sessions_app.learning.lateness import known_before, said_after
@@ -50,7 +50,7 @@ def carry_out(
 
     It may be undone and run again, so it changes nothing but rows and `message`.
     """
-    reach = reach_of(notebook, session.channel, message)
+    reach = reach_of_command(notebook, session.channel, message)
     request = Request(actor, reach, session, message, command)
     try:
         with transaction.atomic():
@@ -78,8 +78,7 @@ class Request:
         self.actor, self.reach, self.notebook = actor, reach, reach.notebook
         self.session, self.message, self.command = session, message, command
         # A reply is read by the whole room, so it may show less than the turn can reach.
-        narrow = reach.narrow or is_public(self.notebook, session.channel)
-        self.showable = Reach(self.notebook, session.channel, narrow=narrow)
+        self.showable = reach_of_reply(reach)
 
     def answer(self) -> Outcome | None:
         action = self.command.action
@@ -157,7 +156,8 @@ class Request:
             origin=Origin.COMMAND,
             observed_at=targets[0].observed_at if text == targets[0].text else self.message.sent_at,
         )
-        cite(memory, Citation(self.message.pk, self._evidence(self.command.text)))
+        openly = self.message.overheard and targets[0].said_openly
+        cite(memory, Citation(self.message.pk, self._evidence(self.command.text), openly))
         now = f" It now says: {_quote(memory)}" if self._shown([memory]) else ""
         return Outcome("update", f"Updated.{now}", [memory])
 

@@ -113,7 +113,7 @@ def expire_traces(*, now: datetime | None = None, dry_run: bool = False) -> int:
 
 def _record(trace: Trace, prompt: Prompt) -> None:
     trace.save(force_insert=True)
-    lines = [*prompt.memories, *prompt.left_out[:MOST_LEFT_OUT]]
+    lines = [*prompt.memories, *prompt.left_out[:MOST_LEFT_OUT], *prompt.held_back[:MOST_LEFT_OUT]]
     if not lines:
         return
     # One of them may have been forgotten since it was read.

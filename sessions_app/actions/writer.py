@@ -47,6 +47,9 @@ class Writer:
         self._position = last_position(self.channel)
         self._revision = self.channel.next_revision()
         self._crowded = others_present(notebook, self.channel)
+        speakers = {draft.speaker for draft in drafts if draft.role == Role.USER}
+        guests = speakers - {"", notebook.person}
+        self._overheard = self._crowded or self.channel.shared or bool(guests)
         self._speakers: set[str] = set()
         self._run: Run | None = None
         dates = [draft.created_at for draft in drafts if draft.created_at]
@@ -72,6 +75,7 @@ class Writer:
             by_person=run.by_person,
             run=run.position,
             thread=draft.thread or self.session.thread or run.thread,
+            overheard=self._overheard,
             in_history=draft.role in (Role.USER, Role.ASSISTANT) and bool(draft.content.strip()),
             created_at=draft.created_at or now,
             received_at=now,

@@ -79,6 +79,7 @@ class MemoryLayerJSON(TypedDict):
     memories: list[TracedMemoryJSON]
     left_out: list[TracedMemoryJSON]
     left_out_count: int
+    held_back: list[TracedMemoryJSON]
 
 
 class TraceJSON(TypedDict):
@@ -113,6 +114,8 @@ def line_json(line: Line) -> dict[str, Any]:
 
 def trace_json(layers: Layers) -> TraceJSON:
     trace, sections = layers.trace, layers.trace.sections
+    # An application may show a trace to whoever asked, so another's turn names nothing private.
+    held_back = layers.held_back if trace.turn and trace.turn.by_person else []
     return {
         "id": trace.pk,
         "created_at": trace.created_at,
@@ -139,6 +142,7 @@ def trace_json(layers: Layers) -> TraceJSON:
             "memories": [_traced(given) for given in layers.given],
             "left_out": [_traced(given) for given in layers.left_out],
             "left_out_count": sections["memories"]["left_out"],
+            "held_back": [_traced(given) for given in held_back],
         },
     }
 

@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from django.utils import timezone
 
-from memories.access import Actor, Reach, check_notebook
+from memories.access import Actor, Breadth, Reach, check_notebook
 from memories.errors import Conflict, NotFound
 from memories.models import Agent, Memory
 from sessions_app.access import reach_of
@@ -42,7 +42,9 @@ def answer_without(*, actor: Actor, trace: Trace, memory: Memory) -> str:
     if memory not in [given.memory for given in layers.given]:
         raise NotFound("memory")
 
-    reach = replace(reach_of(notebook, session.channel, turn), narrow=trace.narrow)
+    reach = reach_of(notebook, session.channel, turn)
+    if trace.narrow != reach.narrow:
+        reach = replace(reach, breadth=Breadth.SHAREABLE if trace.narrow else Breadth.PRIVATE)
     material = _as_it_was(layers, reach, session, turn)
     others = [_line(given) for given in layers.given if given.memory != memory]
     material.standing = [line for line in others if line.why in STANDING]

@@ -10,6 +10,7 @@ from sessions_app.prompts import prompt
 # What each part is sure of when all are long, most needed first. They then grow in step.
 SHARES = {
     "instructions": 0.14,
+    "audience": 0.1,
     "relevant_memories": 0.18,
     "history": 0.18,
     "session_model": 0.13,
@@ -22,8 +23,8 @@ SHARES = {
 }
 GROWTH = (1, 2, 4, 50)
 ORDER = (
-    *("instructions", "session_model", "core", "standing_memories", "relevant_memories"),
-    *("canvas", "summary", "task_note", "other_sessions", "looking_up"),
+    *("instructions", "audience", "session_model", "core", "standing_memories"),
+    *("relevant_memories", "canvas", "summary", "task_note", "other_sessions", "looking_up"),
 )
 
 
@@ -33,6 +34,7 @@ class Prompt:
     history: list[Line]
     memories: list[MemoryLine]
     left_out: list[MemoryLine]
+    held_back: list[MemoryLine]
     tokens: int
     # For the trace, so it holds no text.
     sections: dict[str, dict[str, Any]]
@@ -60,6 +62,7 @@ def assemble(material: Material, budget: int) -> Prompt:
         history=history,
         memories=chosen,
         left_out=list(left_out.values()),
+        held_back=material.held_back,
         tokens=sum(part.tokens for part in fitted.values()),
         sections=_sections(material, fitted, history, given=len(chosen), left_out=len(left_out)),
     )
@@ -75,6 +78,7 @@ def _parts(material: Material, relevant: list[MemoryLine], most_each: int) -> di
         "other_sessions": material.siblings,
     }
     ours = {
+        "audience": prompt("audience") if material.others_reading else "",
         "session_model": material.session_model and prompt(material.session_model),
         "core": prompt("no_core") if material.nudge_for_core else "",
         "looking_up": prompt("looking_up"),

@@ -1,16 +1,17 @@
 """Reads what a turn's prompt could hold. The cost does not grow with the channel's length."""
 
+from dataclasses import replace
 from uuid import UUID
 
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from memories.access import Reach, within_reach
+from memories.access import Breadth, Reach, within_reach
 from memories.models import CoreVersion, Memory
 from memories.models.memory import STANDING_KINDS
 from memories.prepared import prepared
 from memories.recall.search import search
-from memories.recall.vectors import Query
+from memories.recall.vectors import Query, embed_query
 from sessions_app.access import siblings_of
 from sessions_app.actions.task_notes import task_of
 from sessions_app.context.history import read_runs
@@ -31,7 +32,7 @@ def gather(
     replay: bool = True,
 ) -> tuple[Material, dict[UUID, Memory]]:
     notebook, agent = reach.notebook, reach.notebook.agent
-    material = Material(instructions=agent.instructions)
+    material = Material(instructions=agent.instructions, others_reading=reach.public)
     for core in notebook.claim(_core(notebook.pk)):
         material.core = Document(core.text, core.version)
     # Only a turn that may write core is nudged to.
@@ -39,7 +40,11 @@ def gather(
     memories: dict[UUID, Memory] = {}
     if agent.enable_user_memories:
         asked = query if query is not None else turn.content if turn else ""
+        if isinstance(asked, str) and asked.strip():
+            asked = embed_query(asked)
         memories = _add_memories(material, reach, asked)
+        if reach.narrow:
+            material.held_back = _held_back(reach, asked)
     if session:
         _add_session(material, reach, session, turn, replay=replay)
     return material, memories
@@ -52,7 +57,7 @@ def _add_memories(material: Material, reach: Reach, query: str | Query) -> dict[
     memories = {match.memory.pk: match.memory for match in found if match.relevant}
     material.relevant = [_line(memories[pk], Why.RELEVANT, score) for pk, score in scores.items()]
 
-    notebook, where = reach.notebook, (reach.channel_id, reach.narrow)
+    notebook, where = reach.notebook, (reach.channel_id, reach.breadth)
     # Two queries, since each can use an index and their union cannot.
     rows = _pinned(notebook.account_id, notebook.pk, *where) + _standing(notebook.pk, *where)
     memories |= {memory.pk: memory for memory in notebook.claim(rows)}
@@ -62,6 +67,15 @@ def _add_memories(material: Material, reach: Reach, query: str | Query) -> dict[
         _line(m, Why.PINNED if m.pinned else Why.STANDING, scores.get(m.pk)) for m in standing
     ]
     return memories
+
+
+def _held_back(reach: Reach, query: str | Query) -> list[MemoryLine]:
+    """What the same turn would have been given in private. It is for the trace alone."""
+    private = Material()
+    memories = _add_memories(private, replace(reach, breadth=Breadth.PRIVATE), query)
+    lines = {line.id: line for line in (*private.relevant, *private.standing)}
+    hidden = [line for pk, line in lines.items() if not reach.covers(memories[pk])]
+    return [replace(line, why=Why.HELD_BACK) for line in hidden]
 
 
 def _line(memory: Memory, why: Why, score: float | None) -> MemoryLine:
@@ -109,16 +123,18 @@ def _canvas(channel_id: UUID) -> QuerySet[CanvasVersion]:
 
 @prepared
 def _pinned(
-    account_id: UUID, notebook_id: UUID, channel_id: UUID | None, narrow: bool
+    account_id: UUID, notebook_id: UUID, channel_id: UUID | None, breadth: Breadth
 ) -> QuerySet[Memory]:
     pinned = Memory.objects.filter(account=account_id, pinned__in=[True], notebook=notebook_id)
-    return pinned.filter(within_reach(channel_id, narrow)).order_by("-updated_at")[:MOST_STANDING]
+    return pinned.filter(within_reach(channel_id, breadth)).order_by("-updated_at")[:MOST_STANDING]
 
 
 @prepared
-def _standing(notebook_id: UUID, channel_id: UUID | None, narrow: bool) -> QuerySet[Memory]:
+def _standing(notebook_id: UUID, channel_id: UUID | None, breadth: Breadth) -> QuerySet[Memory]:
     standing = Memory.objects.filter(notebook=notebook_id, kind__in=STANDING_KINDS)
-    return standing.filter(within_reach(channel_id, narrow)).order_by("-updated_at")[:MOST_STANDING]
+    return standing.filter(within_reach(channel_id, breadth)).order_by("-updated_at")[
+        :MOST_STANDING
+    ]
 
 
 @prepared

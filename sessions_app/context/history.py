@@ -3,7 +3,7 @@
 from itertools import groupby
 from uuid import UUID
 
-from django.db.models import F, QuerySet
+from django.db.models import F, Q, QuerySet
 
 from memories.access import Reach
 from memories.prepared import prepared
@@ -34,7 +34,7 @@ def read_runs(
 
     found = session.channel.claim(found)
     found.sort(key=lambda message: (message.run, message.position))
-    outdated = _outdated(found)
+    outdated = _outdated(found, reach)
     runs = [
         lines
         for _, messages in groupby(found, key=lambda message: message.run)
@@ -79,9 +79,12 @@ def _is_answer(line: Line) -> bool:
     return line.role == Role.ASSISTANT and "tool_calls" not in line.details
 
 
-def _outdated(messages: list[Message]) -> set[UUID]:
-    """Recall results that a correction has overtaken."""
+def _outdated(messages: list[Message], reach: Reach) -> set[UUID]:
+    """Recall results that a correction has overtaken, or that quote what is now out of reach."""
     if not (results := [message.pk for message in messages if message.role == Role.TOOL]):
         return set()
-    stale = Message.objects.filter(pk__in=results, recalled__updated_at__gt=F("received_at"))
-    return set(stale.values_list("pk", flat=True))
+    stale = Q(memory__updated_at__gt=F("message__received_at"))
+    if reach.narrow:
+        stale |= ~Q(memory__in=reach.memories())
+    quoted = Message.recalled.through.objects.filter(stale, message__in=results)
+    return set(quoted.values_list("message", flat=True))

@@ -6,7 +6,7 @@ from typing import Any
 from django.db.models import Prefetch
 
 from memories.models import Memory
-from sessions_app.models import Message, Trace, TracedMemory
+from sessions_app.models import Message, Trace, TracedMemory, Why
 
 
 @dataclass(frozen=True)
@@ -27,12 +27,14 @@ class Layers:
     messages: list[Message]
     given: list[Given]
     left_out: list[Given]
+    held_back: list[Given]
 
 
 def read_layers(trace: Trace) -> Layers:
     notebook, sections = trace.notebook, trace.sections
     memories = Prefetch("memory", notebook.memories.prefetch_related("revisions", "sources"))
     entries = [_given(entry) for entry in trace.entries.prefetch_related(memories)]
+    absent = [given for given in entries if not given.entry.included]
     canvas, messages = None, []
     if trace.session:
         channel = trace.session.channel
@@ -45,7 +47,8 @@ def read_layers(trace: Trace) -> Layers:
         core=_text_at(notebook.core_versions, sections.get("core")),
         messages=messages,
         given=[given for given in entries if given.entry.included],
-        left_out=[given for given in entries if not given.entry.included],
+        left_out=[given for given in absent if given.entry.why != Why.HELD_BACK],
+        held_back=[given for given in absent if given.entry.why == Why.HELD_BACK],
     )
 
 

@@ -37,11 +37,14 @@ class Line:
 class Material:
     instructions: str = ""
     session_model: str = ""
+    others_reading: bool = False
     core: Document | None = None
     nudge_for_core: bool = False
     # Both best first. A memory may be in both, and is then shown once.
     standing: list[MemoryLine] = field(default_factory=list)
     relevant: list[MemoryLine] = field(default_factory=list)
+    # Private ones that matched. They never enter the prompt.
+    held_back: list[MemoryLine] = field(default_factory=list)
     canvas: Document | None = None
     summary: str = ""
     task: str = ""

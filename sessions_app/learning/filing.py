@@ -85,14 +85,14 @@ def file_statement(
         origin=origin,
         hold=hold,
         replacing=outdated,
-        citation=Citation(message.pk, candidate.evidence),
+        citation=Citation(message.pk, candidate.evidence, message.overheard),
         **attributes,
     )
 
 
 def neighbours(reach: Reach, text: str) -> list[Memory]:
     """The memories, in any state, that this text might concern. The latest come first."""
-    seen = in_scope(reach.channel_id, reach.narrow)
+    seen = in_scope(reach.channel_id, reach.breadth)
     rows = reach.notebook.memories.filter(seen).defer("sealed_vector")
     latest = list(rows.order_by("-changed")[:MOST_NEIGHBOURS])
     if len(latest) < MOST_NEIGHBOURS or not text.strip():

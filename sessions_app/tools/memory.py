@@ -11,7 +11,8 @@ from memories.actions import forget as forgetting
 from memories.actions import remember as remembering
 from memories.actions import revise as revising
 from memories.actions import use
-from memories.actions.attributes import Attributes
+from memories.actions.attributes import Attributes, mark_said_openly
+from memories.actions.locking import current, writing
 from memories.errors import Conflict, Invalid
 from memories.limits import MESSAGE_BYTES, check_text
 from memories.models import Memory, Origin, Reason, State
@@ -81,7 +82,8 @@ def update(binding: Binding, id: MemoryId, text: Statement) -> Result:
     _refuse_forgotten(binding, text)
     if not binding.agent.review_learned:
         # Saving would stop at any memory that has this text, and leave this one as it is.
-        revising.revise(actor=binding.actor, memory=memory, text=text, origin=Origin.AGENT)
+        memory = revising.revise(actor=binding.actor, memory=memory, text=text, origin=Origin.AGENT)
+        _note_who_heard(binding, memory)
         return _told(remembering.Saved(memory))
     saved = _save(binding, text, memory, {"channel": memory.channel})
     if memory.pk not in (saved.memory.pk, saved.memory.replaces_id):
@@ -127,7 +129,7 @@ def _refuse_forgotten(binding: Binding, text: str) -> None:
 def _save(
     binding: Binding, text: str, replacing: Memory | None, attributes: Attributes
 ) -> remembering.Saved:
-    return remembering.remember(
+    saved = remembering.remember(
         actor=binding.actor,
         notebook=binding.notebook,
         text=text,
@@ -136,6 +138,16 @@ def _save(
         replacing=replacing,
         **attributes,
     )
+    _note_who_heard(binding, saved.memory)
+    return saved
+
+
+def _note_who_heard(binding: Binding, memory: Memory) -> None:
+    """On a narrow turn, the model had nothing private to write it from."""
+    if binding.turn and binding.turn.overheard and binding.reach.narrow:
+        with writing(binding.actor, binding.notebook):
+            if (now := current(memory)).version == memory.version:
+                mark_said_openly(now)
 
 
 def _told(saved: remembering.Saved) -> Result:
