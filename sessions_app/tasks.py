@@ -10,12 +10,12 @@ from django.utils import timezone
 from memories.models import Notebook
 from memories.tasks import queue_on_commit, work_off
 from sessions_app.actions import traces
+from sessions_app.actions.embedding import embed_batch
 from sessions_app.actions.summaries import summarise
 from sessions_app.lanes import Lanes
 from sessions_app.learning import queue
 from sessions_app.learning.learn import learn_waiting
 from sessions_app.models import Session
-from sessions_app.search import embed_batch
 
 # What one sweep leaves, the next one takes.
 MOST_SWEPT = 200

@@ -21,6 +21,7 @@ from memories.models import Activity, Heartbeat, Verb
 from memories.recall import vectors
 from memories.recall.embedder import current_embedder
 from sessions_app.learning import queue
+from sessions_app.recall.backlog import unembedded
 
 logger = logging.getLogger(__name__)
 
@@ -64,7 +65,7 @@ def _backlog() -> Iterator[Metric]:
     backlog = GaugeMetricFamily("buzzsite_backlog", "Records that wait.", labels=["work"])
     backlog.add_metric(["learn"], summary["count"])
     backlog.add_metric(["embed_memories"], vectors.backlog())
-    backlog.add_metric(["embed_messages"], vectors.without_vector(queue.searchable()).count())
+    backlog.add_metric(["embed_messages"], unembedded().count())
     yield backlog
     age = (timezone.now() - summary["oldest"]).total_seconds() if summary["oldest"] else 0
     yield _gauge("learning_delay_seconds", "The age of the oldest waiting message.", age)

@@ -67,16 +67,17 @@ def _embed_query(text: str) -> Query:
         return Query(text, embedder.name)
 
 
-def without_vector(rows: QuerySet[M]) -> QuerySet[M]:
-    """Those that the current model has yet to embed."""
+def without_vector(rows: QuerySet[M], *, suffix: str = "") -> QuerySet[M]:
+    """Those that the current model has yet to embed, if such rows add `suffix` to its name."""
     if settings.EMBEDDING_MODEL.lower() == "none":
         return rows.none()
     if (embedder := current_embedder()) is None:
         return rows.filter(vector_model="")
+    name = embedder.name + suffix
     # "Not equal" reads every row, so it is kept for when some other model's name sorts later.
-    if rows.filter(vector_model__gt=embedder.name).exists():
-        return rows.exclude(vector_model=embedder.name)
-    return rows.filter(vector_model__lt=embedder.name)
+    if rows.filter(vector_model__gt=name).exists():
+        return rows.exclude(vector_model=name)
+    return rows.filter(vector_model__lt=name)
 
 
 def backlog() -> int:

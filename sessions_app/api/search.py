@@ -15,7 +15,7 @@ from memories.limits import MESSAGE_BYTES, check_text
 from memories.models import Channel
 from sessions_app.access import find_turn, reach_of, reach_without_turn
 from sessions_app.api.records import FoundMessageJSON, message_json
-from sessions_app.search import search_messages
+from sessions_app.recall.search import search_messages
 
 
 class SearchBody(Body):

@@ -7,8 +7,8 @@ from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 
 from memories.models import Agent
-from memories.recall.vectors import without_vector
 from sessions_app.models import Learning, Message, Role
+from sessions_app.recall.backlog import unembedded
 
 UNLEARNED = (Learning.HELD, Learning.WAITING)
 # Recalled memory is no source, whoever's tool fetched it.
@@ -78,9 +78,5 @@ def retry_at(attempts: int, *, at_least: float = 0) -> datetime:
     )
 
 
-def searchable() -> QuerySet[Message]:
-    return Message.objects.filter(in_history=True, withheld=False)
-
-
 def backlog() -> int:
-    return waiting().count() + without_vector(searchable()).count()
+    return waiting().count() + unembedded().count()

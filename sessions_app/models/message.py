@@ -60,9 +60,13 @@ class Message(ChannelRecord):
     # Any of `name`, `tool_calls` and `tool_call_id`, as OpenAI's messages have them.
     sealed_details = models.BinaryField()
     details = SealedJSON()
+    # Those of its passages, end to end. See sessions_app/recall/cutting.py.
     sealed_vector = models.BinaryField(default=b"")
     vector = SealedVector()
     vector_model = models.CharField(max_length=255, blank=True)
+    holds_credential = models.BooleanField(
+        null=True, editable=False, help_text="Unknown until the worker has looked."
+    )
     changed = models.BigIntegerField(default=0, help_text="The channel's revision at the time.")
 
     trace = models.ForeignKey(
@@ -97,6 +101,11 @@ class Message(ChannelRecord):
                 fields=["vector_model"],
                 condition=Q(in_history=True, withheld=False),
                 name="searchable_messages",
+            ),
+            models.Index(
+                fields=["holds_credential"],
+                condition=Q(in_history=True, withheld=False, holds_credential=None),
+                name="unchecked_messages",
             ),
             models.Index(
                 fields=["notebook", "received_at"],

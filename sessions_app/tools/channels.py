@@ -11,13 +11,16 @@ from memories.limits import MESSAGE_BYTES, check_text
 from memories.models import Channel
 from sessions_app.actions import canvas as canvas_actions
 from sessions_app.context.history import read_runs
-from sessions_app.context.tokens import cut_to
+from sessions_app.context.tokens import BYTES_PER_TOKEN, CUT, cut_to
 from sessions_app.models import Message, Role
-from sessions_app.search import search_messages
+from sessions_app.recall.cutting import Span
+from sessions_app.recall.masking import quote
+from sessions_app.recall.search import search_messages
 from sessions_app.tools.definition import Binding, Result, WholeText, tool
 
 ChannelName = Annotated[str, Field(description="A channel's name. Empty means this one.")]
 MESSAGE_TOKENS = 500
+MESSAGE_BYTES_SHOWN = int(MESSAGE_TOKENS * BYTES_PER_TOKEN) - len(CUT.encode())
 
 
 @tool(offered=lambda binding: binding.session and binding.agent.read_chat_history, read_only=True)
@@ -49,10 +52,11 @@ def search_channels(
     if query.strip():
         check_text(query, field="query", limit=MESSAGE_BYTES)
         found = search_messages(binding.reach, query, limit=limit, channel=only)
-        messages = [match.message for match in found if match.message != binding.turn]
+        lines = [_line(hit.message, hit.span) for hit in found if hit.message != binding.turn]
     else:
-        messages = _latest([only] if only else binding.reach.channels(), limit)
-    return Result("\n".join(map(_line, messages)) or "No message matches.")
+        latest = _latest([only] if only else binding.reach.channels(), limit)
+        lines = [_line(message, Span(0, 0)) for message in latest]
+    return Result("\n".join(lines) or "No message matches.")
 
 
 @tool(read_only=True)
@@ -104,8 +108,11 @@ def _channel(binding: Binding, name: str) -> Channel:
     raise NotFound("channel", field="channel")
 
 
-def _line(message: Message) -> str:
-    text = _indented(cut_to(message.content, MESSAGE_TOKENS))
+def _line(message: Message, match: Span) -> str:
+    """Of a long message, the part from its match on, unless that is near its start."""
+    start = match.start if len(message.content[: match.end].encode()) > MESSAGE_BYTES_SHOWN else 0
+    [part] = quote(message, [Span(start, start + MESSAGE_BYTES_SHOWN + 100)])
+    text = _indented((f"{CUT.strip()} " if start else "") + cut_to(part, MESSAGE_TOKENS))
     return (
         f"- {message.channel}, {timezone.localdate(message.created_at)}, {message.author}: {text}"
     )

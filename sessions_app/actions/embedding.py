@@ -1,0 +1,74 @@
+"""Cuts messages into passages, and seals the passages' vectors with each message."""
+
+import logging
+from contextlib import suppress
+from itertools import groupby
+from uuid import UUID
+
+import numpy as np
+from django.db import transaction
+
+from memories.errors import Refusal
+from memories.models import Channel
+from memories.recall.embedder import current_embedder
+from memories.recall.vectors import embed
+from sessions_app.models import Message
+from sessions_app.recall.backlog import searchable, unchecked, unembedded
+from sessions_app.recall.cutting import cut
+from sessions_app.recall.history import CUTS
+from sessions_app.recall.masking import holds_credential, text_before
+
+logger = logging.getLogger(__name__)
+
+BATCH = 64
+
+
+def embed_batch(*, skip: set[UUID]) -> bool:
+    """Return whether there was work. Failures join `skip`, so they cannot block the rest."""
+    embedding = current_embedder() is not None
+    waiting = (unembedded() if embedding else unchecked()).exclude(pk__in=skip)
+    batch = sorted(waiting.prefetch_related("channel")[:BATCH], key=lambda row: row.channel_id)
+    for channel, group in groupby(batch, key=lambda message: message.channel):
+        messages = list(group)
+        done = [message for message in messages if _prepare(message, embedding=embedding)]
+        skip |= {message.pk for message in messages} - {message.pk for message in done}
+        _check_for_credentials(done)
+        _store(channel, done)
+    return bool(batch)
+
+
+def _prepare(message: Message, *, embedding: bool) -> bool:
+    try:
+        text = message.content
+    except Refusal:
+        logger.exception("Message %s cannot be read.", message.pk)
+        return False
+    if not embedding:
+        return True
+    passages = [span.of(text) for span in cut(text)] or [text]
+    made = [vector for vector in embed(passages) if vector]
+    if len(made) < len(passages):
+        return False
+    message.vector = np.concatenate([each.vector for each in made])
+    message.vector_model = made[0].model + CUTS
+    return True
+
+
+def _check_for_credentials(messages: list[Message]) -> None:
+    before = text_before(messages)
+    for message in messages:
+        message.holds_credential = holds_credential(
+            message.content, before=before.get(message.pk, "")
+        )
+
+
+def _store(channel: Channel, messages: list[Message]) -> None:
+    with suppress(Channel.DoesNotExist), transaction.atomic():
+        revision = channel.next_revision()
+        for message in messages:
+            searchable().filter(pk=message.pk).update(
+                sealed_vector=message.sealed_vector,
+                vector_model=message.vector_model,
+                holds_credential=message.holds_credential,
+                changed=revision,
+            )

@@ -1,0 +1,1 @@
+"""Finds what was said: message search, and the passages that a context recalls."""

@@ -1,0 +1,20 @@
+"""Which messages the worker has yet to prepare. Until then they are found by keyword."""
+
+from django.db.models import QuerySet
+
+from memories.recall.vectors import without_vector
+from sessions_app.models import Message
+from sessions_app.recall.history import CUTS
+
+
+def searchable() -> QuerySet[Message]:
+    return Message.objects.filter(in_history=True, withheld=False)
+
+
+def unembedded() -> QuerySet[Message]:
+    return without_vector(searchable(), suffix=CUTS)
+
+
+def unchecked() -> QuerySet[Message]:
+    """Not yet read for credentials, which happens with embeddings off too."""
+    return searchable().filter(holds_credential=None)

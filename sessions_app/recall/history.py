@@ -1,0 +1,151 @@
+"""Reads the messages that an index holds: one channel's, or those of all that a notebook knows."""
+
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, TypeVar
+from uuid import UUID
+
+from django.db.models import Count, Exists, OuterRef, QuerySet, Sum
+
+from memories.access import channels_known, standpoint
+from memories.models import Channel, Notebook
+from memories.prepared import prepared
+from sessions_app.models import Message, Role
+from sessions_app.recall.cutting import VERSION
+from sessions_app.recall.index import Said, Source
+
+T = TypeVar("T")
+
+# Ends the name of the model that made a message's vectors.
+CUTS = f"/cuts{VERSION}"
+BATCH = 256
+# With more channels than this, their totals are checked first, and each one only so often.
+FEW_CHANNELS = 100
+RECOUNT_SECONDS = 10
+_COLUMNS = (
+    *("channel", "thread", "session", "agent", "notebook", "by_person", "role", "speaker"),
+    *("position", "created_at", "sealed_content"),
+)
+
+
+@dataclass(frozen=True)
+class History:
+    notebook: Notebook
+    # The one channel or, with `everywhere`, the one that is likeliest to have changed.
+    channel: Channel | None
+    everywhere: bool = False
+
+    @property
+    def id(self) -> UUID:
+        return self.channel.pk if self.channel and not self.everywhere else self.notebook.pk
+
+    def revisions(self, known: Mapping[UUID, int], *, counted_at: float) -> dict[UUID, int] | None:
+        """Each channel's, or None if a quick check shows that only `channel` can have changed."""
+        if not self.everywhere:
+            return self.own_revision()
+        if len(known) > FEW_CHANNELS and time.monotonic() - counted_at < RECOUNT_SECONDS:
+            guess = {**known, **self.own_revision()}
+            if _totals(*standpoint(self.notebook)) == [(len(guess), sum(guess.values()))]:
+                return None
+        return dict(_revisions(*standpoint(self.notebook)))
+
+    def own_revision(self) -> dict[UUID, int]:
+        return dict(_revision(self.channel.pk)) if self.channel else {}
+
+    def changed(self, channel: UUID, *, since: int) -> list[UUID]:
+        """In the order said. Sorted here, or the database would walk the whole channel."""
+        return [pk for _, pk in sorted(_changed(channel, since))]
+
+    def read(self, ids: Sequence[UUID], *, model: str) -> Iterator[Said | UUID]:
+        """A bare id means that the message is not searchable."""
+        channels: dict[UUID, Channel] = {}
+        for start in range(0, len(ids), BATCH):
+            batch = ids[start : start + BATCH]
+            rows = {row.pk: row for row in _rows(padded(batch))}
+            if missing := {row.channel for row in rows.values()} - channels.keys():
+                channels |= {channel.pk: channel for channel in _channels(padded(list(missing)))}
+            for pk in batch:
+                row = rows.get(pk)
+                channel = channels.get(row.channel) if row else None
+                yield self._said(row, channel, model) if channel else pk
+
+    def messages(self, ids: Sequence[UUID]) -> dict[UUID, Message]:
+        """Those that are searchable now, in a channel that the agent belongs to now."""
+        found: list[Message] = []
+        for start in range(0, len(ids), BATCH):
+            found += _messages(padded(ids[start : start + BATCH]), *standpoint(self.notebook))
+        here = self.channel.claim(found) if self.channel else []
+        if not self.everywhere:
+            found = here
+        elif elsewhere := {m.channel_id for m in found} - {m.channel_id for m in here}:
+            there = _channels(padded(list(elsewhere)))
+            found = here + [message for channel in there for message in channel.claim(found)]
+        return {message.pk: message for message in found}
+
+    def _said(self, row: Any, channel: Channel, model: str) -> Said:
+        key = channel.data_key
+        embedded = model and row.vector_model == model + CUTS
+        own_room = not (channel.is_dm or channel.shared) and (
+            channel.account_id == self.notebook.account_id
+        )
+        own_turn = row.notebook == self.notebook.pk and row.by_person
+        personal = self.everywhere and (own_room or own_turn)
+        return Said(
+            id=row.pk,
+            text=Message.content.open(key, row.pk, row.sealed_content),
+            when=row.created_at,
+            source=Source(row.channel, row.thread, row.session, row.agent, personal),
+            position=row.position,
+            speaker=row.speaker,
+            by_user=row.role == Role.USER,
+            vectors=Message.vector.open(key, row.pk, row.sealed_vector) if embedded else None,
+        )
+
+
+def padded(ids: Sequence[T]) -> list[T]:
+    """Repeats the last up to a power of two, since a query is prepared anew for each length."""
+    return [*ids, *[ids[-1]] * ((1 << (len(ids) - 1).bit_length()) - len(ids))]
+
+
+@prepared
+def _revision(pk: UUID) -> "QuerySet[Channel, tuple[UUID, int]]":
+    return Channel.objects.filter(pk=pk).values_list("pk", "revision")
+
+
+@prepared
+def _revisions(*standpoint: Any) -> "QuerySet[Channel, tuple[UUID, int]]":
+    return channels_known(*standpoint).values_list("pk", "revision")
+
+
+@prepared
+def _totals(*standpoint: Any) -> "QuerySet[Any, tuple[int, int]]":
+    totals = channels_known(*standpoint).values("agents")
+    return totals.annotate(count=Count("*"), sum=Sum("revision")).values_list("count", "sum")
+
+
+@prepared
+def _changed(channel: UUID, since: int) -> "QuerySet[Message, tuple[int, UUID]]":
+    changed = Message.objects.filter(channel=channel, changed__gt=since, in_history=True)
+    return changed.values_list("position", "pk")
+
+
+@prepared
+def _channels(ids: list[UUID]) -> QuerySet[Channel]:
+    return Channel.objects.filter(pk__in=ids)
+
+
+@prepared
+def _rows(ids: list[UUID]) -> "QuerySet[Message, Any]":
+    rows = Message.objects.filter(pk__in=ids, in_history=True, withheld=False)
+    return rows.values_list("pk", *_COLUMNS, "vector_model", "sealed_vector", named=True)
+
+
+@prepared
+def _messages(ids: list[UUID], *standpoint: Any) -> QuerySet[Message]:
+    known = channels_known(*standpoint).filter(pk=OuterRef("channel"))
+    rows = Message.objects.filter(Exists(known), pk__in=ids, in_history=True, withheld=False)
+    return rows.only(
+        *("channel", "thread", "role", "speaker", "position", "run", "created_at"),
+        *("sealed_content", "redacted", "holds_credential"),
+    )

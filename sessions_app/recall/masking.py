@@ -1,0 +1,57 @@
+"""Takes credentials out of what is quoted from a message.
+
+Looking for them costs a millisecond a kilobyte, too much for every context. So the worker notes
+which messages hold none, and only the others are read again here.
+"""
+
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from uuid import UUID
+
+from memories.credentials import credential_spans, masked
+from memories.errors import Unreadable
+from sessions_app.models import Message
+from sessions_app.recall.cutting import Span
+
+# How far from a quote a credential's label, or its first mention, is looked for.
+AROUND = 4000
+
+
+def quote(message: Message, spans: Sequence[Span]) -> list[str]:
+    content = message.content
+    if message.holds_credential is False:
+        return [span.of(content) for span in spans]
+    before = text_before([message]).get(message.pk, "")
+    found: dict[Span, list[tuple[int, int]]] = {}
+    quotes = []
+    for start, end in spans:
+        first = max(start // AROUND - 1, 0) * AROUND
+        window = Span(first, (end // AROUND + 2) * AROUND)
+        if window not in found:
+            found[window] = credential_spans([before, window.of(content)])[1]
+        shift = start - first
+        inside = [
+            (max(a - shift, 0), b - shift)
+            for a, b in found[window]
+            if b > shift and a < end - first
+        ]
+        quotes.append(masked(content[start:end], inside))
+    return quotes
+
+
+def holds_credential(text: str, *, before: str) -> bool:
+    return bool(credential_spans([before, text])[1])
+
+
+def text_before(messages: Iterable[Message]) -> dict[UUID, str]:
+    """The end of the message before each of one channel's. It may have asked for a password."""
+    following = {message.position - 1: message for message in messages}
+    if not following:
+        return {}
+    channel = next(iter(following.values())).channel
+    earlier = channel.messages.filter(position__in=following)
+    texts = {}
+    for message in earlier.only("channel", "position", "sealed_content"):
+        with suppress(Unreadable):  # It is not this one that was asked for.
+            texts[following[message.position].pk] = message.content[-AROUND:]
+    return texts
