@@ -11,6 +11,7 @@ from django.core.wsgi import get_wsgi_application
 from django.urls import get_resolver
 
 from buzzsite.metrics.latency import timed_mount
+from buzzsite.mounts.http import head_of, in_thread
 from buzzsite.mounts.loading import OnFirstUse
 from buzzsite.serving.bodies import call_with_whole_body
 from buzzsite.serving.threads import InThreads
@@ -47,8 +48,15 @@ async def application(scope: Scope, receive: Receive, send: Send) -> None:
         await run_lifespans(receive, send)
     elif scope["type"] == "http":
         # WSGI would let a client's X_Forwarded_Proto pass for the proxy's X-Forwarded-Proto.
-        scope["headers"] = [header for header in scope["headers"] if b"_" not in header[0]]
-        await call_with_whole_body(route(scope["path"]), scope, receive, send)
+        # They are respelled and not dropped, so that a header such as user_id can be refused.
+        scope["headers"] = [(name.replace(b"_", b"."), value) for name, value in scope["headers"]]
+        await call_with_whole_body(route(scope["path"]), scope, receive, send, trust=from_known)
+
+
+async def from_known(scope: Scope) -> bool:
+    from buzzsite.callers.signed_in import is_known
+
+    return await in_thread(is_known, head_of(scope))
 
 
 def route(path: str) -> ASGIApp:

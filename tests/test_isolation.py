@@ -99,7 +99,7 @@ def test_an_agents_token_reaches_no_owner_route_and_no_other_agent(api, owner, c
 def test_a_body_cannot_choose_the_notebook(api):
     error = api.post("memories/", {"text": "x", "user_id": "ann"}, expect=400)["error"]
     assert error["field"] == "user_id"
-    assert "query string" in error["message"]
+    assert "?user_id=" in error["message"]
 
 
 def test_an_empty_user_id_is_refused_and_a_missing_one_when_required(api):

@@ -8,11 +8,11 @@ from typing import Any
 import httpx
 from django.http import HttpRequest
 
+from buzzsite.callers.caller import authenticate
 from buzzsite.completions import upstream
 from buzzsite.completions.answers import Answer, completion_of
 from buzzsite.completions.failures import as_failure, model_failure, told_failure
 from buzzsite.completions.preparing import DEFAULT_MODEL, Prepared, prepare
-from buzzsite.mounts.caller import authenticate
 from buzzsite.mounts.http import head_of, in_thread, read_body, send_json, start_reply
 from memories.errors import NotFound, Refusal
 from memories.models import Via

@@ -8,9 +8,12 @@ from uuid import UUID
 from django.db.models import QuerySet
 from django.http import HttpRequest
 
+from buzzsite.callers.caller import Caller, authenticate, identify
+from buzzsite.callers.channels import named_channel
 from buzzsite.completions.reading import SYSTEM_ROLES, ChatRequest, read_request
-from buzzsite.mounts.caller import HEADERS, Caller, authenticate, identify, named_channel
 from memories.actions.channels import open_channel
+from memories.api.callers import HEADERS
+from memories.api.parsing import parse_json
 from memories.errors import Invalid, Unavailable
 from memories.models import Channel, ChannelKind, Notebook, Via
 from memories.prepared import prepared
@@ -28,6 +31,7 @@ from sessions_app.models import Role
 
 DEFAULT_DM = "api"
 DEFAULT_MODEL = "default"
+TASK_HEADER = "X-Buzzsite-Task"
 OUTCOME = (
     "The person's last message asked something of your memory. It has been dealt with, so call no "
     "tool for it. Tell them the outcome, and claim no more than it says:\n{}"
@@ -51,8 +55,13 @@ class Prepared:
 
 def prepare(head: HttpRequest, body: bytes) -> Prepared:
     actor = authenticate(head, Via.API)
-    request = read_request(body)
-    caller = identify(head, actor, user_id=request.user)
+    fields = parse_json(body)
+    request = read_request(fields)
+    caller = identify(head, actor, fields)
+    if request.is_job or head.headers.get(TASK_HEADER, "").strip():
+        if not has_model():
+            raise no_model()
+        return Prepared(None, _for_model(caller, request, request.messages), {}, "")
     asked = request.exchanges[-1].asked if request.exchanges else None
     if not has_model() and not (asked and parse_command(asked.content)):
         raise no_model()
@@ -71,12 +80,14 @@ def prepare(head: HttpRequest, body: bytes) -> Prepared:
         system += "\n\n" + OUTCOME.format(defuse(intake.outcome))
     messages = request.messages if brings_history or not turn else _with_history(request, turn)
 
-    model = request.parameters.get("model") or DEFAULT_MODEL
-    upstream = request.parameters | {
-        "model": model_name(caller.agent) if model == DEFAULT_MODEL else model,
-        "messages": _with_system(messages, system),
-    }
+    upstream = _for_model(caller, request, _with_system(messages, system))
     return Prepared(turn, upstream, _headers(intake, context), intake.outcome)
+
+
+def _for_model(caller: Caller, request: ChatRequest, messages: list[WireMessage]) -> dict[str, Any]:
+    model = request.parameters.get("model") or DEFAULT_MODEL
+    model = model_name(caller.agent) if model == DEFAULT_MODEL else model
+    return request.parameters | {"model": model, "messages": messages}
 
 
 def no_model() -> Unavailable:

@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 from typing import Any
 
-from memories.api.parsing import parse_json
+from buzzsite.completions.front_ends import is_job, question_in
+from memories.api.callers import BODY_NAMES
 from memories.errors import Invalid
 from memories.limits import MESSAGE_BYTES, check_text
 from sessions_app.actions.drafts import Draft, check_count
@@ -14,24 +15,25 @@ from sessions_app.models import Role
 
 SYSTEM_ROLES = ("system", "developer")
 SPOKEN_ROLES = (Role.USER, Role.ASSISTANT, Role.TOOL)
-TYPES = {"model": (str, "a string"), "user": (str, "a string"), "stream": (bool, "true or false")}
+TYPES = {"model": (str, "a string"), "stream": (bool, "true or false")}
 
 
 @dataclass(frozen=True)
 class ChatRequest:
     messages: list[WireMessage]
     exchanges: list[Exchange]
-    user: str | None
-    # All but `messages` and `user`.
+    # A front end wrote it by itself, as when it wants a title for the chat.
+    is_job: bool
+    # All but `messages` and the end user's name.
     parameters: dict[str, Any]
 
 
-def read_request(body: bytes) -> ChatRequest:
-    parameters = parse_json(body)
+def read_request(body: dict[str, Any]) -> ChatRequest:
+    parameters = {name: value for name, value in body.items() if name not in BODY_NAMES}
     for name, (kind, described) in TYPES.items():
         if not isinstance(parameters.get(name), kind | None):
             raise Invalid(f"Send {described}.", field=name)
-    messages, user = parameters.pop("messages", None), parameters.pop("user", None)
+    messages = parameters.pop("messages", None)
     if not isinstance(messages, list):
         raise Invalid("Send a list of messages.", field="messages")
     check_count(len(messages))
@@ -44,9 +46,12 @@ def read_request(body: bytes) -> ChatRequest:
             drafts.append(draft)
             asked_at = index if draft.role == Role.USER else asked_at
     exchanges = exchanges_in(drafts)
-    if exchanges and (asked := exchanges[-1].asked):
+    asked = exchanges[-1].asked if exchanges else None
+    system = text_of(messages[0].get("content")) if messages[0]["role"] in SYSTEM_ROLES else ""
+    job = asked is not None and is_job(asked.content, system=system)
+    if asked and not job:
         check_text(asked.content, field=f"messages[{asked_at}].content", limit=MESSAGE_BYTES)
-    return ChatRequest(messages, exchanges, user, parameters)
+    return ChatRequest(messages, exchanges, job, parameters)
 
 
 def text_of(content: Any, *, field: str = "content") -> str:
@@ -66,11 +71,13 @@ def _draft(message: Any, names: dict[str, str], *, at: str) -> Draft | None:
     content = text_of(message.get("content"), field=f"{at}.content")
     if role not in SPOKEN_ROLES:
         return None
+    if role == Role.USER:
+        return Draft(role, question_in(content))
     if role == Role.TOOL:
         call_id = str(message.get("tool_call_id") or "")
         name = names.get(call_id) or str(message.get("name") or "")
         return Draft(role, content, name=name, tool_call_id=call_id)
-    calls = (message.get("tool_calls") or []) if role == Role.ASSISTANT else []
+    calls = message.get("tool_calls") or []
     if not isinstance(calls, list) or not all(isinstance(call, dict) for call in calls):
         raise Invalid("Send a list of tool calls.", field=f"{at}.tool_calls")
     return Draft(role, content, tool_calls=calls)

@@ -7,7 +7,7 @@ from django.conf import settings
 from django.http import HttpRequest
 from django.http.request import split_domain_port, validate_host
 
-from buzzsite.mounts.caller import Caller, authenticate, identify
+from buzzsite.callers.caller import Caller, authenticate, identify
 from buzzsite.mounts.http import head_of, in_thread, send_json
 from buzzsite.mounts.loading import OnFirstUse
 from memories.api.failures import as_refusal, headers_of

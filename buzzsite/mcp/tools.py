@@ -5,7 +5,8 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from buzzsite.mounts.caller import Caller, named_channel
+from buzzsite.callers.caller import Caller
+from buzzsite.callers.channels import named_channel
 from memories.errors import Invalid
 from memories.limits import MESSAGE_BYTES, check_text
 from sessions_app.access import find_turn, reach_of, reach_without_turn

@@ -4,7 +4,7 @@ from rest_framework.response import Response
 
 from memories.actions.core import restore_core, write_core
 from memories.api.fields import Body, Text, optional
-from memories.api.paging import whole
+from memories.api.paging import SliceQuery, sliced
 from memories.api.records import DocumentJSON, document_json
 from memories.api.resource import AgentResource, idempotent, versioned
 from memories.api.schema import operation, page_of
@@ -42,10 +42,12 @@ class Core(AgentResource):
         )
         return versioned(document_json(core))
 
-    @operation("list_core_versions", reply=page_of(DocumentJSON))
+    @operation("list_core_versions", query=SliceQuery, reply=page_of(DocumentJSON))
     def history(self, request: Request) -> Response:
         """The latest 50, oldest first."""
-        return whole([document_json(core) for core in self.notebook.core_versions.reverse()])
+        return sliced(
+            request, [document_json(core) for core in self.notebook.core_versions.reverse()]
+        )
 
     @operation(
         "restore_core", body=VersionBody, reply=DocumentJSON, if_match=True, example={"version": 1}

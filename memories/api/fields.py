@@ -4,6 +4,8 @@ from typing import Any
 
 from rest_framework import serializers
 
+from memories.api.callers import HOW_TO_NAME, names_a_user
+
 
 class Text(serializers.CharField):
     """A string, exactly as sent. The actions check its size, so all paths give one answer."""
@@ -30,7 +32,8 @@ class Body(serializers.Serializer):
     def to_internal_value(self, data: Any) -> Any:
         for name in data if isinstance(data, dict) else ():
             if name not in self.fields and name not in self.ignored:
-                where = " It goes in the query string." if name in ("user_id", "agent") else ""
+                where = " It goes in the query string." if name == "agent" else ""
+                where = f" {HOW_TO_NAME}" if names_a_user(name) else where
                 raise serializers.ValidationError({name[:100]: f"There is no such field.{where}"})
         return super().to_internal_value(data)
 

@@ -15,7 +15,7 @@ from memories.actions.restore import restore
 from memories.actions.revise import revise
 from memories.actions.use import mark_used
 from memories.api.fields import Body, Text, optional
-from memories.api.paging import PageQuery, page, whole
+from memories.api.paging import PageQuery, SliceQuery, page, sliced
 from memories.api.records import (
     CitedMemoryJSON,
     SavedMemoryJSON,
@@ -122,10 +122,10 @@ class Memories(AgentResource):
         forget(actor=self.actor, memory=self._memory(id), redact=redact, version=self.version)
         return Response(status=204)
 
-    @operation("list_memory_versions", reply=page_of(VersionJSON))
+    @operation("list_memory_versions", query=SliceQuery, reply=page_of(VersionJSON))
     def history(self, request: Request, id: UUID) -> Response:
         """Oldest first, ending with the current one."""
-        return whole(history_json(self._memory(id)))
+        return sliced(request, history_json(self._memory(id)))
 
     @operation(
         "restore_memory",

@@ -25,6 +25,11 @@ class PageQuery(serializers.Serializer):
     after = optional(Text, "Where the page starts. Follow `next` rather than set it.")
 
 
+class SliceQuery(serializers.Serializer):
+    limit = optional(serializers.IntegerField, "Default: all.", min_value=1, max_value=1000)
+    after = optional(serializers.IntegerField, "Follow `next` rather than set it.", min_value=0)
+
+
 def page(
     request: Request,
     rows: QuerySet[M],
@@ -46,6 +51,18 @@ def page(
         cursor = f"{getattr(last, by)}_{last.pk}"
         following = replace_query_param(request.build_absolute_uri(), "after", cursor)
     return Response({"results": render(found[:limit]), "next": following})
+
+
+def sliced(request: Request, results: list[Any]) -> Response:
+    """For a short list that is read whole in any case."""
+    query = SliceQuery(data=request.query_params)
+    query.is_valid(raise_exception=True)
+    start = query.validated_data.get("after", 0)
+    end = start + query.validated_data.get("limit", len(results))
+    following = replace_query_param(request.build_absolute_uri(), "after", end)
+    return Response(
+        {"results": results[start:end], "next": following if end < len(results) else None}
+    )
 
 
 def whole(results: list[Any]) -> Response:

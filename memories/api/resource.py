@@ -8,14 +8,15 @@ from typing import Any, cast
 from rest_framework.negotiation import DefaultContentNegotiation
 from rest_framework.request import Request
 from rest_framework.response import Response
-from rest_framework.serializers import Serializer
+from rest_framework.serializers import ListField, Serializer
 from rest_framework.viewsets import ViewSet
 
-from memories.access import Actor, check_owner, find_agent
+from memories.access import Actor, check_owner
 from memories.actions.notebooks import open_notebook, peek_notebook
 from memories.actions.tokens import actor_of
+from memories.api import callers
 from memories.api.idempotency import once
-from memories.errors import Invalid, NotFound
+from memories.errors import Invalid
 from memories.limits import check_characters
 from memories.models import Agent, Notebook, Owner, Token
 
@@ -32,8 +33,15 @@ class Resource(ViewSet):
 
     def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
         super().initial(request, *args, **kwargs)
-        for name, value in (*request.query_params.items(), *kwargs.items()):
+        for name, value in (*callers.query_of(request).items(), *kwargs.items()):
+            check_characters(name, field=None)
             check_characters(str(value), field=name)
+        self.named_user = callers.named_user(self.actor, request)
+        if callers.HEADERS["speaker"] in request.headers:
+            message = "On this API, each message names its own `speaker`."
+            raise Invalid(message, field=callers.HEADERS["speaker"])
+        if handler := getattr(self, self.action or "", None):
+            _check_query(request, getattr(handler, "query_form", None))
 
     def finalize_response(self, request: Request, response: Any, *args: Any, **kw: Any) -> Any:
         response["Cache-Control"] = "no-store"
@@ -58,6 +66,7 @@ class Resource(ViewSet):
         raise Invalid('Send one version in quotes, such as "3".', field="If-Match")
 
     def body(self, form: type[Serializer], **options: Any) -> dict[str, Any]:
+        callers.check_messages(self.request.data, self.named_user)
         return _validated(form(data=self.request.data, **options))
 
     def query(self, form: type[Serializer]) -> dict[str, Any]:
@@ -75,11 +84,11 @@ class OwnerResource(Resource):
 class AgentResource(Resource):
     @cached_property
     def agent(self) -> Agent:
-        return agent_for(self.actor, self.request.query_params.get("agent"))
+        return callers.agent_for(self.actor, self.request)
 
     @cached_property
     def user_id(self) -> str:
-        return user_id_for(self.actor, self.agent, self.request.query_params.get("user_id"))
+        return callers.user_id_for(self.actor, self.agent, self.named_user)
 
     @cached_property
     def notebook(self) -> Notebook:
@@ -91,25 +100,6 @@ class AgentResource(Resource):
         if not self.notebook._state.adding:
             return self.notebook
         return open_notebook(actor=self.actor, agent=self.agent, user_id=self.user_id)
-
-
-def agent_for(actor: Actor, name: str | None) -> Agent:
-    if actor.agent:
-        if name not in (None, actor.agent.name):
-            raise NotFound("agent", field="agent")
-        return actor.agent
-    if not name or actor.owner is None:
-        raise Invalid("An owner's token must name an agent, as in ?agent=NAME.", field="agent")
-    return find_agent(actor.owner, name)
-
-
-def user_id_for(actor: Actor, agent: Agent, user_id: str | None) -> str:
-    if user_id is not None and not user_id.strip():
-        raise Invalid("A user_id must not be empty.", field="user_id")
-    user_id = user_id or actor.user_id
-    if agent.require_user_id and not user_id:
-        raise Invalid("This agent requires a user_id.", field="user_id")
-    return user_id
 
 
 def idempotent(handler: Handler) -> Handler:
@@ -127,6 +117,22 @@ def idempotent(handler: Handler) -> Handler:
 
 def versioned(body: Mapping[str, Any], *, status: int = 200) -> Response:
     return Response(body, status=status, headers={"ETag": f'"{body["version"]}"'})
+
+
+def _check_query(request: Request, form: type[Serializer] | None) -> None:
+    """A filter that was ignored would give a wrong result that looks like a right one."""
+    # The class's own, since making a serializer copies every field.
+    fields = form._declared_fields if form else {}
+    for name, values in request.query_params.lists():
+        if name in ("agent", "user_id"):
+            continue
+        if name not in fields:
+            known = ", ".join(sorted({*fields, "agent", "user_id"}))
+            raise Invalid(
+                f"There is no such parameter. This route takes {known}.", field=name[:100]
+            )
+        if len(set(values)) > 1 and not isinstance(fields[name], ListField):
+            raise Invalid("This parameter takes one value.", field=name)
 
 
 def _validated(form: Serializer) -> dict[str, Any]:

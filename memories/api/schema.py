@@ -62,7 +62,7 @@ def operation(
     """Declare a route. `reply` is a TypedDict, or None for 204; `creates` adds 201 to 200."""
     statuses = (204,) if reply is None else (200, 201) if creates else (200,)
     described = {200: "Done.", 201: "Created.", 204: "Done, with nothing to return."}
-    return extend_schema(
+    describe = extend_schema(
         operation_id=name,
         summary=name.replace("_", " ").capitalize(),
         request=body,
@@ -70,6 +70,17 @@ def operation(
         responses={status: OpenApiResponse(reply, described[status]) for status in statuses},
         examples=[OpenApiExample("Example", example, request_only=True)] if example else None,
     )
+    return lambda handler: describe(takes_query(query)(handler))
+
+
+def takes_query(form: type[Serializer] | None) -> Callable[[F], F]:
+    """Any query parameter that the form lacks is refused."""
+
+    def mark(handler: F) -> F:
+        handler.query_form = form  # type: ignore[attr-defined]
+        return handler
+
+    return mark
 
 
 class ApiSchema(AutoSchema):
@@ -78,6 +89,7 @@ class ApiSchema(AutoSchema):
         if hasattr(type(self.view), "notebook"):
             parameters += [
                 OpenApiParameter("user_id", str, description="The end user, if not the owner."),
+                OpenApiParameter("X-Buzzsite-User", str, "header", description="As `user_id`."),
                 OpenApiParameter("agent", str, description="The agent, for an owner's token."),
             ]
         if hasattr(getattr(self.view, self.view.action, None), "idempotent"):  # type: ignore[attr-defined]

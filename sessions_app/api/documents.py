@@ -9,7 +9,7 @@ from typing_extensions import TypedDict
 from memories.access import find_channel
 from memories.api.core import DocumentBody
 from memories.api.fields import Body, Text
-from memories.api.paging import whole
+from memories.api.paging import SliceQuery, sliced
 from memories.api.records import DocumentJSON, document_json
 from memories.api.resource import AgentResource, versioned
 from memories.api.schema import operation, page_of
@@ -63,9 +63,9 @@ class Canvas(AgentResource):
 
 
 class Workspace(AgentResource):
-    @operation("list_files", reply=page_of(FileEntryJSON))
+    @operation("list_files", query=SliceQuery, reply=page_of(FileEntryJSON))
     def list(self, request: Request) -> Response:
-        return whole([_entry(file) for file in list_files(self.notebook)])
+        return sliced(request, [_entry(file) for file in list_files(self.notebook)])
 
     @operation("get_file", reply=FileJSON)
     def retrieve(self, request: Request, path: str) -> Response:

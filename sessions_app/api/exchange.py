@@ -13,7 +13,7 @@ from rest_framework.response import Response
 from memories.actions.importing import Choices
 from memories.api.fields import optional
 from memories.api.resource import AgentResource
-from memories.api.schema import operation
+from memories.api.schema import operation, takes_query
 from memories.errors import Invalid, TooLarge
 from memories.exchange.dates import ORDERS
 from memories.exchange.destinations import FORMATS
@@ -79,6 +79,7 @@ class Exchange(AgentResource):
             (200, "text/markdown"): OpenApiTypes.STR,
         },
     )
+    @takes_query(ExportQuery)
     def retrieve(self, request: Request) -> HttpResponse:
         """In plaintext. With no `user_id`, an owner's token gets all the agent's notebooks."""
         format = self.query(ExportQuery)["format"]

@@ -1,11 +1,15 @@
+import asyncio
 import http.client
 import json
 import socket
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing
 
+import httpx
 import pytest
 
+from buzzsite.callers.signed_in import is_known
+from buzzsite.serving import bodies
 from memories import limits
 from tests.support.server import Server
 
@@ -82,6 +86,54 @@ def test_unfinished_uploads_hold_up_nobody_and_save_nothing(server, api):
         assert set(statuses) == {200}
 
     assert "Cut." not in api.get("memories/").text
+
+
+@pytest.mark.parametrize(
+    ("path", "status"),
+    [
+        ("/api/v1/import/", 401),
+        ("/v1/chat/completions", 401),
+        ("/mcp", 401),
+        ("/knowledge/import/", 403),
+    ],
+)
+@pytest.mark.parametrize("chunked", [False, True])
+def test_a_strangers_upload_is_refused_before_it_is_read(server, path, status, chunked):
+    stranger = httpx.Client(headers={"Authorization": "Bearer bz_unknown"}, verify=False)
+    framing = "Transfer-Encoding: chunked" if chunked else "Content-Length: 9000000"
+    body = b"ffffff\r\n" + b" " * 100_000 if chunked else b""
+
+    request = start_request(
+        server, stranger, f"POST {path}", framing, "Cookie: sessionid=unknown1", body=body
+    )
+
+    assert answer(request)[0] == status
+
+
+@pytest.mark.parametrize("pause", [60, 0.01], ids=["stalled", "dripping"])
+def test_a_body_that_does_not_arrive_in_time_is_dropped(monkeypatch, pause):
+    monkeypatch.setattr(bodies, "PATIENCE_SECONDS", 0.05)
+    sent = []
+
+    async def receive():
+        await asyncio.sleep(pause)
+        return {"type": "http.request", "body": b" ", "more_body": True}
+
+    async def send(event):
+        sent.append(event)
+
+    scope = {"path": "/api/v1/import/", "headers": []}
+    asyncio.run(bodies.call_with_whole_body(None, scope, receive, send, trust=None))
+
+    assert sent[0]["status"] == 408
+    assert (b"connection", b"close") in sent[0]["headers"]
+
+
+def test_somebody_signed_in_is_known_without_a_token(client, rf, owner):
+    client.force_login(owner)
+    assert not is_known(rf.post("/"))
+    rf.cookies = client.cookies
+    assert is_known(rf.post("/"))
 
 
 def test_a_query_string_that_is_not_percent_encoded_is_a_bad_request(server, api):
