@@ -6,6 +6,7 @@ admin.
 """
 
 from dataclasses import dataclass
+from datetime import datetime
 from enum import IntEnum
 from typing import Any, Protocol, TypeVar
 from uuid import UUID
@@ -29,6 +30,8 @@ class Actor:
     owner: Owner | None = None
     agent: Agent | None = None
     user_id: str = ""
+    # When they asked, for a command that is carried out after later messages were stored.
+    asked_at: datetime | None = None
 
     def acts_for(self, owner_id: int) -> bool:
         if self.owner is None or self.owner.pk == owner_id:
