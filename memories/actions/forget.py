@@ -2,14 +2,15 @@
 
 The risk is a memory that comes back: from a message that waits to be learned from, from a
 summary, or from a replayed tool result. Tombstones stop the first, and the `forgetting` signal
-has the conversations drop the rest in the same transaction.
+has the conversations drop the rest before the call returns.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from uuid import UUID
 
 from django.db.models import QuerySet
+from django.utils import timezone
 
 from memories.access import Actor
 from memories.actions.activity import log_each
@@ -19,8 +20,10 @@ from memories.actions.housekeeping import unused_since
 from memories.actions.locking import current, writing
 from memories.errors import Unreadable
 from memories.limits import check_version
-from memories.models import Memory, Notebook, Source, State, Tombstone, Verb
+from memories.models import Memory, Notebook, State, Tombstone, Verb
+from memories.models.tombstone import names_of
 from memories.signals import forgetting
+from memories.text.fingerprint import fingerprints, wording
 
 
 @rerun_on_collision
@@ -45,6 +48,33 @@ def forget_many(
         return len(ids)
 
 
+@rerun_on_collision
+def forget_texts(
+    *,
+    actor: Actor,
+    notebook: Notebook,
+    texts: Iterable[str],
+    source_ids: Iterable[UUID] = (),
+    redact: bool = False,
+) -> None:
+    """Forget statements that no memory holds: ones never learned, or an earlier version."""
+    with writing(actor, notebook):
+        forgetting.send(
+            Memory,
+            actor=actor,
+            notebook=notebook,
+            memory_ids=[],
+            source_ids=set(source_ids),
+            tombstones=_bury(actor, notebook, set(texts)),
+            redact=redact,
+        )
+
+
+def wordings(memories: QuerySet[Memory]) -> set[str]:
+    """What they say, for asking afterwards where it remains."""
+    return _readable(memories.defer("sealed_vector").prefetch_related("notebook"), "text")
+
+
 def clear_old(*, actor: Actor, notebook: Notebook) -> int:
     return forget_many(actor=actor, notebook=notebook, memories=old(notebook.memories.all()))
 
@@ -58,35 +88,39 @@ def old(memories: QuerySet[Memory]) -> QuerySet[Memory]:
 
 def _forget(actor: Actor, notebook: Notebook, ids: Sequence[UUID], *, redact: bool) -> None:
     memories = notebook.memories.filter(pk__in=ids)
-    texts: set[str] = set()
-    source_ids: set[UUID] = set()
-    for memory in memories.prefetch_related("revisions", "sources"):
-        sources = memory.sources.all()
-        source_ids.update(source.message_id for source in sources)
-        texts |= _wordings(memory, sources)
-
-    Tombstone.objects.bulk_create(Tombstone.of(notebook, text) for text in texts)
+    full = list(memories.defer("sealed_vector").prefetch_related("revisions", "sources"))
+    sources = [source for memory in full for source in memory.sources.all()]
+    versions = [*full, *(revision for memory in full for revision in memory.revisions.all())]
+    tombstones = _bury(actor, notebook, _readable(versions, "text"), _readable(sources, "evidence"))
     forgetting.send(
         Memory,
         actor=actor,
         notebook=notebook,
         memory_ids=ids,
-        source_ids=source_ids,
-        texts=texts,
+        source_ids={source.message_id for source in sources},
+        tombstones=tombstones,
         redact=redact,
     )
     erase(memories)
     log_each(actor, Verb.FORGOT, agent=notebook.agent, subjects=ids)
 
 
-def _wordings(memory: Memory, sources: QuerySet[Source]) -> set[str]:
-    """Every way that it has been put. One that cannot be read must still be forgettable."""
-    wordings = set()
-    for row, name in (
-        (memory, "text"),
-        *((revision, "text") for revision in memory.revisions.all()),
-        *((source, "evidence") for source in sources),
-    ):
+def _bury(
+    actor: Actor, notebook: Notebook, texts: set[str], evidence: Iterable[str] = ()
+) -> list[Tombstone]:
+    # What was said after a spoken command was said anew, though it may be stored already.
+    at, names = actor.asked_at or timezone.now(), names_of(notebook)
+    found = {words: wording(words, names) for words in evidence}
+    found |= {text: fingerprints(text, names) for text in texts}
+    return Tombstone.objects.bulk_create(
+        Tombstone.of(notebook, text, facts, at=at) for text, facts in found.items()
+    )
+
+
+def _readable(rows: Iterable[object], name: str) -> set[str]:
+    """A memory that cannot be read must still be forgettable."""
+    texts = set()
+    for row in rows:
         with suppress(Unreadable):
-            wordings.add(getattr(row, name))
-    return wordings - {""}
+            texts.add(getattr(row, name))
+    return texts - {""}

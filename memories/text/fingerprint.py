@@ -1,8 +1,8 @@
 """What is kept of a forgotten statement: enough to know it again, as marks in place of words."""
 
 import re
-from collections.abc import Callable, Sequence
-from dataclasses import asdict, dataclass, replace
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 from memories.text import english as en
@@ -30,6 +30,15 @@ class Fingerprint:
     asserted: bool = True
     fragment: bool = False  # It has no subject, as in "Vegan" or "Answer in French".
 
+    @property
+    def key_terms(self) -> set[str]:
+        """Those that answer a question about it."""
+        return {term for value in self.values for term in value.terms} or {self.terms[-1]}
+
+    def without(self, values: Iterable[Value]) -> "Fingerprint":
+        dropped = set(values)
+        return replace(self, values=tuple(v for v in self.values if v not in dropped))
+
     def marked(self, mark: Mark) -> "Fingerprint":
         return replace(
             self,
@@ -40,7 +49,7 @@ class Fingerprint:
         )
 
     def to_json(self) -> dict[str, Any]:
-        return asdict(self)
+        return vars(self) | {"values": [vars(value) for value in self.values]}
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> "Fingerprint":
@@ -82,9 +91,8 @@ def _fingerprint(words: list[Word], language: str, *, is_document: bool) -> Fing
     is_fragment = not who and not subject
     if who == head.token.term and head.lower not in en.OTHERS and not words[0].surely_somebody:
         who = ""  # "Standup is"
-    if 0 < subject < len(words) and not en.POSSESSIVES.isdisjoint(words[subject].before[1:]):
-        # "Dr Oyelaran is my cardiologist" has its value first.
-        who, cues, start = ME, terms[subject:], 0
+    if _has_value_first(words, subject):
+        who, cues, start = ME if words[subject].who == ME else "", terms[subject:], 0
         words = [replace(head, before=("is",), first=False), *words[1:subject]]
     else:
         cues, start = terms[: subject or 1], subject
@@ -103,6 +111,14 @@ def _fingerprint(words: list[Word], language: str, *, is_document: bool) -> Fing
         asserted=head.asserted,
         fragment=is_fragment,
     )
+
+
+def _has_value_first(words: list[Word], subject: int) -> bool:
+    """ "Dr Oyelaran is my cardiologist", or "Norrquist is the target"."""
+    if not 0 < subject < len(words) or words[0].before:
+        return False
+    verb, *after = words[subject].before or ("",)
+    return verb in en.BE and after in (["my"], ["our"], ["your"], ["the"])
 
 
 def _subject_length(words: list[Word]) -> int:

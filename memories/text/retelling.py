@@ -13,7 +13,7 @@ from functools import lru_cache
 from memories.text.clauses import Voice, read
 from memories.text.comparing import Sentence
 from memories.text.fingerprint import Fingerprint, Mark
-from memories.text.tokens import plain, sentences, tokens
+from memories.text.tokens import plain, sentences, terms_in, tokens
 
 # A line without end is read in stretches of so many words, which overlap by half.
 STRETCH = 160
@@ -35,6 +35,7 @@ class Retellings:
         self._mark, self._names = lru_cache(maxsize=65_536)(mark), names
         self._anchors_in = lru_cache(maxsize=65_536)(self._find_anchors)
         distinct = list(dict.fromkeys(known))
+        self.key_terms = {term for fingerprint in distinct for term in fingerprint.key_terms}
         shared = Counter(term for fingerprint in distinct for term in fingerprint.terms)
         # A sentence is read only if it has a term without which no fingerprint can match.
         self._anchored: defaultdict[str, list[Fingerprint]] = defaultdict(list)
@@ -58,7 +59,7 @@ class Retellings:
         return found
 
     def marks(self, text: str) -> set[str]:
-        return {mark for chunk in set(plain(text).split()) for mark in self._marks(chunk)}
+        return set(map(self._mark, terms_in(text)))
 
     def _stretches(self, text: str) -> Iterator[list[str]]:
         for sentence in sentences(plain(text)) if self._anchored else ():
@@ -67,12 +68,8 @@ class Retellings:
                 yield chunks[start : start + STRETCH]
 
     def _find_anchors(self, chunk: str) -> tuple[str, ...]:
-        return tuple(mark for mark in self._marks(chunk) if mark in self._anchored)
-
-    def _marks(self, chunk: str) -> Iterator[str]:
-        for token in tokens(chunk):
-            if token.term:
-                yield from map(self._mark, {token.term, *token.parts})
+        terms = {term for token in tokens(chunk) for term in (token.term, *token.parts) if term}
+        return tuple(mark for mark in map(self._mark, terms) if mark in self._anchored)
 
 
 def _compare(fingerprint: Fingerprint, sentence: Sentence) -> Told:

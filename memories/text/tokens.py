@@ -61,6 +61,11 @@ def tokens(chunk: str) -> tuple[Token, ...]:
     return _short_chunk(chunk) if len(chunk) <= 16 else _chunk(chunk)
 
 
+def terms_in(text: str) -> set[str]:
+    found = (token for chunk in set(plain(text).split()) for token in tokens(chunk))
+    return {term for token in found if token.term for term in (token.term, *token.parts)}
+
+
 def _unescaped(found: re.Match[str]) -> str:
     if "u" not in found[0]:
         return _ESCAPED[found[0][-1]]

@@ -19,6 +19,7 @@ from memories.actions.locking import embedding_first, lock_channels, writing
 from memories.errors import NotFound, Refusal
 from memories.models import Channel, Notebook, Verb
 from sessions_app.actions.commands import Outcome, carry_out
+from sessions_app.actions.sweeping import sweeping_once
 from sessions_app.actions.withhold import withhold
 from sessions_app.learning import queue
 from sessions_app.learning.learn import catch_up
@@ -34,6 +35,15 @@ REST = 0.25
 
 
 def obey(
+    actor: Actor, notebook: Notebook, session: Session, commands: Sequence[tuple[Message, Command]]
+) -> list[Outcome]:
+    if not commands:
+        return []
+    with sweeping_once(notebook):
+        return _obey_each(actor, notebook, session, commands)
+
+
+def _obey_each(
     actor: Actor, notebook: Notebook, session: Session, commands: Sequence[tuple[Message, Command]]
 ) -> list[Outcome]:
     outcomes: list[Outcome] = []

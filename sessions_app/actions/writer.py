@@ -9,9 +9,10 @@ from django.db.models import Q
 from django.utils import timezone
 
 from memories.errors import Invalid
-from memories.models import Forgotten, Notebook
+from memories.models import Notebook
 from sessions_app.access import is_persons, latest_turn, others_present
 from sessions_app.actions.drafts import Draft
+from sessions_app.actions.replays import Replays
 from sessions_app.actions.sessions import last_position, take_part
 from sessions_app.learning.queue import COMMAND_LEASE, first_state
 from sessions_app.models import Learning, Message, Role, Session, Trace
@@ -52,8 +53,7 @@ class Writer:
         self._overheard = self._crowded or self.channel.shared or bool(guests)
         self._speakers: set[str] = set()
         self._run: Run | None = None
-        dates = [draft.created_at for draft in drafts if draft.created_at]
-        self._forgotten = Forgotten.since(notebook, min(dates)) if dates else None
+        self._replays = Replays(notebook, self.channel, drafts, history=history)
 
     def add(self, draft: Draft, *, at: str, is_command: bool = False) -> Message:
         self._position += 1
@@ -83,7 +83,8 @@ class Writer:
             command_due_at=now + COMMAND_LEASE if is_command else None,
         )
         message.content, message.details = draft.content, draft.details
-        message.withheld = run.withheld or self._tells_of_forgotten(message)
+        self._replays.date(message)
+        message.withheld = run.withheld or self._replays.tells_of_forgotten(message, draft)
         if not self.history:
             message.learning = first_state(message, self.notebook.agent)
             message.learn_after = now if message.learning == Learning.WAITING else None
@@ -156,10 +157,6 @@ class Writer:
         if any(message.run != run.position for message in in_batch):
             return False
         return not self._trace.replies.filter(~Q(run=run.position)).exists()
-
-    def _tells_of_forgotten(self, message: Message) -> bool:
-        forgotten = self._forgotten
-        return forgotten is not None and forgotten.is_in(message.content, said_at=message.sent_at)
 
     def _link_recalled(self, message: Message, draft: Draft) -> None:
         alive = list(self.notebook.memories.filter(pk__in=draft.recalled).only("pk", "notebook"))

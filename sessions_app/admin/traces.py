@@ -1,7 +1,7 @@
 from django.contrib import admin
 
 from memories.admin.reading import RecordAdmin, column
-from sessions_app.models import Trace, TracedMemory
+from sessions_app.models import Sweep, Trace, TracedMemory
 
 
 @admin.register(Trace)
@@ -27,3 +27,12 @@ class TracedMemoryAdmin(RecordAdmin):
     list_filter = ["why", "included"]
     search_fields = ["^memory__id", "^trace__id"]
     ordering = ["-id"]
+
+
+@admin.register(Sweep)
+class SweepAdmin(RecordAdmin):
+    owner_path = "notebook__agent__owner"
+    list_display = ["__str__", column("notebook__agent__name", "agent"), "redact", "created_at"]
+    list_filter = ["created_at"]
+    search_fields = ["notebook__agent__name"]
+    ordering = ["created_at"]

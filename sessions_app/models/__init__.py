@@ -1,6 +1,7 @@
 from sessions_app.models.canvas import CanvasVersion
 from sessions_app.models.message import Learning, Message, Participant, Role
 from sessions_app.models.session import Handover, Session, TaskNote
+from sessions_app.models.sweep import Sweep
 from sessions_app.models.trace import Trace, TracedMemory, Why
 from sessions_app.models.workspace import WorkspaceFile
 
@@ -12,6 +13,7 @@ __all__ = [
     "Participant",
     "Role",
     "Session",
+    "Sweep",
     "TaskNote",
     "Trace",
     "TracedMemory",

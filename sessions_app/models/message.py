@@ -2,7 +2,7 @@ from datetime import datetime
 from typing import Any
 
 from django.db import models
-from django.db.models import Q
+from django.db.models import F, Q
 from django.utils import timezone
 
 from memories.models import Account, Agent, Memory, Notebook
@@ -54,6 +54,9 @@ class Message(ChannelRecord):
         default=False, help_text="Other people were in the room when it arrived."
     )
     received_at = models.DateTimeField(default=timezone.now)
+    first_seen_at = models.DateTimeField(
+        null=True, blank=True, help_text="When an earlier copy came, if it was dated in the future."
+    )
 
     sealed_content = models.BinaryField()
     content = SealedText()
@@ -98,6 +101,11 @@ class Message(ChannelRecord):
             models.Index(fields=["notebook", "received_at"]),
             models.Index(fields=["learning", "notebook", "received_at"]),
             models.Index(
+                fields=["notebook", "created_at"],
+                condition=Q(created_at__gt=F("received_at")),
+                name="dated_ahead",
+            ),
+            models.Index(
                 fields=["vector_model"],
                 condition=Q(in_history=True, withheld=False),
                 name="searchable_messages",
@@ -117,7 +125,7 @@ class Message(ChannelRecord):
     @property
     def sent_at(self) -> datetime:
         """When it was said. A clock that runs ahead must not place it after a later forgetting."""
-        return min(self.created_at, self.received_at)
+        return min(self.created_at, self.first_seen_at or self.received_at)
 
     @property
     def author(self) -> str:

@@ -41,6 +41,7 @@ def fill(api, tag="a"):
     for session in (giver, taker):
         session.summary = f"About {SECRET}"
         session.save(update_fields=["sealed_summary"])
+    api.notebook.sweeps.create(tombstones=[], replies=[], redact=False)
     Heartbeat.beat(tag)
 
 

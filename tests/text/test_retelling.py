@@ -136,6 +136,10 @@ The merger target is Norrquist
 - The acquisition target is Norrquist
 + The merger is on Friday
 
+Norrquist is the merger target
+- Draft the offer for Norrquist
++ The merger is on Friday
+
 Dr Oyelaran is my cardiologist
 - My cardiologist is Dr Oyelaran
 - Oyelaran moved my appointment
@@ -228,7 +232,7 @@ def told(forgotten, text):
     return Retellings(fingerprints(forgotten)).told(text[3:] if text[:3] in VOICES else text, voice)
 
 
-@pytest.mark.parametrize(("forgotten", "text", "goes"), cases())
+@pytest.mark.parametrize(("forgotten", "text", "goes"), list(cases()))
 def test_a_text_goes_only_if_it_gives_the_fact_away(forgotten, text, goes):
     assert bool(told(forgotten, text)) == goes
 
