@@ -38,6 +38,10 @@ def restore(source: IO[bytes], *, replace: bool = False) -> tuple[Header, int]:
             raise BackupError("The database is not empty. Add --replace to erase what it holds.")
         _drop_tables()
         create_tables(header.migrations)
+        if connection.vendor == "postgresql":
+            # Adding a foreign key makes it immediate, but a row may come before what it refers to.
+            with connection.cursor() as cursor:
+                cursor.execute("SET CONSTRAINTS ALL DEFERRED")
         try:
             count = _load(lines, models)
             connection.check_constraints()
