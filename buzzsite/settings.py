@@ -8,6 +8,7 @@ import environ
 from csp.constants import NONE, SELF
 from platformdirs import user_data_path
 
+from buzzsite.key_location import default_key_file
 from memories import limits
 from memories.sealing.keyfile import read_or_create_secret
 
@@ -23,7 +24,10 @@ MODEL_API_KEY = os.environ.get("BUZZSITE_MODEL_API_KEY", "")
 METRICS_TOKEN = os.environ.get("BUZZSITE_METRICS_TOKEN", "")
 SECRET_KEY = os.environ.get("BUZZSITE_SECRET_KEY") or read_or_create_secret(DATA_DIR / "secret.key")
 
-MASTER_KEY_FILE = Path(env.str("MASTER_KEY_FILE", "") or DATA_DIR / "master.key").expanduser()
+MASTER_KEY_FILE = Path(
+    env.str("MASTER_KEY_FILE", "")
+    or default_key_file(DATA_DIR, chosen=bool(env.str("DATA_DIR", "")))
+).expanduser()
 MEMORY_CAP = env.int("MEMORY_CAP", 200)
 STALE_DAYS = env.int("STALE_DAYS", 90)
 TRACE_DAYS = env.int("TRACE_DAYS", 30)

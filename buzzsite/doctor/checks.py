@@ -10,6 +10,7 @@ from django.db.migrations.executor import MigrationExecutor
 from buzzsite.backups.schema import applied_migrations, unknown_migrations
 from buzzsite.doctor.finding import Finding, Level, fault, ok, warning
 from buzzsite.doctor.records import check_records
+from buzzsite.key_location import key_beside_data
 from memories.actions.scrubbing import is_scrub_due
 from memories.limits import MIB
 from memories.models import Agent, Heartbeat
@@ -89,6 +90,8 @@ def check_keys() -> Iterator[Finding]:
         yield warning("Some records still need an older key.", "Run buzzsite rotate_key --rewrap.")
     if not settings.MASTER_KEY and path.stat().st_mode & 0o004:
         yield warning(f"{path} is readable by every user.", f"Run chmod o-rwx {path}")
+    if exposure := key_beside_data():
+        yield warning(*exposure)
     if is_scrub_due():
         yield warning(
             "Destroyed keys may be in the database's files until the next housekeeping.",

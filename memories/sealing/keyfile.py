@@ -13,6 +13,7 @@ def new_secret() -> str:
 
 def read_or_create_secret(path: Path) -> str:
     if not path.exists():
+        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         draft = _draft(path, new_secret())
         # A link never overwrites, so processes that start together agree on one whole secret.
         with suppress(FileExistsError):

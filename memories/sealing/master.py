@@ -78,7 +78,13 @@ def ensure_master_key() -> None:
     """Make a key for a new installation, or prove that the one given opens this one."""
     needed = master_ids_in_use()
     if not needed and not settings.MASTER_KEY and not os.path.lexists(settings.MASTER_KEY_FILE):
-        read_or_create_secret(settings.MASTER_KEY_FILE)
+        try:
+            read_or_create_secret(settings.MASTER_KEY_FILE)
+        except OSError as error:
+            raise MasterKeyError(
+                f"The master key file {settings.MASTER_KEY_FILE} cannot be made "
+                f"({error.strerror}). Set BUZZSITE_MASTER_KEY_FILE to a lasting, writable place."
+            ) from None
     if needed - {key.id for key in keyring()}:
         source = "BUZZSITE_MASTER_KEY" if settings.MASTER_KEY else settings.MASTER_KEY_FILE
         raise MasterKeyError(

@@ -14,6 +14,7 @@ from django.db import connections
 
 from buzzsite.celery import app
 from buzzsite.installation import prepare
+from buzzsite.key_location import key_beside_data
 from buzzsite.serving.supervisor import become_supervisor
 from memories.actions.accounts import setup_code
 from memories.recall.embedder import fetch_model
@@ -45,6 +46,7 @@ class Command(BaseCommand):
         check_broker_url()
         listener = bind(host, port) if only in (None, "web") else None
         prepare()
+        self.locate_key()
         if only != "beat":
             self.fetch_embedding_model(has_worker=only != "web")
         if listener:
@@ -54,6 +56,15 @@ class Command(BaseCommand):
             self.stdout.write(f"Buzzsite is running its {only}.")
         connections.close_all()
         become_supervisor(roles[only], listener=listener.fileno() if listener else None)
+
+    def locate_key(self) -> None:
+        if not settings.MASTER_KEY:
+            self.stdout.write(
+                f"The master key is in {settings.MASTER_KEY_FILE}. Nothing can be read without "
+                "it, so keep a copy."
+            )
+        if exposure := key_beside_data():
+            self.stdout.write(" ".join(exposure))
 
     def fetch_embedding_model(self, *, has_worker: bool) -> None:
         if settings.EMBEDDING_MODEL.strip().lower() in ("", "none"):
