@@ -59,3 +59,32 @@ def test_stop_words_are_dropped():
 @given(st.text())
 def test_any_text_gives_terms_that_are_neither_empty_nor_spaced(text):
     assert all(term.split() == [term] for term in terms(text))
+
+
+# What release 0.1.0 gave. Its tombstones hold digests of these, and stop matching if they change.
+RELEASED = {
+    "I live in Ghent.": ("live ghent"),
+    "My sister's children were studying happily, and she bought two batteries": (
+        "sister child studi happili buy two batteri"
+    ),
+    "I don’t eat peanuts; we've never been swimming": ("eat peanut never swim"),
+    "Zoë Märklin, Straße 12, ŁÓDŹ, İstanbul, ΟΔΌΣ": ("zoe marklin strass 12 lodz istanbul οδοσ"),
+    "Deploy TICKET-4821 to https://staging2.acme.com:8443/health at 09:15": (
+        "deploy ticket-4821 ticket 4821 https://staging2.acme.com:8443/health https "
+        "staging2.acme.com staging2 stage 2 acm com 8443 health 09:15 09 15"
+    ),
+    "fetchUserProfile in C++ or C#, ana@acme.com, build_log.txt, $71,000.50": (
+        "fetchuserprofil fetch user profil c++ c# ana@acme.com ana acme.com acm com "
+        "build_log.txt build log txt 71 000.50 000 50"
+    ),
+    "我每天喝咖啡 ラーメン 서울에서 ข้าวผัด": (
+        "我每 每天 天喝 喝咖 咖啡 我 每 天 喝 咖 啡 ラー ーメ メン 서울 울에 에서 "
+        "서 울 에 서 ข้ ้า าว วผ ผั ัด"
+    ),
+    "Мой врач живёт в Москве, كَتَبَ, काम 🐝": ("мои врач живет в москве كتب काम"),
+}
+
+
+@pytest.mark.parametrize(("text", "released"), RELEASED.items())
+def test_terms_are_those_that_stored_tombstones_were_made_from(text, released):
+    assert set(terms(text)) == set(released.split())
