@@ -7,7 +7,7 @@ from uuid import UUID
 
 from memories import limits
 from memories.access import check_channel
-from memories.credentials import find_credential
+from memories.credentials import find_credential_under, mask_credentials
 from memories.errors import Invalid
 from memories.models import Channel, Kind, Memory, Notebook, Source
 
@@ -35,11 +35,13 @@ class Citation:
 
 
 def check_memory(notebook: Notebook, text: str | None, attributes: Attributes) -> None:
+    key, app = attributes.get("key", ""), attributes.get("app", "")
+    for field, name in (("key", key), ("app", app)):
+        limits.check_name(name, field=field, blank=True)
+        refuse_credentials(name, field=field)
     if text is not None:
         limits.check_text(text, field="text", limit=limits.MEMORY_BYTES)
-        refuse_credentials(text, field="text")
-    limits.check_name(attributes.get("key", ""), field="key", blank=True)
-    limits.check_name(attributes.get("app", ""), field="app", blank=True)
+        refuse_credentials(text, field="text", under=key)
     if attributes.get("kind", Kind.FACT) not in Kind.values:
         raise Invalid(f"The kind must be one of: {', '.join(Kind.values)}.", field="kind")
     if len(topics := attributes.get("topics", [])) > limits.TOPICS:
@@ -49,16 +51,16 @@ def check_memory(notebook: Notebook, text: str | None, attributes: Attributes) -
         refuse_credentials(topic, field="topics")
     if "metadata" in attributes:
         limits.check_json(attributes["metadata"], field="metadata", limit=limits.MEMORY_BYTES)
-        for name, value in attributes["metadata"].items():
-            refuse_credentials(f"{name}: {value}", field="metadata")
+        refuse_credentials(attributes["metadata"], field="metadata")
     if "observed_at" in attributes:
         limits.check_time(attributes["observed_at"], field="observed_at")
     if channel := attributes.get("channel"):
         check_channel(notebook, channel)
 
 
-def refuse_credentials(text: str, *, field: str) -> None:
-    if found := find_credential(text):
+def refuse_credentials(value: Any, *, field: str, under: str = "") -> None:
+    """`under` is the name that the value is kept by, such as a memory's key."""
+    if found := find_credential_under(under, value):
         message = f"This looks like {found}, and credentials are never kept in memory."
         raise Invalid(message, field=field, code="credential")
 
@@ -78,7 +80,7 @@ def assign(memory: Memory, attributes: dict[str, Any]) -> None:
 def cite(memory: Memory, citation: Citation | None) -> None:
     if citation and not memory.sources.filter(message_id=citation.message_id).exists():
         source = Source(memory=memory, version=memory.version, message_id=citation.message_id)
-        source.evidence = citation.evidence
+        source.evidence = mask_credentials(citation.evidence)
         source.save()
     if citation and citation.said_openly:
         mark_said_openly(memory)

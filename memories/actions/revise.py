@@ -6,7 +6,13 @@ from django.utils import timezone
 
 from memories.access import Actor
 from memories.actions.activity import log
-from memories.actions.attributes import Attributes, assign, check_memory, differing
+from memories.actions.attributes import (
+    Attributes,
+    assign,
+    check_memory,
+    differing,
+    refuse_credentials,
+)
 from memories.actions.collisions import rerun_on_collision
 from memories.actions.locking import current, writing
 from memories.errors import Conflict
@@ -43,6 +49,8 @@ def revise(
             memory.save(update_fields=["last_used_at", "confirmed"])
             return memory
 
+        if (new_text or "key" in changes) and (key := changes.get("key", memory.key)):
+            refuse_credentials(new_text or memory.text, field="text", under=key)
         _keep_version(memory)
         if new_text is not None:
             memory.set_text(new_text)

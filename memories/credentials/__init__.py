@@ -28,7 +28,7 @@ def find_credential(text: str) -> str | None:
 
 def find_credential_under(name: str, value: Any) -> str | None:
     """Name a credential in a text or a JSON value, or one that only its name gives away."""
-    return next(filter(None, map(find_credential, _pairs(name, value))), None)
+    return next(filter(None, map(find_credential, filter(None, _pairs(name, value)))), None)
 
 
 def mask_credentials(text: str) -> str:
@@ -69,7 +69,7 @@ def _pairs(name: str, value: Any) -> Iterator[str]:
         # A sentence under the name "password" is about one. A lone word or phrase is one.
         text = str(value).strip()
         link = ":\n" if " " in text and not text.islower() else ": "
-        yield name + link + text if name else text
+        yield from (text, name and name + link + text[:260])
 
 
 def _spans(text: str, *, after: str) -> list[tuple[int, int]]:

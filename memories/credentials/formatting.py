@@ -54,6 +54,7 @@ _REWRITES: list[tuple[re.Pattern[str], str | Callable[[re.Match[str]], str]]] = 
         (rf"<(?:{_BLOCK}){_ATTRIBUTES}>|</[\w:.-]{{1,60}}+>|```(?:\w{{1,12}}(?=\r?\n))?", "\n"),
         # **Password:**, _password_
         (r"(?<![\w*])(?:[*_]{1,3}|~~)(?=[^\s*_~])|(?<=[^\s*_~])(?:[*_]{1,3}|~~)(?![\w*])", ""),
+        (r"; ", "\n"),  # As a list reads once its lines are joined
         # Blank lines, a table's rule, and the bullet or quote mark that starts a line
         (r"[\r\n\u2028](?:\s|[-=+|:─┼]{3}[-=+|:─┼ ]*+(?=[\r\n])|[-*•>#]{1,6} )*+", "\n"),
         (r"  +", " "),

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import TypeVar
 
 from memories import limits
-from memories.credentials import find_credential
+from memories.credentials import find_credential_under, mask_credentials
 from memories.errors import Invalid, Refusal
 from memories.exchange.buddy.layout import KEY_PREFIX
 from memories.exchange.records import Bundle, Conversation, Core, Earlier, Entry
@@ -38,6 +38,8 @@ def _passing(records: list[R], check: Callable[[R, Bundle], R], bundle: Bundle) 
 
 
 def _screen_entry(entry: Entry, bundle: Bundle) -> Entry:
+    limits.check_name(entry.key, field="key", blank=True)
+    limits.check_name(entry.app, field="app", blank=True)
     wordings: list[Entry | Earlier] = [entry, *entry.revisions]
     for wording in wordings:
         limits.check_text(wording.text, field="text", limit=limits.MEMORY_BYTES)
@@ -46,9 +48,8 @@ def _screen_entry(entry: Entry, bundle: Bundle) -> Entry:
         for topic in wording.topics:
             limits.check_name(topic, field="topics")
             _refuse_credential(topic)
-        _refuse_credential(wording.text)
-    limits.check_name(entry.key, field="key", blank=True)
-    limits.check_name(entry.app, field="app", blank=True)
+        _refuse_credential(wording.text, under=entry.key)
+    _refuse_credential(entry.app)
     if entry.channel:
         limits.check_name(entry.channel.name, field="channel")
     if not entry.metadata:
@@ -58,7 +59,7 @@ def _screen_entry(entry: Entry, bundle: Bundle) -> Entry:
     metadata = json.loads(json.dumps(entry.metadata), parse_constant=lambda _: None)
     # Buddy keeps the whole message that a memory came from, and that may hold more than it does.
     clean = {
-        name: value for name, value in metadata.items() if not find_credential(f"{name}: {value}")
+        name: value for name, value in metadata.items() if not find_credential_under(name, value)
     }
     if len(clean) < len(metadata):
         bundle.notes.append("Metadata that held a credential was left out; its memory was kept.")
@@ -78,9 +79,9 @@ def _screen_conversation(conversation: Conversation, bundle: Bundle) -> Conversa
     for turn in conversation.turns:
         limits.check_text(turn.content, field="message", limit=limits.MESSAGE_BYTES)
         limits.check_name(turn.name, field="tool name", blank=True)
-    return conversation
+    return replace(conversation, summary=mask_credentials(conversation.summary))
 
 
-def _refuse_credential(text: str) -> None:
-    if what := find_credential(text):
+def _refuse_credential(text: str, *, under: str = "") -> None:
+    if what := find_credential_under(under, text):
         raise Invalid(f"It holds {what}, and credentials are never stored.")

@@ -1,7 +1,7 @@
 """Keeps each session's rolling summary.
 
 It is made from the channel's history alone, never from tool results or memory, because it goes
-into everybody's turns.
+into everybody's turns. Credentials are masked before anything, or any model, reads it.
 """
 
 import json
@@ -11,6 +11,7 @@ from datetime import timedelta
 from django.conf import settings
 from django.utils import timezone
 
+from memories.credentials import mask_conversation, mask_credentials
 from sessions_app.context.extractive import summarise_by_extraction
 from sessions_app.context.tokens import cut_to
 from sessions_app.language_model import ModelFailure, ask, has_model
@@ -23,6 +24,10 @@ logger = logging.getLogger(__name__)
 MOST_MESSAGES = 200
 MODEL_MESSAGES = 40
 SUMMARY_TOKENS = 600
+# More than either summariser reads of a message, so a credential is masked before it is cut.
+MASKED_CHARS = 4000
+# A new message may answer, or repeat a secret from, so many that are summarised already.
+LOOK_BACK = 6
 
 
 def summarise(session: Session) -> None:
@@ -58,15 +63,26 @@ def current_summary(session: Session) -> str:
 
 def _unsummarised(session: Session) -> list[Message]:
     after = max(session.starts_after, session.summary_through)
-    spoken = session.messages.filter(in_history=True, withheld=False, position__gt=after)
-    messages = list(spoken.defer("sealed_vector").order_by("-position")[:MOST_MESSAGES])
+    return _latest(session, MOST_MESSAGES, position__gt=after)
+
+
+def _latest(session: Session, count: int, **positions: int) -> list[Message]:
+    spoken = session.messages.filter(in_history=True, withheld=False, **positions)
+    messages = list(spoken.defer("sealed_vector").order_by("-position")[:count])
     for message in messages:
         message.channel = session.channel
     return messages[::-1]
 
 
+def _masked(session: Session, messages: list[Message]) -> list[tuple[str, str]]:
+    """Each one's author and text."""
+    before = _latest(session, LOOK_BACK, position__lt=messages[0].position) if messages else []
+    texts = mask_conversation([message.content[:MASKED_CHARS] for message in before + messages])
+    return [(m.author, text) for m, text in zip(messages, texts[len(before) :], strict=True)]
+
+
 def _rolled(session: Session, messages: list[Message]) -> str:
-    said = [(message.author, message.content) for message in messages]
+    said = _masked(session, messages)
     if has_model():
         earlier, latest = said[:-MODEL_MESSAGES], said[-MODEL_MESSAGES:]
         material = {
@@ -77,7 +93,8 @@ def _rolled(session: Session, messages: list[Message]) -> str:
         }
         try:
             asked = json.dumps(material, ensure_ascii=False)
-            return cut_to(ask(session.agent, prompt("summarise"), asked), SUMMARY_TOKENS)
+            written = ask(session.agent, prompt("summarise"), asked)
+            return cut_to(mask_credentials(written), SUMMARY_TOKENS)
         except ModelFailure as failure:
             logger.warning(
                 "Session %s is summarised without the model: %s.", session.pk, failure.code
