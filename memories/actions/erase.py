@@ -5,7 +5,7 @@ from typing import TypeVar
 
 from django.db.models import F, QuerySet
 
-from memories.models import Memory, Notebook, Receipt, State
+from memories.models import Memory, Notebook, Receipt
 
 T = TypeVar("T")
 
@@ -18,13 +18,11 @@ def erase(memories: QuerySet[Memory]) -> int:
 
     A correction that waits to replace one of them stays, as a pending memory of its own.
     """
-    rows = list(memories.values_list("pk", "notebook_id", "state"))
-    # An index that last looked before one was archived still has it, so the state cannot tell.
-    indexed = {notebook_id for _, notebook_id, state in rows if state != State.PENDING}
-    Notebook.objects.filter(pk__in=indexed).update(
+    rows = list(memories.values_list("pk", "notebook_id"))
+    Notebook.objects.filter(pk__in={notebook_id for _, notebook_id in rows}).update(
         revision=F("revision") + 1, last_erasure=F("revision") + 1
     )
-    for batch in in_batches([pk for pk, _, _ in rows]):
+    for batch in in_batches([pk for pk, _ in rows]):
         Receipt.objects.filter(memories__in=batch).update(answer=b"")
         Memory.objects.filter(replaces__in=batch).update(replaces=None)
         Memory.objects.filter(pk__in=batch).only("pk").delete()
