@@ -202,6 +202,7 @@ CELERY_BEAT_SCHEDULE = {
     for name, seconds in {
         "sessions_app.tasks.sweep": 5,
         "memories.tasks.embed_memories": 10,
+        "memories.tasks.purge_erased": 10,
         "memories.tasks.fetch_embedding_model": 60,
         "memories.tasks.housekeep": 3600,
         "sessions_app.tasks.expire_traces": 3600,

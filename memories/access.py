@@ -105,7 +105,7 @@ def notebooks_of(owner: Owner) -> QuerySet[Notebook]:
 
 def memories_of(owner: Owner) -> QuerySet[Memory]:
     """For the owner's pages, which span all their agents and end users."""
-    return Memory.objects.filter(account__owner=owner)
+    return Memory.objects.filter(account__owner=owner, notebook__erased_at=None)
 
 
 def channels_of(notebook: Notebook) -> QuerySet[Channel]:

@@ -1,13 +1,16 @@
 """How erasure reaches conversations, which live in an app that this one must not import.
 
-Each is sent inside the erasing transaction, before any row is deleted. They are received in
-sessions_app/actions/withhold.py.
+They are received in sessions_app/actions/, by withhold.py and erasing.py.
 """
 
 from django.dispatch import Signal
 
-# With: actor, notebook, memory_ids, source_ids, texts, redact.
+# Before any row is deleted, with: actor, notebook, memory_ids, source_ids, texts, redact.
 forgetting = Signal()
 
-# With: notebook, redact (whether its person's words must leave shared rooms too).
-erasing_notebook = Signal()
+# Inside the erasing transaction, with: row (an end user's notebook, or an owner). Their words must
+# leave the rooms that stay.
+erasing_person = Signal()
+
+# Before a marked channel, notebook or owner is deleted, with: row. A receiver returns `Batches`.
+purging = Signal()

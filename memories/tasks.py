@@ -9,6 +9,7 @@ from django.db import transaction
 
 from memories.actions import housekeeping
 from memories.actions.embedding import embed_batch
+from memories.actions.purging import purge
 from memories.actions.scrubbing import scrub
 from memories.recall.embedder import fetch_model
 
@@ -18,12 +19,23 @@ logger = logging.getLogger(__name__)
 MOST_FAILURES = 500
 
 _embedding = threading.Lock()
+_purging = threading.Lock()
 
 
 @shared_task
 def housekeep() -> None:
     housekeeping.housekeep()
     scrub()
+
+
+@shared_task
+def purge_erased() -> None:
+    # One thread at a time: two would leave other writers no gap.
+    if _purging.acquire(blocking=False):
+        try:
+            purge()
+        finally:
+            _purging.release()
 
 
 @shared_task

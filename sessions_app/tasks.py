@@ -72,4 +72,8 @@ def _learn(notebook_id: str) -> None:
 
 def _summarise(session_id: str) -> None:
     with suppress(Session.DoesNotExist):  # It may be deleted at any step.
-        summarise(Session.objects.select_related("agent", "channel").get(pk=session_id))
+        summarise(
+            Session.objects.select_related("agent", "channel").get(
+                pk=session_id, channel__erased_at=None
+            )
+        )

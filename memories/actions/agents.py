@@ -11,10 +11,10 @@ from memories.access import Actor, check_owner, find
 from memories.actions.activity import log
 from memories.actions.attributes import refuse_credentials
 from memories.actions.collisions import rerun_on_collision
-from memories.actions.locking import lock_accounts
-from memories.actions.notebooks import destroy_notebook, open_notebook
+from memories.actions.destroying import Erasure, destroying
+from memories.actions.notebooks import open_notebook
 from memories.errors import Conflict, Invalid, Unreadable
-from memories.models import Account, Agent, Owner, Verb
+from memories.models import Agent, Owner, Verb
 from memories.sealing.fields import SealedSetting
 
 
@@ -43,17 +43,19 @@ def configure_agent(
 
 
 @rerun_on_collision
-@transaction.atomic
 def retire_agent(*, actor: Actor, agent: Agent) -> Agent:
     """Destroy all that it kept. The row stays, to name it in channels' history and the log."""
+    with destroying() as erasure:
+        return retire_within(erasure, actor=actor, agent=agent)
+
+
+def retire_within(erasure: Erasure, *, actor: Actor, agent: Agent) -> Agent:
     agent = _lock(actor, agent)
     agent.retired_at = timezone.now()
     agent.wrapped_key, agent.master_id = b"", ""
     agent.save(update_fields=["retired_at", "wrapped_key", "master_id"])
     agent.tokens.filter(revoked_at=None).update(revoked_at=agent.retired_at)
-    lock_accounts(Account.objects.filter(notebooks__agent=agent))
-    for notebook in agent.notebooks.order_by("-account__user_id"):
-        destroy_notebook(notebook, redact=False)
+    erasure.take_notebooks(agent, agent.notebooks.all())
     agent.channels.clear()
     log(actor, Verb.RETIRED_AGENT, agent=agent, subject=agent.pk)
     return agent

@@ -5,7 +5,7 @@ from typing import Unpack
 from django.db import transaction
 from django.db.models import QuerySet
 
-from memories.access import Actor
+from memories.access import Actor, memories_of
 from memories.actions.accounts import mark_archive_seen
 from memories.actions.attributes import Attributes, differing
 from memories.actions.collisions import rerun_on_collision
@@ -51,7 +51,7 @@ def restore_newly_archived(*, actor: Actor, owner: Owner) -> tuple[int, int]:
 
 
 def newly_archived(owner: Owner) -> QuerySet[Memory]:
-    archive = Memory.objects.filter(account__owner=owner, state=State.ARCHIVED)
+    archive = memories_of(owner).filter(state=State.ARCHIVED)
     seen = owner.archive_seen_at
     return archive.filter(archived_at__gt=seen) if seen else archive
 

@@ -6,8 +6,8 @@ from django.db.models import Q
 from memories.access import Actor, channels_seen_by, check_channel, check_owner
 from memories.actions.activity import log
 from memories.actions.collisions import rerun_on_collision
-from memories.actions.erase import erase
-from memories.actions.locking import lock_account, lock_accounts, lock_channels, writing
+from memories.actions.destroying import destroying
+from memories.actions.locking import lock_account, lock_accounts, writing
 from memories.errors import Conflict, Invalid, NotFound
 from memories.limits import check_name
 from memories.models import Account, Agent, Channel, ChannelKind, Notebook, Owner, Verb
@@ -42,24 +42,16 @@ def open_channel(
 
 
 @rerun_on_collision
-@transaction.atomic
 def delete_channel(*, actor: Actor, channel: Channel) -> None:
     owner_id = channel.account.owner_id
     check_owner(actor, owner_id, what="channel")
     writers = Q(pk=channel.account_id)
     if channel.shared or channel.people.exists():  # Any member's notebook may be writing to it.
         writers |= Q(notebooks__agent__channels=channel)
-    lock_accounts(Account.objects.filter(writers))
-    log(actor, Verb.DELETED_CHANNEL, owner_id=owner_id, subject=channel.pk)
-    erase_channel(channel)
-
-
-def erase_channel(channel: Channel) -> None:
-    """Its memories go with it, in every notebook. They never turn global."""
-    row = Channel.objects.filter(pk=channel.pk)
-    lock_channels(row)
-    erase(channel.memories.all())
-    row.delete()
+    with destroying() as erasure:
+        lock_accounts(Account.objects.filter(writers))
+        log(actor, Verb.DELETED_CHANNEL, owner_id=owner_id, subject=channel.pk)
+        erasure.take_channels(Channel.objects.filter(pk=channel.pk))
 
 
 @transaction.atomic

@@ -21,7 +21,7 @@ def embed_batch(*, skip: set[UUID]) -> bool:
     """Return whether there was work. Failures join `skip`, so they cannot block the rest."""
     if current_embedder() is None:
         return False
-    waiting = without_vector(Memory.objects.exclude(pk__in=skip))
+    waiting = without_vector(Memory.objects.filter(notebook__erased_at=None).exclude(pk__in=skip))
     batch = sorted(waiting.prefetch_related("notebook")[:BATCH], key=lambda row: row.notebook_id)
     for notebook, memories in groupby(batch, key=lambda row: row.notebook):
         texts = {}

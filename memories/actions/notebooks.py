@@ -7,14 +7,14 @@ from django.db.models import Q, QuerySet
 
 from memories.access import Actor, check_notebook
 from memories.actions.activity import log
-from memories.actions.channels import erase_channel
 from memories.actions.collisions import rerun_on_collision
-from memories.actions.locking import lock_account, writing
+from memories.actions.destroying import destroying
+from memories.actions.locking import writing
 from memories.errors import NotFound
 from memories.limits import check_name
 from memories.models import Account, Agent, Notebook, Verb
 from memories.prepared import prepared
-from memories.signals import erasing_notebook
+from memories.signals import erasing_person
 
 
 def peek_notebook(*, actor: Actor, agent: Agent, user_id: str = "") -> Notebook:
@@ -60,19 +60,7 @@ def erase_user(*, actor: Actor, notebook: Notebook) -> None:
     """Erase an end user: their notebook, channels, sessions, keys, and words in shared rooms."""
     if not notebook.user_id:
         raise NotFound("end user", field="user_id")
-    with writing(actor, notebook):
-        destroy_notebook(notebook, redact=True)
+    with destroying() as erasure, writing(actor, notebook):
+        erasure.take_notebooks(notebook.agent, Notebook.objects.filter(pk=notebook.pk))
+        erasing_person.send(Notebook, row=notebook)
         log(actor, Verb.ERASED_USER, agent=notebook.agent, subject=notebook.pk)
-
-
-def destroy_notebook(notebook: Notebook, *, redact: bool) -> None:
-    """Call it inside a transaction."""
-    account = lock_account(notebook.account_id)
-    erasing_notebook.send(Notebook, notebook=notebook, redact=redact)
-    for channel in account.channels.filter(agents=notebook.agent_id):
-        # A room of an end user's stays only if another of the owner's agents works in it.
-        if channel.is_dm or (account.user_id and channel.agents.count() == 1):
-            erase_channel(channel)
-    Notebook.objects.filter(pk=notebook.pk).delete()
-    if account.user_id and not account.notebooks.exists() and not account.channels.exists():
-        account.delete()

@@ -18,11 +18,9 @@ from sessions_app.actions.commands import Outcome
 from sessions_app.actions.drafts import Draft
 from sessions_app.actions.messages import post_messages
 from sessions_app.actions.sessions import open_session
+from sessions_app.guests import APART, GUEST
 from sessions_app.models import Message, Role, Session
 
-# No username holds either of these, so one guest's id cannot turn into another's.
-GUEST = "{} (guest)"
-APART = "'"
 OPENS_WITH_MENTION = re.compile(r"\s*@\w")
 
 

@@ -52,7 +52,12 @@ def reads_memory(tool: str) -> bool:
 
 
 def waiting() -> QuerySet[Message]:
-    return Message.objects.filter(learning=Learning.WAITING, notebook__isnull=False)
+    return Message.objects.filter(
+        learning=Learning.WAITING,
+        notebook__isnull=False,
+        notebook__erased_at=None,
+        channel__erased_at=None,
+    )
 
 
 def commands() -> QuerySet[Message]:

@@ -7,10 +7,9 @@ from django.utils import timezone
 
 from memories.models import Account, Agent, Memory, Notebook
 from memories.models.channel import Channel, ChannelRecord
-from memories.sealing.fields import SealedJSON, SealedText, SealedVector
+from memories.sealing.fields import SealedVector
+from sessions_app.models.said import REDACTED, SaidJSON, SaidText
 from sessions_app.models.session import Session
-
-REDACTED = "[redacted]"
 
 
 class Role(models.TextChoices):
@@ -59,10 +58,10 @@ class Message(ChannelRecord):
     )
 
     sealed_content = models.BinaryField()
-    content = SealedText()
+    content = SaidText()
     # Any of `name`, `tool_calls` and `tool_call_id`, as OpenAI's messages have them.
     sealed_details = models.BinaryField()
-    details = SealedJSON()
+    details = SaidJSON()
     # Those of its passages, end to end. See sessions_app/recall/cutting.py.
     sealed_vector = models.BinaryField(default=b"")
     vector = SealedVector()

@@ -8,7 +8,7 @@ from sessions_app.recall.history import CUTS
 
 
 def searchable() -> QuerySet[Message]:
-    return Message.objects.filter(in_history=True, withheld=False)
+    return Message.objects.filter(in_history=True, withheld=False, channel__erased_at=None)
 
 
 def unembedded() -> QuerySet[Message]:

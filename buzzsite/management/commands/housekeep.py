@@ -8,6 +8,7 @@ from django.utils import timezone
 from buzzsite.installation import prepare
 from memories.access import OPERATOR
 from memories.actions.housekeeping import housekeep
+from memories.actions.purging import purge
 from memories.actions.scrubbing import scrub
 from memories.limits import FIRST_YEAR, LAST_YEAR
 from sessions_app.actions.traces import expire_traces
@@ -42,5 +43,7 @@ class Command(BaseCommand):
         self.stdout.write(f"Archived as unused: {tidied.archived}")
         self.stdout.write(f"Evicted over the cap: {tidied.evicted}")
         self.stdout.write(f"Traces expired: {traces}")
+        if not dry_run and (rows := purge()):
+            self.stdout.write(f"Rows deleted to finish an erasure: {rows}")
         if not dry_run and scrub():
             self.stdout.write("Scrubbed destroyed keys from the database's files.")
