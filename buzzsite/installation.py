@@ -10,6 +10,7 @@ from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 from filelock import FileLock
 
+from buzzsite.backups.schema import applied_migrations, unknown_migrations
 from memories.actions.scrubbing import scrub
 from memories.sealing.master import ensure_master_key
 
@@ -20,10 +21,20 @@ CONNECT_SECONDS = 5
 def prepare() -> None:
     """Make or verify the keys, then migrate. Several processes may call this at once."""
     with _data_folder_lock(), _database_lock():
-        ensure_master_key()  # First, so that a wrong key changes nothing.
+        _refuse_later_release()
+        ensure_master_key()  # Before migrating, so that a wrong key changes nothing.
         if _has_pending_migrations():
             call_command("migrate", interactive=False, verbosity=0, skip_checks=True)
             scrub()  # A migration may have sealed what SQLite's log still holds in plain.
+
+
+def _refuse_later_release() -> None:
+    """This release would write rows that lack what a later one added, or misread them."""
+    if unknown := unknown_migrations(applied_migrations()):
+        raise ImproperlyConfigured(
+            f"The database is from a later release, with the migration {unknown[0]}. "
+            "Nothing was changed. Upgrade Buzzsite on this host."
+        )
 
 
 def _has_pending_migrations() -> bool:

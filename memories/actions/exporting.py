@@ -1,17 +1,24 @@
 """Gathers an agent's notebooks for export. It is not use, and it is logged."""
 
+import logging
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import dataclass
 from uuid import UUID
+
+from django.db import OperationalError
+from django.db.models import QuerySet
 
 from memories.access import Actor, check_notebook, check_owner
 from memories.actions.activity import log
-from memories.errors import Invalid, NotFound
+from memories.errors import Invalid, NotFound, Unavailable
 from memories.exchange.destinations import FORMATS, fit
 from memories.exchange.records import Bundle, Core, Earlier, Entry, Profile, Room, Version
 from memories.exchange.rows import TIMES
 from memories.limits import NAME_CHARS, check_name
-from memories.models import Agent, Channel, Notebook, Revision, Verb
+from memories.models import Agent, Channel, Memory, Notebook, Revision, Verb
+
+logger = logging.getLogger(__name__)
 
 COPIED = (
     *("text", "key", "kind", "state", "app", "pinned", "shareable", "metadata", "origin"),
@@ -19,19 +26,36 @@ COPIED = (
 )
 
 
-def export_memories(*, actor: Actor, agent: Agent, format: str, user_id: str = "") -> Bundle:
-    """With no `user_id`, an owner gets every notebook, and an agent only the owner's own."""
+@dataclass(frozen=True)
+class Selection:
+    """With none of these, an owner gets every notebook, and an agent only the owner's own."""
+
+    user_id: str = ""
+    own_only: bool = False
+    # If given, only the memories among these are taken, and no core.
+    among: QuerySet[Memory] | None = None
+
+
+EVERYTHING = Selection()
+
+
+def export_memories(
+    *, actor: Actor, agent: Agent, format: str, selection: Selection = EVERYTHING
+) -> Bundle:
     if format not in (*FORMATS, "buddy"):
         raise Invalid(f"The format must be one of: {', '.join(FORMATS)}.", field="format")
     bundle = Bundle(profile=Profile(agent.name, agent.model, agent.instructions))
-    for notebook in _notebooks(actor, agent, user_id):
+    for notebook in selected_notebooks(actor, agent, selection):
         check_notebook(actor, notebook)
-        bundle.entries += _entries(notebook)
-        if versions := notebook.core_versions.order_by("version"):
+        bundle.entries += _entries(notebook, selection.among)
+        if selection.among is None and (versions := notebook.core_versions.order_by("version")):
             kept = tuple(Version(row.version, row.text, row.created_at) for row in versions)
             bundle.cores.append(Core(kept, notebook.user_id))
     bundle = fit(bundle, format)
-    log(actor, Verb.EXPORTED, agent=agent, count=len(bundle.entries), code=format)
+    bundle.notes.insert(0, _whose(bundle))
+    if selection.among is not None:
+        bundle.notes.append("Core, and memories outside the filters, were left out.")
+    _log_export(actor, agent, count=len(bundle.entries), format=format)
     return bundle
 
 
@@ -43,10 +67,11 @@ def room_of(channel: Channel, notebook: Notebook) -> Room:
     return Room(name, str(channel.kind), channel.shared)
 
 
-def _notebooks(actor: Actor, agent: Agent, user_id: str) -> list[Notebook]:
+def selected_notebooks(actor: Actor, agent: Agent, selection: Selection) -> list[Notebook]:
+    user_id = selection.user_id
     check_name(user_id, field="user_id", blank=True)
     notebooks = agent.notebooks.select_related("account").order_by("account__user_id")
-    if not user_id and actor.agent is None:
+    if not (user_id or selection.own_only) and actor.agent is None:
         check_owner(actor, agent.owner_id, what="agent")
         return list(notebooks)
     found = list(notebooks.filter(account__user_id=user_id))
@@ -56,9 +81,28 @@ def _notebooks(actor: Actor, agent: Agent, user_id: str) -> list[Notebook]:
     return found
 
 
-def _entries(notebook: Notebook) -> Iterator[Entry]:
+def _whose(bundle: Bundle) -> str:
+    people = bundle.people()
+    holders = ["the owner"] if "" in people else []
+    if count := len(people - {""}):
+        holders.append("1 end user" if count == 1 else f"{count:,} end users")
+    return f"It holds memories of {' and of '.join(holders)}." if holders else "It holds nothing."
+
+
+def _log_export(actor: Actor, agent: Agent, *, count: int, format: str) -> None:
+    """A full disk is when people most need their data out, so the server's log stands in."""
+    try:
+        log(actor, Verb.EXPORTED, agent=agent, count=count, code=format)
+    except OperationalError as error:
+        if Unavailable.because_of(error).code != "disk_full":
+            raise
+        logger.warning("Exported %d memories of agent %s, with no room to log it.", count, agent.pk)
+
+
+def _entries(notebook: Notebook, among: QuerySet[Memory] | None) -> Iterator[Entry]:
+    rows = notebook.memories.all() if among is None else notebook.memories.filter(pk__in=among)
     # Read in this order, a memory revised meanwhile still has all the versions before its own.
-    memories = list(notebook.memories.defer("sealed_vector").order_by("created_at", "pk"))
+    memories = list(rows.defer("sealed_vector").order_by("created_at", "pk"))
     revisions = _revisions(notebook)
     channels = Channel.objects.filter(pk__in=notebook.memories.values("channel_id"))
     rooms = {c.pk: room_of(c, notebook) for c in channels.select_related("account__owner")}

@@ -5,15 +5,17 @@ each record. The account must be locked.
 """
 
 from collections import Counter, defaultdict
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import datetime
+from functools import cached_property
 from itertools import islice
 from uuid import UUID, uuid4
 
 from memories.access import Actor, channels_of
 from memories.actions.channels import open_channel
 from memories.actions.exporting import room_of
-from memories.errors import Invalid, NotFound
+from memories.errors import Invalid, NotFound, Unreadable
 from memories.exchange.records import Entry, Room
 from memories.exchange.report import Outcome
 from memories.models import Notebook, Revision, State
@@ -60,10 +62,12 @@ class Plan:
         }
         self._by_key: dict[tuple[UUID | None, str], Slot] = {}
         self._by_text: dict[tuple[UUID | None, str], dict[UUID, Slot]] = defaultdict(dict)
+        self._stored: dict[UUID, Slot] = {}
         for row in self.notebook.memories.values_list(
             "pk", "channel_id", "text_digest", "key_digest", "state", "replaces_id", "observed_at"
         ):
-            self._file(Slot(*row))
+            self._stored[row[0]] = slot = Slot(*row)
+            self._file(slot)
 
     def take(self, entry: Entry) -> Outcome:
         """Raises Invalid for an entry that has to be skipped."""
@@ -82,6 +86,8 @@ class Plan:
             outcome = self._revise(slot, incoming, entry)
         elif slot := slot or self._twin(incoming, entry):
             outcome = self._restate(slot, incoming, entry)
+        elif self._is_corrected(incoming, entry):
+            raise Invalid("It is an earlier version of a memory here, kept in its history.")
         else:
             slot, outcome = incoming, Outcome.ADDED
             self._file(slot)
@@ -124,7 +130,9 @@ class Plan:
         if slot.matched and said and held and said < held:
             raise Invalid("A newer record in this source has the same key.")
         # Otherwise an old file would undo every correction made since it was first imported.
-        if not (said and held and said > held) and self._was(slot, incoming.text_digest):
+        if not (said and held and said > held) and slot.pk in self._once_said.get(
+            incoming.text_digest, ()
+        ):
             raise Invalid("It is an earlier version of the memory with its key, kept in history.")
         self._unfile(slot)
         slot.text_digest, slot.observed_at = incoming.text_digest, said
@@ -143,10 +151,32 @@ class Plan:
         else:
             self.revivals.append(slot)
 
-    def _was(self, slot: Slot, digest: str) -> bool:
-        earlier = Revision.objects.filter(memory=slot.pk).values_list("pk", "sealed_text")
-        texts = (Revision.text.open(self.notebook.data_key, *row) for row in earlier)
-        return any(text_digest(self.notebook, text) == digest for text in texts)
+    def _is_corrected(self, incoming: Slot, entry: Entry) -> bool:
+        """Whether it is what a memory here used to say, and has not been said anew since."""
+        own_key = key_digest(self.notebook, entry.key.removeprefix("mem/"))
+        for pk in islice(self._once_said.get(incoming.text_digest, ()), MOST_TWINS):
+            if entry.id == str(pk) or entry.key.endswith(str(pk)):
+                return True  # Our own export of it, though its key or scope may have changed.
+            slot = self._stored[pk]
+            is_same = slot.channel_id == incoming.channel_id and own_key in ("", slot.key_digest)
+            said, held = incoming.observed_at, slot.observed_at
+            if (
+                is_same
+                and slot.text_digest != incoming.text_digest
+                and not (said and held and said > held)
+            ):
+                return True
+        return False
+
+    @cached_property
+    def _once_said(self) -> dict[str, set[UUID]]:
+        """By a text's digest, the memories that have it among their earlier versions."""
+        key, found = self.notebook.data_key, defaultdict(set)
+        revisions = Revision.objects.filter(memory__notebook=self.notebook)
+        for memory_id, *row in revisions.values_list("memory", "pk", "sealed_text").iterator():
+            with suppress(Unreadable):  # One damaged version must not stop every import.
+                found[text_digest(self.notebook, Revision.text.open(key, *row))].add(memory_id)
+        return found
 
     def _file(self, slot: Slot) -> None:
         self._by_text[slot.channel_id, slot.text_digest][slot.pk] = slot

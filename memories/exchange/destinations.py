@@ -1,6 +1,7 @@
 """The formats that an export can take, and the private files that it is written to."""
 
 import os
+import re
 import tempfile
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
@@ -12,6 +13,10 @@ from memories.exchange.formats import markdown, native, snapshot, table
 from memories.exchange.records import Bundle
 
 PLAINTEXT = "An export is plaintext: anyone who can open it can read every memory in it."
+EXPORT_START = re.compile(
+    rf'\s*\{{\s*"format":\s*"(?:{native.FORMAT}|{snapshot.FORMAT})"'
+    rf"|{markdown.SIGNATURE}|{','.join(table.OUR_START)}"
+)
 
 
 class Format(NamedTuple):
@@ -58,15 +63,28 @@ def render(bundle: Bundle, format: str) -> Iterator[bytes]:
 
 
 def write_private(path: Path, pieces: Iterable[bytes]) -> None:
-    """Writes a file that only its owner can read. A failure leaves an earlier export as it was."""
+    """Writes a file that only its owner can read.
+
+    It replaces nothing but an earlier export, which a failure leaves as it was.
+    """
     try:
         if path.exists() and not path.is_file():  # Such as a pipe, which cannot be replaced.
             with path.open("wb") as file:
                 file.writelines(pieces)
         else:
+            _check_replaceable(path)
             _replace(path.resolve(), pieces)
     except OSError as error:
         raise Invalid(f"Cannot write {path}: {error.strerror}.") from None
+
+
+def _check_replaceable(path: Path) -> None:
+    if not path.exists():
+        return
+    with path.open(encoding="utf-8-sig", errors="replace") as file:
+        start = file.read(200)
+    if start and not EXPORT_START.match(start):
+        raise Invalid(f"{path} exists and is not an export. Choose another name.")
 
 
 def _replace(path: Path, pieces: Iterable[bytes]) -> None:

@@ -63,6 +63,18 @@ class Filters(forms.Form):
             memories = memories.filter(kind=kind)
         return memories
 
+    def within_notebooks(self) -> list[tuple[str, str, str]]:
+        """The name, value and label of each chosen filter that takes only part of a notebook."""
+        return [
+            (
+                name,
+                value,
+                _label(self.one_channel) if name == "channel" and self.one_channel else value,
+            )
+            for name, value in self.chosen.items()
+            if name not in ("agent", "user_id")
+        ]
+
     def account(self) -> Account | None:
         """The one whose cap is shown."""
         return self.owner.accounts.filter(user_id=self.user_id_or_blank).first()

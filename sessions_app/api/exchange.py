@@ -10,6 +10,7 @@ from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from memories.actions.exporting import Selection
 from memories.actions.importing import Choices
 from memories.api.fields import optional
 from memories.api.resource import AgentResource
@@ -22,7 +23,8 @@ from memories.exchange.records import Hints
 from memories.exchange.report import ImportReportJSON
 from memories.exchange.sources import TEXT_FORMATS, read_files
 from sessions_app.actions.importing import import_bundle
-from sessions_app.views.exchange import download, uploaded
+from sessions_app.views.exchange import uploaded
+from sessions_app.views.export import download
 
 NAME_OF_MEDIA_TYPE = {"text/csv": "body.csv", "text/tab-separated-values": "body.tsv"}
 UPLOAD = {
@@ -83,7 +85,8 @@ class Exchange(AgentResource):
     def retrieve(self, request: Request) -> HttpResponse:
         """In plaintext. With no `user_id`, an owner's token gets all the agent's notebooks."""
         format = self.query(ExportQuery)["format"]
-        return download(self.actor, self.agent, user_id=self.notebook.user_id, format=format)
+        selection = Selection(user_id=self.notebook.user_id)
+        return download(self.actor, self.agent, selection, format=format)
 
 
 def _files(request: Request) -> dict[str, bytes]:

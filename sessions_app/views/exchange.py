@@ -1,4 +1,4 @@
-"""The import page, and the download of an export.
+"""The import page, which also offers an export.
 
 A preview keeps nothing on the server. The form stays in the browser, file and all, and Import
 sends it again, so no plaintext waits in a session, a cookie or a temporary file.
@@ -13,23 +13,20 @@ from django.core.files.uploadedfile import UploadedFile
 from django.http import HttpResponse
 from django.shortcuts import render
 from django.urls import path
-from django.utils import timezone
-from django.utils.http import content_disposition_header
-from django.utils.text import slugify
-from django.views.decorators.http import require_GET, require_http_methods
+from django.views.decorators.http import require_http_methods
 
-from memories.access import Actor, agents_of, find_agent
-from memories.actions.exporting import export_memories
+from memories.access import agents_of, find_agent
 from memories.actions.importing import Choices, OverCap, may_raise_cap
 from memories.errors import Invalid, Refusal
-from memories.exchange import destinations
 from memories.exchange.records import Bundle, Hints
 from memories.exchange.report import Report
 from memories.exchange.sources import read_bytes, read_files
 from memories.limits import IMPORT_BYTES
-from memories.models import Agent, Owner
+from memories.models import Owner
+from memories.views.filters import Filters
 from memories.views.page import ExactText, PageRequest, page
 from sessions_app.actions.importing import import_bundle
+from sessions_app.views.export import export
 
 SKIPPED_SHOWN = 200
 
@@ -67,10 +64,13 @@ class ImportForm(forms.Form):
 @require_http_methods(["GET", "POST"])
 def import_page(request: PageRequest) -> HttpResponse:
     posted = request.method == "POST"
-    initial = {name: request.GET.get(name) for name in ("agent", "user_id")}
+    filters = Filters(request.owner, request.GET)
+    filters.fill_menus()
+    initial = {"agent": filters.chosen.get("agent"), "user_id": filters.user_id_or_blank}
     form = ImportForm(request.POST if posted else None, owner=request.owner, initial=initial)
     context: dict[str, Any] = {
         "form": form,
+        "filters": filters,
         "may_raise_cap": may_raise_cap(request.actor),
         "most_bytes": IMPORT_BYTES,
         "most_files": settings.DATA_UPLOAD_MAX_NUMBER_FILES,
@@ -89,35 +89,6 @@ def import_page(request: PageRequest) -> HttpResponse:
         return render(request, "exchange/outcome.html", context)
     # A page that is drawn anew has lost its file, and the browser lets nobody put it back.
     return render(request, "exchange/import.html", context | {"file_lost": bool(request.FILES)})
-
-
-@page
-@require_GET
-def export(request: PageRequest) -> HttpResponse:
-    return download(
-        request.actor,
-        find_agent(request.owner, request.GET.get("agent", "")),
-        user_id=request.GET.get("user_id", ""),
-        format=request.GET.get("format") or "json",
-    )
-
-
-def download(actor: Actor, agent: Agent, *, user_id: str, format: str) -> HttpResponse:
-    if format not in destinations.FORMATS:
-        known = ", ".join(destinations.FORMATS)
-        raise Invalid(f"The format must be one of: {known}.", field="format")
-    bundle = export_memories(actor=actor, agent=agent, format=format, user_id=user_id)
-    _, suffix, media_type = destinations.FORMATS[format]
-    name = slugify(f"{agent.name} {user_id[:60]} {timezone.localdate()}") + suffix
-    return HttpResponse(
-        destinations.render(bundle, format),
-        content_type=f"{media_type}; charset=utf-8",
-        headers={
-            "Content-Disposition": content_disposition_header(True, name),
-            "Cache-Control": "no-store",
-            "Buzzsite-Notice": " ".join([destinations.PLAINTEXT, *bundle.notes]),
-        },
-    )
 
 
 def uploaded(uploads: Iterable[UploadedFile]) -> dict[str, bytes]:

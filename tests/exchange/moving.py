@@ -3,7 +3,7 @@
 from django.core.management import call_command
 
 from memories.access import OPERATOR
-from memories.actions.exporting import export_memories
+from memories.actions.exporting import Selection, export_memories
 from memories.actions.importing import Choices
 from memories.exchange.destinations import render
 from memories.exchange.records import Bundle
@@ -20,7 +20,9 @@ def bring(agent, source, *, actor=OPERATOR, progress=None, **choices):
 
 
 def take(agent, format="json", **options):
-    bundle = export_memories(actor=OPERATOR, agent=agent, format=format, **options)
+    bundle = export_memories(
+        actor=OPERATOR, agent=agent, format=format, selection=Selection(**options)
+    )
     return b"".join(render(bundle, format))
 
 

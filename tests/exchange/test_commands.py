@@ -59,10 +59,10 @@ def test_an_export_that_fails_leaves_the_earlier_one_whole(tmp_path):
         yield b"half"
         raise OSError(errno.ENOSPC, "No space left on device")
 
-    (earlier := tmp_path / "backup.json").write_text("whole")
+    (earlier := tmp_path / "backup.json").write_text(whole := '{"format": "buzzsite-export"}')
     with pytest.raises(Invalid, match="No space left"):
         write_private(earlier, until_the_disk_is_full())
-    assert [file.read_text() for file in tmp_path.iterdir()] == ["whole"]
+    assert [file.read_text() for file in tmp_path.iterdir()] == [whole]
 
 
 @pytest.mark.parametrize("user_id", ["", "nobody"])

@@ -52,6 +52,8 @@ def test_a_full_disk_gives_a_clear_error_and_no_damage(disk):
         assert api.texts() == kept
         assert "09:15" in api.search("standup")[0]
         assert "09:15" in chat.prompt(query="When is standup?")
+        for _ in range(50):  # Until not even its entry in the log fits.
+            assert "09:15" in api.send("GET", "export/").text
         assert server.health()["status"] == "ok"
 
         (disk / "ballast").unlink()

@@ -134,6 +134,19 @@ def test_a_backup_replaces_only_a_backup(api, run, file, key_file):
     assert set(file.parent.iterdir()) == {file, key_file}
 
 
+def test_an_empty_or_another_installation_does_not_replace_a_good_backup(api, run, file):
+    run("backup", file)
+    good = file.read_bytes()
+    Owner.objects.all().delete()  # As a command leaves a mistyped data folder.
+    for path in (file, file.with_name("new")):
+        with pytest.raises(CommandError, match="database is empty"):
+            run("backup", path)
+    Owner.objects.create_user("owner")
+    with pytest.raises(CommandError, match="another installation"):
+        run("backup", file)
+    assert file.read_bytes() == good
+
+
 def test_a_backup_from_before_a_migration_and_a_rotation_is_brought_forward(
     api, run, file, key_file
 ):

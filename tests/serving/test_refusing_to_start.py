@@ -52,6 +52,16 @@ def test_a_file_that_is_no_database_is_reported_and_kept(tmp_path):
     assert (tmp_path / "db.sqlite3").read_text() == "Not a database. " * 100
 
 
+def test_a_database_from_a_later_release_is_left_alone(tmp_path):
+    with closing(sqlite3.connect(tmp_path / "db.sqlite3")) as database, database:
+        database.execute("CREATE TABLE django_migrations (id, app, name, applied)")
+        database.execute(
+            "INSERT INTO django_migrations VALUES (1, 'memories', '9999_later', '2030-01-01')"
+        )
+
+    assert "later release, with the migration memories.9999_later" in refusal(Server(tmp_path))
+
+
 def test_a_port_in_use_is_reported(tmp_path):
     server = Server(tmp_path)
     with socket.create_server(("127.0.0.1", server.port)):

@@ -9,11 +9,12 @@ from django.core.management.base import BaseCommand, CommandError
 
 from buzzsite.management.agent_options import add_agent_options, named_agent
 from memories.access import OPERATOR
-from memories.actions.exporting import export_memories
+from memories.actions.exporting import Selection
 from memories.errors import Refusal
 from memories.exchange.buddy import stores
 from memories.exchange.destinations import FORMATS, PLAINTEXT, format_for, render, write_private
 from memories.exchange.records import Bundle
+from sessions_app.actions.exporting import export_bundle
 
 
 class Command(BaseCommand):
@@ -27,11 +28,11 @@ class Command(BaseCommand):
         add("--to", default="-", help="a file, or the URL of a Buddy store (default: stdout)")
 
     def handle(self, *, to: str, format: str | None, **options: Any) -> None:
-        user_id = options["user_id"] or ""
+        selection = Selection(user_id=options["user_id"] or "")
         format = "buddy" if stores.is_url(to) else format or format_for(to)
         try:
             agent = named_agent(options["owner"], options["agent"])
-            bundle = export_memories(actor=OPERATOR, agent=agent, format=format, user_id=user_id)
+            bundle = export_bundle(actor=OPERATOR, agent=agent, format=format, selection=selection)
             self.deliver(bundle, format, to)
         except Refusal as refusal:
             raise CommandError(refusal.message) from None

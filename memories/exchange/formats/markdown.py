@@ -12,6 +12,8 @@ from memories.exchange.records import Bundle, Core, Entry, Hints, Place, Version
 from memories.exchange.rows import Row, add_rows, read_word
 
 SIGNATURE = "<!-- buzzsite-export -->"
+# An export that opens with the first is whole only if it has the second.
+START, END = "<!-- start of export -->", "<!-- end of export -->"
 KEPT = (
     *("key", "kind", "state", "channel", "channel_kind", "channel_shared", "app", "topics"),
     *("pinned", "shareable", "created_at"),
@@ -21,11 +23,11 @@ SPECIAL = re.compile(r"[\\`*_\[\]<>#&]")
 COMMENT = re.compile(r' <!-- \{"(?:core|key|kind)": ')
 # An item with its indented lines, or else any one line. Formatters change the bullet.
 BLOCK = re.compile(r"^(?:[-*+] (?P<item>.*(?:\n+  .*)*)|.+)", re.MULTILINE)
-FRAME = re.compile(rf"|#.*|```\w*|{SIGNATURE}")
+FRAME = re.compile(rf"|#.*|```\w*|(?:\s*(?:{SIGNATURE}|{START}|{END}))+")
 
 
 def write(bundle: Bundle) -> Iterator[str]:
-    yield f"{SIGNATURE}\n# Memories of {_title(bundle.profile.name)}\n"
+    yield f"{SIGNATURE} {START}\n# Memories of {_title(bundle.profile.name)}\n"
     for core in bundle.cores:
         if core.text:
             yield f"\n## {_whose(core.user_id)}: core\n\n"
@@ -37,6 +39,7 @@ def write(bundle: Bundle) -> Iterator[str]:
         for entry in entries:
             fields = fields_of(entry)
             yield _item(entry.text, {name: fields[name] for name in KEPT} | {"user_id": user_id})
+    yield f"\n{END}\n"
 
 
 def is_export(text: str) -> bool:
@@ -56,6 +59,11 @@ def rows(text: str, bundle: Bundle, *, within: str = "") -> Iterator[Row]:
             bundle.cores.append(Core((Version(1, fields["text"]),), user_id, place))
         else:
             yield Row(place, fields)
+    if text.count(END) < text.count(START):
+        raise Invalid(
+            f"{within or 'The export'} is cut off: its last line, {END}, is missing. "
+            "If you left the rest out on purpose, put that line back."
+        )
 
 
 def _items(text: str, bundle: Bundle, within: str) -> Iterator[tuple[Place, str]]:

@@ -18,6 +18,11 @@ COLUMNS = (
     *("text", "key", "kind", "state", "scope", "channel", "channel_kind", "channel_shared"),
     *("app", "topics", "pinned", "shareable", "user_id", *TIMES, "origin", "confirmed", "metadata"),
 )
+# By these an export of any release is known.
+OUR_START = COLUMNS[:8]
+# A last column, filled in on the last row alone. A mark, unlike a count, survives sorting and
+# deleting rows in a spreadsheet.
+END, END_MARK = "end_of_export", "end"
 SYNONYMS = {
     "text": ("memory", "content", "memories"),
     "topics": ("topic", "tags", "tag", "categories", "category"),
@@ -76,7 +81,7 @@ def read(text: str, bundle: Bundle, hints: Hints) -> None:
     if unused := [
         label.strip()[:40]
         for index, label in enumerate(header.labels)
-        if label.strip() and index not in header.columns.values()
+        if label.strip() not in ("", END) and index not in header.columns.values()
     ]:
         bundle.notes.append(f"These columns were not imported: {', '.join(unused[:20])}.")
     add_rows(bundle, _rows(_one_kind_of_line(text), header, bundle), hints)
@@ -85,12 +90,13 @@ def read(text: str, bundle: Bundle, hints: Hints) -> None:
 def write(bundle: Bundle) -> Iterator[str]:
     # The mark makes Excel read UTF-8. Rows end in LF, which tells `read` to leave any CR in a
     # cell alone.
-    yield "\ufeff" + ",".join(COLUMNS) + "\n"
-    for entry in bundle.entries:
+    yield "\ufeff" + ",".join((*COLUMNS, END) if bundle.entries else COLUMNS) + "\n"
+    for number, entry in enumerate(bundle.entries, 1):
         fields = fields_of(entry) | {"user_id": entry.user_id}
         line = io.StringIO()
         writer = csv.writer(line, quoting=csv.QUOTE_ALL, lineterminator="\n")
-        writer.writerow(_defused(_cell(fields[name])) for name in COLUMNS)
+        cells = [_defused(_cell(fields[name])) for name in COLUMNS]
+        writer.writerow([*cells, END_MARK if number == len(bundle.entries) else ""])
         yield line.getvalue()
 
 
@@ -102,6 +108,7 @@ def _rows(text: str, header: Header, bundle: Bundle) -> Iterator[Row]:
         *others, (line, last) = records
         if others and len(last) < width and all(len(cells) >= width for _, cells in others):
             raise Invalid(f"The file is cut off: line {line} has too few cells.")
+    _check_whole(header, [cells for _, cells in records])
     for line, cells in records:
         if cells == header.labels and width > 1:
             continue  # Two files were joined.
@@ -115,12 +122,26 @@ def _rows(text: str, header: Header, bundle: Bundle) -> Iterator[Row]:
             )
             continue
         cells += [""] * (width - len(cells))
-        if tuple(header.labels) != COLUMNS:  # In our own export, every space is meant.
+        if (
+            tuple(header.labels[: len(OUR_START)]) != OUR_START
+        ):  # In our own export, every space is meant.
             cells = [cell.strip() for cell in cells]
             if (user := header.columns.get("user_id")) is not None:
                 # Data frames write 1001 as 1001.0 once the column has a gap.
                 cells[user] = re.sub(r"^(\d+)\.0$", r"\1", cells[user])
         yield Row(Place(line), {name: _value(cells[i]) for name, i in header.columns.items()})
+
+
+def _check_whole(header: Header, rows: list[list[str]]) -> None:
+    if END not in header.labels:
+        return
+    column = header.labels.index(END)
+    marks = [cells[column].strip() for cells in rows if len(cells) > column]
+    if marks.count(END_MARK) <= marks.count(END):  # Joined files bring a heading each.
+        raise Invalid(
+            f"The export is cut off: the row with “{END_MARK}” under {END} is missing. "
+            "If you left it out on purpose, delete that column."
+        )
 
 
 def _records(text: str, header: Header) -> Iterator[tuple[int, list[str]]]:
