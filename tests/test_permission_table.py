@@ -126,7 +126,7 @@ PAGES = [
     Row("FORM /knowledge/add/", OWNER, TEXT | {"agent": "scout", "kind": "fact"}),
     Row("POST /knowledge/archived/", OWNER, {"action": "restore"}),
     Row("POST /knowledge/change/", PERSON, {"action": "share", "id": "{memory}"}),
-    Row("FORM /knowledge/clear-old/", OWNER, {"unused_since": "2100-01-01"}),
+    Row("FORM /knowledge/clear-old/", OWNER, {"previewed": "0" * 32}),
     Row("FORM /knowledge/forget/?id={memory}", PERSON, {"id": "{memory}", "confirmed": "1"}),
     Row("FORM /knowledge/import/", OWNER, TEXT | {"agent": "scout", "step": "import"}),
     Row("GET /knowledge/export/?agent=scout", PERSON),

@@ -1,6 +1,7 @@
 """Issues, checks and revokes bearer tokens."""
 
 import secrets
+from uuid import UUID, uuid4
 
 from django.db import transaction
 from django.db.models import QuerySet
@@ -8,7 +9,7 @@ from django.utils import timezone
 
 from memories.access import Actor, check_owner
 from memories.actions.activity import log
-from memories.errors import Invalid, NotFound
+from memories.errors import Conflict, Invalid, NotFound
 from memories.limits import check_name
 from memories.models import Agent, Owner, Token, Verb, Via
 from memories.prepared import prepared
@@ -18,9 +19,18 @@ PREFIX = "bz_"
 
 @transaction.atomic
 def issue_token(
-    *, actor: Actor, owner: Owner, agent: Agent | None = None, user_id: str = "", label: str = ""
+    *,
+    actor: Actor,
+    owner: Owner,
+    agent: Agent | None = None,
+    user_id: str = "",
+    label: str = "",
+    once: UUID | None = None,
 ) -> tuple[Token, str]:
-    """Return the record and the secret, which cannot be seen again."""
+    """Return the record and the secret, which cannot be seen again.
+
+    A form sends `once`, which becomes the token's id, so that reloading its page makes no second.
+    """
     check_owner(actor, owner.pk, what="owner")
     check_name(user_id, field="user_id", blank=True)
     check_name(label, field="label", blank=True)
@@ -29,14 +39,22 @@ def issue_token(
     if user_id and not agent:
         raise Invalid("Only an agent's token can be bound to an end user.", field="user_id")
     secret = PREFIX + secrets.token_urlsafe(32)
-    token = Token.objects.create(
-        owner=owner,
-        agent=agent,
-        user_id=user_id,
-        label=label,
-        digest=Token.digest_of(secret),
-        hint=secret[: len(PREFIX) + 4],
+    token, created = Token.objects.get_or_create(
+        pk=once or uuid4(),
+        defaults={
+            "owner": owner,
+            "agent": agent,
+            "user_id": user_id,
+            "label": label,
+            "digest": Token.digest_of(secret),
+            "hint": secret[: len(PREFIX) + 4],
+        },
     )
+    if not created:
+        raise Conflict(
+            "This form has made its token already, and the secret cannot be shown again. "
+            "If you did not copy it, revoke that token and make another."
+        )
     log(actor, Verb.ISSUED_TOKEN, agent=agent, owner_id=owner.pk, subject=token.pk)
     return token, secret
 

@@ -6,7 +6,7 @@ from django.db.models import Q
 
 from memories.access import Actor, find_person
 from memories.actions import channels
-from memories.admin.forms import ActionForm, LinesField
+from memories.admin.forms import ActionForm, FreshForm, LinesField
 from memories.admin.reading import column
 from memories.admin.writing import ActionAdmin
 from memories.errors import NotFound
@@ -26,7 +26,7 @@ class AddChannel(ActionForm):
         return channels.open_channel(actor=self.actor, **self.cleaned_data)[0]
 
 
-class ChangeMembers(ActionForm):
+class ChangeMembers(ActionForm, FreshForm):
     people = LinesField(help_text="The usernames of members besides its owner.")
     agents = forms.ModelMultipleChoiceField(
         Agent.objects.none(), required=False, widget=forms.CheckboxSelectMultiple

@@ -6,6 +6,7 @@ from typing import Any
 
 from django import forms
 from django.db.models import Model, QuerySet
+from django.utils.crypto import salted_hmac
 
 from memories.access import Actor
 from memories.api.parsing import parse_json
@@ -121,6 +122,12 @@ class ActionForm(forms.ModelForm):
             label=lambda channel: f"{channel.account}: {channel}",
         )
 
+    def retype(self, **values: Any) -> None:
+        """Change what the form comes back with."""
+        self.data = self.data.copy()  # type: ignore[attr-defined]
+        for name, value in values.items():
+            self.data[name] = value  # type: ignore[index]
+
     def _post_clean(self) -> None:
         # Django would copy the values onto the instance here, which an action takes as stored.
         if refusal := self.refusal:
@@ -141,7 +148,7 @@ class VersionedForm(ActionForm):
         super().__init__(*args, **kwargs)
         self.initial["version"] = self.current_version()
         if isinstance(self.refusal, Stale):
-            self.data = {**self.data.dict(), "version": self.initial["version"]}  # type: ignore[attr-defined]
+            self.retype(version=self.initial["version"])
 
     def current_version(self) -> int:
         return self.instance.version
@@ -150,3 +157,32 @@ class VersionedForm(ActionForm):
         if isinstance(refusal, Stale):
             return f"{refusal.message} Compare it in another tab. Saving again replaces it."
         return refusal.message
+
+
+class FreshForm(forms.ModelForm):
+    """For a record with no version: refuses a form that was drawn before somebody else's change.
+
+    A form sends back every field, so it would silently undo that change.
+    """
+
+    drawn_from = forms.CharField(widget=forms.HiddenInput)
+
+    def get_initial_for_field(self, field: forms.Field, field_name: str) -> Any:
+        if field_name != "drawn_from":
+            return super().get_initial_for_field(field, field_name)
+        shown = [_comparable(self.initial.get(name)) for name in self.fields if name != field_name]
+        return salted_hmac("buzzsite.admin.drawn_from", repr(shown), algorithm="sha256").hexdigest()
+
+    def clean(self) -> dict[str, Any] | None:
+        if self.cleaned_data.pop("drawn_from", None) != self["drawn_from"].initial:
+            raise forms.ValidationError(
+                "Not saved: this has changed since you opened it, and saving would undo that. "
+                "Open it again, and make your change there."
+            )
+        return super().clean()
+
+
+def _comparable(value: Any) -> Any:
+    if isinstance(value, list):
+        return sorted(str(getattr(item, "pk", item)) for item in value)
+    return value

@@ -10,9 +10,9 @@ from memories.models import Activity, Heartbeat, Receipt, Tombstone
 class ActivityAdmin(RecordAdmin):
     owner_path = "owner"
     related = ("by", "agent")
-    list_display = ["__str__", "at", "by", "agent", "via", "count", "code"]
+    list_display = ["__str__", "at", "by", "by_name", "agent", "via", "count", "code"]
     list_filter = ["at", "via", "verb"]
-    search_fields = ["by__username", "agent__name", "^subject", "code"]
+    search_fields = ["by__username", "by_name", "agent__name", "^subject", "code"]
     ordering = ["-id"]
 
 

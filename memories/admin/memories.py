@@ -4,21 +4,25 @@ from django import forms
 from django.contrib import admin
 from django.db.models import Q, QuerySet
 from django.http import HttpRequest
+from django.urls import reverse
+from django.utils.html import format_html
+from django.utils.text import Truncator
 
 from memories.access import Actor, channels_of
+from memories.actions.adding import KeyInUse, add_by_hand
 from memories.actions.forget import forget, forget_many
-from memories.actions.remember import remember
 from memories.actions.restore import confirm, restore
 from memories.actions.revise import revise
 from memories.admin.forms import ActionForm, LinesField, ObjectField, TextField, VersionedForm
 from memories.admin.reading import RecordAdmin, actor_of, column
 from memories.admin.writing import ActionAdmin
-from memories.models import Channel, Memory, Origin, Revision, Source
+from memories.errors import Refusal
+from memories.models import Channel, Memory, Origin, Revision, Source, State
 
 
 class MemoryFields(ActionForm):
     text = TextField()
-    key = forms.CharField(required=False, strip=False, help_text="Saving to a key revises it.")
+    key = forms.CharField(required=False, strip=False, help_text="Others link to it as [[key]].")
     topics = LinesField()
     channel = forms.ModelChoiceField(
         Channel.objects.none(), required=False, label="Scope", empty_label="Every conversation"
@@ -30,16 +34,32 @@ class MemoryFields(ActionForm):
 
 
 class AddMemory(MemoryFields):
+    consent = forms.CharField(required=False, widget=forms.HiddenInput)
     model_fields = ("notebook", *MemoryFields.model_fields)
     field_order = ["notebook", *MemoryFields.field_order]
 
     def prepare(self) -> None:
         self.offer_notebooks()
         self.offer_channels()
+        if isinstance(self.refusal, KeyInUse):
+            self.retype(consent=self.refusal.consent)
+
+    def explain(self, refusal: Refusal) -> str:
+        if not isinstance(refusal, KeyInUse):
+            return refusal.message
+        holder = refusal.holder
+        # Another owner's text is shown only on its own page, which logs the reading.
+        is_own = holder.account.owner == self.actor.owner
+        return format_html(
+            '{} <a href="{}">{}</a> Choose another key, or save again to replace its text.',
+            refusal.message,
+            reverse("admin:memories_memory_change", args=[holder.pk]),
+            f"“{Truncator(holder.text).chars(500)}”" if is_own else "Read it.",
+        )
 
     def perform(self) -> Memory:
         values = {name: value for name, value in self.cleaned_data.items() if value}
-        return remember(actor=self.actor, origin=Origin.OWNER, **values).memory
+        return add_by_hand(actor=self.actor, **values).memory
 
 
 class ChangeMemory(MemoryFields, VersionedForm):
@@ -59,6 +79,8 @@ class ChangeMemory(MemoryFields, VersionedForm):
         scope.label_from_instance = lambda channel: f"Only {channel}"
 
     def perform(self) -> Memory:
+        if not self.changes():
+            return self.instance
         return revise(
             actor=self.actor,
             memory=self.instance,
@@ -100,22 +122,28 @@ class MemoryAdmin(ActionAdmin):
 
     @admin.action(description="Restore or approve selected memories", permissions=["act"])
     def restore_selected(self, request: HttpRequest, rows: QuerySet[Memory]) -> None:
+        rows = rows.exclude(state=State.ACTIVE)
         self.act_on(request, rows, lambda by, row: restore(actor=by, memory=row), "Restored")
 
     @admin.action(description="Confirm selected memories", permissions=["act"])
     def confirm_selected(self, request: HttpRequest, rows: QuerySet[Memory]) -> None:
+        rows = rows.filter(confirmed=False)
         self.act_on(request, rows, lambda by, row: confirm(actor=by, memory=row), "Confirmed")
 
     @admin.action(description="Pin selected memories", permissions=["act"])
     def pin_selected(self, request: HttpRequest, rows: QuerySet[Memory]) -> None:
-        self.act_on(
-            request, rows, lambda by, row: revise(actor=by, memory=row, pinned=True), "Pinned"
-        )
+        self._set_pinned(request, rows, pinned=True)
 
     @admin.action(description="Unpin selected memories", permissions=["act"])
     def unpin_selected(self, request: HttpRequest, rows: QuerySet[Memory]) -> None:
+        self._set_pinned(request, rows, pinned=False)
+
+    def _set_pinned(self, request: HttpRequest, rows: QuerySet[Memory], *, pinned: bool) -> None:
         self.act_on(
-            request, rows, lambda by, row: revise(actor=by, memory=row, pinned=False), "Unpinned"
+            request,
+            rows.exclude(pinned=pinned),  # Even an edit that changes nothing is use, and confirms.
+            lambda by, row: revise(actor=by, memory=row, pinned=pinned),
+            "Pinned" if pinned else "Unpinned",
         )
 
 

@@ -7,10 +7,19 @@ from django.contrib import admin
 from django.contrib.auth.admin import GroupAdmin, UserAdmin
 from django.contrib.auth.models import Group
 from django.db import transaction
+from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 
 from memories.access import Actor
-from memories.actions.owners import delete_owner, may_administer, note_password_reset, save_owner
+from memories.actions.owners import (
+    check_another_admin_remains,
+    delete_owner,
+    may_administer,
+    note_password_reset,
+    save_owner,
+)
+from memories.admin.forms import FreshForm
+from memories.admin.owner_form import ChangeOwner
 from memories.admin.reading import actor_of
 from memories.admin.refusing import RefusingAdmin
 from memories.admin.writing import ErasingAdmin
@@ -26,18 +35,21 @@ def is_superuser(request: HttpRequest) -> bool:
 
 @admin.register(Owner)
 class OwnerAdmin(ErasingAdmin, UserAdmin):
+    form = ChangeOwner
     consequences = (
-        "Their agents are retired, and their memories, files, channels, end users, tokens, keys "
-        "and activity are destroyed. To stop them signing in, untick Active instead."
+        "Their agents are retired, and their memories, files, channels, end users, tokens, keys, "
+        "activity and sign-in records are destroyed. In other owners' channels, their messages, "
+        "the replies to them and their agents' replies are redacted. Their name stays only where "
+        "they acted on another owner's data as staff. To stop them signing in, untick Active "
+        "instead."
     )
     fieldsets = (
-        (None, {"fields": ("username", "password", "is_active")}),
+        (None, {"fields": ("username", "password", "is_active", "drawn_from", "agreed_cap")}),
         (
             "Memory",
             {
                 "fields": ("memory_cap", "archive_stale"),
-                "description": "A lower cap archives the least recently used at once. "
-                "The archive holds five times the cap, and past that its oldest are erased.",
+                "description": "A lower cap archives the least recently used, and erases nothing.",
             },
         ),
         ("Person", {"fields": ("first_name", "last_name", "email")}),
@@ -48,6 +60,9 @@ class OwnerAdmin(ErasingAdmin, UserAdmin):
         (None, {"fields": ("username", "usable_password", "password1", "password2", "memory_cap")}),
     )
     list_display = ("username", "email", "cap", "is_active", "is_staff", "last_login")
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Owner]:
+        return super().get_queryset(request).filter(erased_at=None)
 
     def get_readonly_fields(self, request: HttpRequest, obj: Owner | None = None) -> Any:
         return DATES if is_superuser(request) else (*RIGHTS, *DATES)
@@ -72,7 +87,9 @@ class OwnerAdmin(ErasingAdmin, UserAdmin):
 
     def save_model(self, request: HttpRequest, obj: Owner, form: Any, change: bool) -> None:
         if change:
-            save_owner(actor=actor_of(request), owner=obj, changed=form.changed_data)
+            save_owner(
+                actor=actor_of(request), owner=obj, changed=set(form.changed_data) - {"agreed_cap"}
+            )
         else:
             obj.save()
 
@@ -84,6 +101,8 @@ class OwnerAdmin(ErasingAdmin, UserAdmin):
             return super().user_change_password(request, id, form_url)
         with transaction.atomic():
             before = self.get_object(request, id)
+            if before and request.POST.get("usable_password") == "false":
+                check_another_admin_remains(before)
             response: HttpResponse = super().user_change_password(request, id, form_url)
             after = self.get_object(request, id)
             if before and after and before.password != after.password:
@@ -98,6 +117,8 @@ admin.site.unregister(Group)
 @admin.register(Group)
 class SuperuserGroupAdmin(RefusingAdmin, GroupAdmin):
     """A member who could edit their group could give it any permission."""
+
+    form = FreshForm
 
     def has_add_permission(self, request: HttpRequest) -> bool:
         return is_superuser(request)

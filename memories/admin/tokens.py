@@ -1,5 +1,7 @@
 from typing import Any
+from uuid import uuid4
 
+from django import forms
 from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
@@ -15,12 +17,15 @@ from memories.models import Token
 class AddToken(ActionForm):
     """For oneself alone: another owner's token would read their text with no entry in their log."""
 
+    once = forms.UUIDField(required=False, initial=uuid4, widget=forms.HiddenInput)
     model_fields = ("agent", "user_id", "label")
 
     def prepare(self) -> None:
         assert self.actor.owner
         field: Any = self.fields["agent"]
         field.queryset, field.empty_label = agents_of(self.actor.owner), "None: an owner token"
+        if self.refusal:
+            self.retype(once=uuid4())
 
     def perform(self) -> Token:
         assert self.actor.owner

@@ -10,10 +10,11 @@ from django.shortcuts import render
 from django.urls import reverse
 
 from memories.access import channels_of, find_agent, find_channel
+from memories.actions.adding import KeyInUse, add_by_hand
 from memories.actions.attributes import Attributes
 from memories.actions.collisions import rerun_on_collision
 from memories.actions.notebooks import open_notebook
-from memories.actions.remember import Saved, remember
+from memories.actions.remember import Saved
 from memories.actions.revise import revise
 from memories.errors import Invalid, NotFound
 from memories.models import Channel, Kind, Memory, Notebook, Origin
@@ -75,14 +76,19 @@ def add(request: PageRequest) -> HttpResponse:
         form = AddForm(
             initial=filters.chosen | {"user_id": filters.user_id_or_blank}, auto_id="add-%s"
         )
+    context = {"form": form, "heading": "Add a memory", "back": filters.url()}
     if form.is_valid():
         with refusals_on(form):
-            saved = _save(request, form)
-            said = "Saved." if saved.created else "Saved over the memory with that text or key."
-            return done(request, said, evicted=len(saved.evicted), then=filters.url())
+            try:
+                saved = _save(request, form)
+            except KeyInUse as refusal:
+                context["clash"] = refusal
+            else:
+                said = "Saved." if saved.created else "Saved over the memory with that text or key."
+                return done(request, said, evicted=len(saved.evicted), then=filters.url())
     cast(forms.Select, form.fields["agent"].widget).choices = agent_choices(owner)
     form.offer_channels(filters.channel_menu)
-    return _show(request, {"form": form, "heading": "Add a memory", "back": filters.url()})
+    return _show(request, context)
 
 
 @page
@@ -118,8 +124,12 @@ def _save(request: PageRequest, form: AddForm) -> Saved:
     agent = find_agent(request.owner, asked["agent"])
     notebook = open_notebook(actor=actor, agent=agent, user_id=asked["user_id"])
     changes = form.changes(notebook)
-    return remember(
-        actor=actor, notebook=notebook, text=asked["text"], origin=Origin.OWNER, **changes
+    return add_by_hand(
+        actor=actor,
+        notebook=notebook,
+        text=asked["text"],
+        consent=request.POST.get("consent", ""),
+        **changes,
     )
 
 

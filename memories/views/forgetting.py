@@ -1,5 +1,7 @@
 """Forget and Clear old. Each shows what it will erase before it does."""
 
+from uuid import UUID
+
 from django import forms
 from django.conf import settings
 from django.core.paginator import Paginator
@@ -7,10 +9,9 @@ from django.http import HttpResponse
 from django.shortcuts import render
 
 from memories.actions.bulk import forget_all
+from memories.actions.erase import in_batches
 from memories.actions.forget import old
-from memories.actions.housekeeping import unused_since
 from memories.errors import Invalid
-from memories.limits import check_time
 from memories.models import Source
 from memories.views import rows
 from memories.views.changing import selection
@@ -21,8 +22,12 @@ from memories.views.page import PageRequest, page
 
 
 class ClearOldForm(forms.Form):
-    # The preview's own cut-off, so that nothing is erased that grew old while it was read.
-    unused_since = forms.DateTimeField()
+    # The preview's own ids, so that nothing goes that arrived or grew old while it was read.
+    previewed = forms.RegexField(r"^(?:[0-9a-f]{32})++$")
+
+    def clean_previewed(self) -> set[UUID]:
+        joined = self.cleaned_data["previewed"]
+        return {UUID(joined[start : start + 32]) for start in range(0, len(joined), 32)}
 
 
 @page
@@ -48,15 +53,26 @@ def forget(request: PageRequest) -> HttpResponse:
 def clear_old(request: PageRequest) -> HttpResponse:
     filters = Filters(request.owner, request.GET)
     memories = old(filters.memories())
+    ids = list(memories.order_by("last_used_at", "pk").values_list("pk", flat=True))
     if request.method == "POST":
         form = ClearOldForm(request.POST)
         if not form.is_valid():
-            raise Invalid("Open the preview again, and confirm it there.", field="unused_since")
-        check_time(cutoff := form.cleaned_data["unused_since"], field="unused_since")
-        count = forget_all(actor=request.actor, memories=memories.filter(last_used_at__lte=cutoff))
-        return done(request, f"Erased {counted(count)}.", then=filters.url())
-    context = {"filters": filters, "cutoff": unused_since(), "stale_days": settings.STALE_DAYS}
-    ids = old(filters.memories()).order_by("last_used_at", "pk").values_list("pk", flat=True)
+            raise Invalid("Open the preview again, and confirm it there.", field="previewed")
+        agreed = [pk for pk in ids if pk in form.cleaned_data["previewed"]]
+        count = sum(
+            forget_all(actor=request.actor, memories=memories.filter(pk__in=batch))
+            for batch in in_batches(agreed)
+        )
+        said = f"Erased {counted(count)}."
+        if kept := len(ids) - len(agreed):
+            said += f" Kept {counted(kept)} that the preview did not show."
+        return done(request, said, then=filters.url())
     shown = Paginator(ids, PAGE_SIZE).get_page(request.GET.get("page"))
-    context |= {"page": shown, "memories": rows.load(request.owner, shown)}
+    context = {
+        "filters": filters,
+        "previewed": "".join(pk.hex for pk in ids),
+        "stale_days": settings.STALE_DAYS,
+        "page": shown,
+        "memories": rows.load(request.owner, shown),
+    }
     return render(request, "knowledge/clear_old.html", context)

@@ -1,14 +1,17 @@
 from django.contrib import admin
+from django.contrib.admin.utils import model_ngettext
 from django.core.exceptions import ValidationError
 from django.db.models import QuerySet
-from django.http import HttpRequest
+from django.http import HttpRequest, HttpResponse
+from django.template.response import TemplateResponse
 
 from memories.access import Actor
+from memories.actions.bulk import forget_all
 from memories.actions.notebooks import peek_notebook
 from memories.admin.forms import ActionForm, TextField
-from memories.admin.reading import RecordAdmin, column
+from memories.admin.reading import RecordAdmin, actor_of, column
 from memories.admin.writing import ActionAdmin
-from memories.models import Owner
+from memories.models import Memory, Owner, Source
 from sessions_app.actions.sessions import reset_session
 from sessions_app.actions.task_notes import write_task
 from sessions_app.actions.withhold import redact_message
@@ -31,10 +34,29 @@ class MessageAdmin(ActionAdmin):
         return row.agent.owner if row.agent else row.channel.account.owner
 
     @admin.action(description="Redact selected messages, for good", permissions=["act"])
-    def redact_selected(self, request: HttpRequest, rows: QuerySet[Message]) -> None:
+    def redact_selected(self, request: HttpRequest, rows: QuerySet[Message]) -> HttpResponse | None:
+        actor = actor_of(request)
+        sources = Source.objects.filter(message_id__in=rows.values("pk"))
+        taught = Memory.objects.filter(pk__in=sources.values("memory"), notebook__erased_at=None)
+        if not request.user.has_perm("memories.access_others_text"):
+            taught = taught.filter(account__owner=actor.owner)
+        may_forget = request.user.has_perm("memories.delete_memory")
+        if "post" not in request.POST:
+            context = self.admin_site.each_context(request) | {
+                "title": "Redact these messages?",
+                "rows": rows,
+                "taught": taught.select_related("notebook", "account__owner"),
+                "may_forget": may_forget,
+            }
+            return TemplateResponse(request, "admin/redact.html", context)
+        ticked = set(request.POST.getlist("forget")) if may_forget else set()
+        if ids := [pk for pk in taught.values_list("pk", flat=True) if str(pk) in ticked]:
+            count = forget_all(actor=actor, memories=taught.filter(pk__in=ids))
+            self.message_user(request, f"Forgot {count} {model_ngettext(Memory, count)}.")
         self.act_on(
             request, rows, lambda by, row: redact_message(actor=by, message=row), "Redacted"
         )
+        return None
 
 
 @admin.register(Session)

@@ -5,7 +5,7 @@ in a cookie or a session.
 """
 
 from typing import Any
-from uuid import UUID
+from uuid import UUID, uuid4
 
 from django import forms
 from django.contrib import messages
@@ -28,6 +28,7 @@ PER_PAGE = 20
 
 class OwnerTokenForm(forms.Form):
     label = forms.CharField(max_length=255, required=False, help_text="Optional. What will use it.")
+    once = forms.UUIDField(required=False, initial=uuid4, widget=forms.HiddenInput)
 
 
 class AgentTokenForm(OwnerTokenForm):
@@ -71,6 +72,8 @@ def _tokens(request: PageRequest, kind: type[forms.Form], agent: Agent | None) -
                 actor=request.actor, owner=request.owner, agent=agent, **form.cleaned_data
             )
             form = kind()
+        if form.is_bound:  # It was refused. Sending it again is then no reload, but meant.
+            form.data = {**request.POST.dict(), "once": uuid4()}
     tokens = request.owner.tokens.filter(agent=agent)
     listed = tokens.order_by(F("revoked_at").desc(nulls_first=True), "-created_at")
     shown = Paginator(listed, PER_PAGE).get_page(request.GET.get("page"))

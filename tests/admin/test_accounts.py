@@ -91,7 +91,7 @@ def test_deleting_an_owner_leaves_nothing_private_in_others_rooms(root, api, own
     assert root.delete(owner).status_code == 302
 
     assert not Owner.objects.filter(username="owner").exists()
-    assert [message.content for message in Message.objects.all()] == ["Said in the open"]
+    assert [message.content for message in Message.objects.all()] == ["[redacted]"]
     assert (Notebook.objects.count(), Channel.objects.count(), Memory.objects.count()) == (1, 1, 0)
     assert "Said in the open" in root.page(Message.objects.get())
 

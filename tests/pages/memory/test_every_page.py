@@ -88,7 +88,7 @@ def test_nobody_else_reaches_an_owners_things(api, model, is_superuser):
     ):
         other.post(path, everything, expect=404)
     other.post("/knowledge/archived/", {"action": "restore"})
-    other.post("/knowledge/clear-old/", {"unused_since": "2199-01-01"})
+    other.post("/knowledge/clear-old/", {"previewed": pk.replace("-", "")})
     assert not any("canary" in other.get(path).html for path in LISTS)
     assert other.search("canary") == []
     assert api.memories() == before and len(api.memories(state="archived")) == 1
@@ -100,7 +100,7 @@ def test_bad_parameters_never_give_a_server_error(visitor, api, bad):
     for path, names in {
         "/knowledge/": "agent user_id channel scope kind state page q",
         "/knowledge/add/": "agent user_id channel kind key app topics",
-        "/knowledge/clear-old/": "page unused_since",
+        "/knowledge/clear-old/": "page previewed",
         "/knowledge/change/": "id action to_channel",
         f"/knowledge/{pk}/": "page",
         f"/knowledge/{pk}/edit/": "channel version",
