@@ -13,7 +13,7 @@ from memories.api.fields import Body, Text
 from memories.api.paging import PageQuery, page
 from memories.api.resource import OwnerResource, idempotent, versioned
 from memories.api.schema import operation, page_of
-from memories.models import Agent
+from memories.models import Agent, RecallHistory
 
 
 class AgentJSON(TypedDict):
@@ -28,6 +28,7 @@ class AgentJSON(TypedDict):
     add_history_to_messages: bool
     num_history_runs: int
     read_chat_history: bool
+    recall_history: RecallHistory
     enable_user_memories: bool
     update_user_memories_after_run: bool
     enable_agentic_memory: bool

@@ -1,5 +1,5 @@
 from memories.models.activity import Activity, Verb, Via
-from memories.models.agent import Agent
+from memories.models.agent import Agent, RecallHistory
 from memories.models.channel import Channel, ChannelKind
 from memories.models.heartbeat import Heartbeat
 from memories.models.memory import Kind, Memory, Origin, Reason, Revision, Scope, Source, State
@@ -24,6 +24,7 @@ __all__ = [
     "Origin",
     "Owner",
     "Reason",
+    "RecallHistory",
     "Receipt",
     "Revision",
     "Scope",

@@ -11,6 +11,12 @@ def switch(default: bool, help_text: str) -> "models.BooleanField[bool, bool]":
     return models.BooleanField(default=default, help_text=help_text)
 
 
+class RecallHistory(models.TextChoices):
+    SESSION = "session", "This conversation"
+    EVERYWHERE = "everywhere", "All the person's conversations"
+    OFF = "off", "Nowhere"
+
+
 class Agent(Keyed):
     """It gets a data key with its first sealed setting, and loses it on retiring."""
 
@@ -29,6 +35,13 @@ class Agent(Keyed):
         default=3, validators=[MaxValueValidator(100)], help_text="How many runs to replay."
     )
     read_chat_history = switch(True, "Offer a tool that reads back through the session.")
+    recall_history = models.CharField(
+        max_length=16,
+        choices=RecallHistory,
+        default=RecallHistory.SESSION,
+        help_text="Where a context finds what was said earlier. Other conversations are used only "
+        "on the person's own turn, with nobody else in the room.",
+    )
     enable_user_memories = switch(True, "Learn from conversations, and put memories in contexts.")
     update_user_memories_after_run = switch(True, "Learn after each run, not only on request.")
     enable_agentic_memory = switch(True, "Offer tools that save, change and forget memories.")
@@ -52,6 +65,7 @@ class Agent(Keyed):
         "add_history_to_messages",
         "num_history_runs",
         "read_chat_history",
+        "recall_history",
         "enable_user_memories",
         "update_user_memories_after_run",
         "enable_agentic_memory",

@@ -41,6 +41,12 @@ def embed_query(text: str) -> Query:
     return vectors_of([text], _embed_queries)[0]
 
 
+def by_keyword(text: str) -> Query:
+    """With no vector, for the same index that an embedded query searches."""
+    embedder = current_embedder()
+    return Query(text, embedder.name if embedder else "")
+
+
 def _embed(texts: Sequence[str]) -> Sequence[Embedding | None]:
     if (embedder := current_embedder()) is None:
         return [None] * len(texts)

@@ -9,6 +9,7 @@ from typing_extensions import TypedDict
 from sessions_app.context.layers import Given, Layers
 from sessions_app.context.material import Line
 from sessions_app.models import Message
+from sessions_app.recall.passages import Passage
 
 
 class MessageJSON(TypedDict):
@@ -43,6 +44,16 @@ class LineJSON(TypedDict):
     tool_calls: NotRequired[list[dict[str, Any]]]
 
 
+class PassageJSON(TypedDict):
+    message: UUID
+    text: str
+    role: str
+    speaker: str
+    channel: UUID
+    created_at: datetime
+    corrections: list[str]
+
+
 class SectionJSON(TypedDict):
     fate: str
     cut: bool
@@ -71,6 +82,7 @@ class SessionLayerJSON(TypedDict):
     history: SectionJSON | None
     messages: list[UUID]
     messages_left_out: int
+    passages: list[PassageJSON]
 
 
 class MemoryLayerJSON(TypedDict):
@@ -112,6 +124,18 @@ def line_json(line: Line) -> dict[str, Any]:
     return {"id": line.id, "role": line.role, "content": line.content, **speaker, **line.details}
 
 
+def passage_json(passage: Passage) -> PassageJSON:
+    return {
+        "message": passage.message,
+        "text": passage.text,
+        "role": passage.role,
+        "speaker": passage.speaker or passage.role,
+        "channel": passage.channel,
+        "created_at": passage.said_at,
+        "corrections": list(passage.corrections),
+    }
+
+
 def trace_json(layers: Layers) -> TraceJSON:
     trace, sections = layers.trace, layers.trace.sections
     # An application may show a trace to whoever asked, so another's turn names nothing private.
@@ -135,6 +159,7 @@ def trace_json(layers: Layers) -> TraceJSON:
             "history": _section(sections.get("history")),
             "messages": [message.pk for message in layers.messages],
             "messages_left_out": sections.get("history", {}).get("left_out", 0),
+            "passages": [passage_json(passage) for passage in layers.passages],
         },
         "memory": {
             "narrow": trace.narrow,

@@ -50,6 +50,9 @@ def answer_without(*, actor: Actor, trace: Trace, memory: Memory) -> str:
     material.standing = [line for line in others if line.why in STANDING]
     material.relevant = [line for line in others if line.why not in STANDING]
     material.runs = _runs(layers, reach, session, turn, without=memory)
+    # The words that it was learned from would give the memory away.
+    sources = set(memory.sources.values_list("message_id", flat=True))
+    material.passages = [passage for passage in layers.passages if passage.message not in sources]
     prompt = assemble(material, trace.budget_tokens)
     return _complete(notebook.agent, conversation(prompt, turn, notebook))
 

@@ -1,43 +1,65 @@
-"""Fits a turn's material into a budget of tokens."""
+"""Fits a turn's material into a budget of tokens.
 
+What stays the same from turn to turn is fitted first and by itself, so that it really does, and a
+model server can cache it. The rest share what is left.
+"""
+
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 from sessions_app.context.material import Line, Material, MemoryLine
-from sessions_app.context.parts import Fitted, Memories, Part, Runs, Text
+from sessions_app.context.parts import Fitted, Memories, Runs, Text
+from sessions_app.context.quoting import Passages, summary_beside
 from sessions_app.prompts import prompt
+from sessions_app.recall.passages import Passage
 
-# What each part is sure of when all are long, most needed first. They then grow in step.
-SHARES = {
-    "instructions": 0.14,
-    "audience": 0.1,
-    "relevant_memories": 0.18,
-    "history": 0.18,
-    "session_model": 0.13,
-    "core": 0.14,
-    "looking_up": 0.07,
-    "task_note": 0.04,
-    "canvas": 0.05,
-    "summary": 0.05,
-    "other_sessions": 0.02,
+Fit = Callable[[int], Fitted]
+Shares = Mapping[str, tuple[float, ...]]
+
+MOST_STABLE = 0.75
+MOST_STANDING = 1 / 3
+# The share of its room that each part may reach in each round, most needed first.
+STABLE: Shares = {
+    "instructions": (0.3, 0.5, 1),
+    "audience": (0.2, 1, 1),
+    "session_model": (0.25, 0.5, 1),
+    "core": (0.3, 0.5, 1),
+    "looking_up": (0.15, 0.3, 1),
 }
-GROWTH = (1, 2, 4, 50)
-ORDER = (
-    *("instructions", "audience", "session_model", "core", "standing_memories"),
-    *("relevant_memories", "canvas", "summary", "task_note", "other_sessions", "looking_up"),
+TURN: Shares = {
+    "relevant_memories": (0.2, 0.2, 0.5, 1),
+    "history": (0.2, 0.2, 0.6, 1),
+    "task_note": (0.06, 0.15, 0.4, 1),
+    "canvas": (0.08, 0.3, 0.5, 1),
+    "passages": (0.3, 0.75, 0.9, 1),
+    "summary": (0.06, 0.06, 0.3, 1),
+    "other_sessions": (0.03, 0.03, 0.1, 1),
+}
+# "Make it shorter" is about what was just said.
+FOLLOW_UP: Shares = {**TURN, "history": (0.3, 0.65, 0.8, 1)}
+STABLE_ORDER = (
+    *("instructions", "audience", "session_model", "looking_up", "core", "standing_memories"),
 )
+TURN_ORDER = ("relevant_memories", "canvas", "summary", "passages", "task_note", "other_sessions")
 
 
 @dataclass(frozen=True)
 class Prompt:
-    system: str
+    system_stable: str
+    system_turn: str
     history: list[Line]
     memories: list[MemoryLine]
     left_out: list[MemoryLine]
     held_back: list[MemoryLine]
+    passages: list[Passage]
     tokens: int
     # For the trace, so it holds no text.
     sections: dict[str, dict[str, Any]]
+
+    @property
+    def system(self) -> str:
+        return "\n\n".join(filter(None, (self.system_stable, self.system_turn)))
 
 
 def assemble(material: Material, budget: int) -> Prompt:
@@ -45,68 +67,101 @@ def assemble(material: Material, budget: int) -> Prompt:
     fitted: dict[str, Fitted] = {}
     if material.standing:
         standing = Memories("standing_memories", material.standing, most_each)
-        fitted["standing_memories"] = standing.fit(budget // 3)
-    chosen: list[MemoryLine] = list(fitted.get("standing_memories", Fitted()).kept)
-    shown = {line.id for line in chosen}
+        fitted["standing_memories"] = standing.fit(int(budget * MOST_STANDING))
+    _share_out(fitted, _stable_parts(material), STABLE, int(budget * MOST_STABLE) - _spent(fitted))
+
+    shown = {line.id for line in _kept(fitted, "standing_memories")}
     relevant = [line for line in material.relevant if line.id not in shown]
+    parts = _turn_parts(material, relevant, fitted, most_each)
+    _share_out(fitted, parts, FOLLOW_UP if material.follow_up else TURN, budget - _spent(fitted))
+    for name in ("passages", "summary"):  # What the others have gained since may repeat them.
+        if name in parts:
+            fitted[name] = parts[name](fitted[name].tokens + budget - _spent(fitted))
 
-    room = budget - sum(part.tokens for part in fitted.values())
-    fitted |= _share_out(_parts(material, relevant, most_each), room)
-
-    chosen += fitted.get("relevant_memories", Fitted()).kept
+    chosen = _kept(fitted, "standing_memories") + _kept(fitted, "relevant_memories")
     shown = {line.id for line in chosen}
     left_out = {line.id: line for line in (*relevant, *material.standing) if line.id not in shown}
-    history = list(fitted.get("history", Fitted()).kept)
     return Prompt(
-        system="".join(fitted[name].text for name in ORDER if name in fitted).rstrip(),
-        history=history,
+        system_stable="".join(fitted[n].text for n in STABLE_ORDER if n in fitted).rstrip(),
+        system_turn="".join(fitted[n].text for n in TURN_ORDER if n in fitted).rstrip(),
+        history=_kept(fitted, "history"),
         memories=chosen,
         left_out=list(left_out.values()),
         held_back=material.held_back,
-        tokens=sum(part.tokens for part in fitted.values()),
-        sections=_sections(material, fitted, history, given=len(chosen), left_out=len(left_out)),
+        passages=_kept(fitted, "passages"),
+        tokens=_spent(fitted),
+        sections=_sections(material, fitted, given=len(chosen), left_out=len(left_out)),
     )
 
 
-def _parts(material: Material, relevant: list[MemoryLine], most_each: int) -> dict[str, Part]:
-    texts = {
-        "instructions": material.instructions,
-        "core": material.core.text if material.core else "",
-        "canvas": material.canvas.text if material.canvas else "",
-        "summary": material.summary,
-        "task_note": material.task,
-        "other_sessions": material.siblings,
-    }
+def _stable_parts(material: Material) -> dict[str, Fit]:
     ours = {
         "audience": prompt("audience") if material.others_reading else "",
         "session_model": material.session_model and prompt(material.session_model),
         "core": prompt("no_core") if material.nudge_for_core else "",
-        "looking_up": prompt("looking_up"),
+        "looking_up": prompt("looking_up").format(tools=" or ".join(material.look_up_with)),
     }
-    parts: dict[str, Part] = {}
-    parts |= {tag: Text(tag, text, cuttable=False) for tag, text in ours.items() if text}
-    parts |= {tag: Text(tag, text) for tag, text in texts.items() if text.strip()}
+    theirs = {"instructions": material.instructions, "core": material.core and material.core.text}
+    parts = {tag: Text(tag, text, cuttable=False) for tag, text in ours.items() if text}
+    parts |= {tag: Text(tag, text) for tag, text in theirs.items() if text and text.strip()}
+    return {tag: part.fit for tag, part in parts.items()}
+
+
+def _turn_parts(
+    material: Material, relevant: list[MemoryLine], fitted: dict[str, Fitted], most_each: int
+) -> dict[str, Fit]:
+    texts = {
+        "canvas": material.canvas.text if material.canvas else "",
+        "task_note": material.task,
+        "other_sessions": material.siblings,
+    }
+    parts: dict[str, Fit] = {
+        tag: Text(tag, text).fit for tag, text in texts.items() if text.strip()
+    }
     if relevant:
-        parts["relevant_memories"] = Memories("relevant_memories", relevant, most_each)
+        parts["relevant_memories"] = Memories("relevant_memories", relevant, most_each).fit
     if material.runs:
-        parts["history"] = Runs(material.runs, most_each * 2)
+        parts["history"] = Runs(material.runs).fit
+    if material.passages:
+        passages = Passages(material.passages, material.person)
+        parts["passages"] = lambda tokens: passages.fit(tokens, _said(fitted))
+    if material.summary.strip():
+        parts["summary"] = lambda tokens: summary_beside(
+            material.summary, [*_said(fitted), *(p.text for p in _kept(fitted, "passages"))]
+        ).fit(tokens)
     return parts
 
 
-def _share_out(parts: dict[str, Part], room: int) -> dict[str, Fitted]:
-    fitted = {name: Fitted() for name in SHARES if name in parts}
-    free = room
-    for factor in GROWTH:
-        for name, before in fitted.items():
-            if not before.whole:
-                allowance = min(before.tokens + free, int(room * SHARES[name] * factor))
-                fitted[name] = parts[name].fit(allowance)
+def _share_out(fitted: dict[str, Fitted], parts: dict[str, Fit], shares: Shares, room: int) -> None:
+    names = [name for name in shares if name in parts]
+    fitted |= dict.fromkeys(names, Fitted())
+    free, offered = room, dict.fromkeys(names, 0)
+    for round in zip(*(shares[name] for name in names), strict=True):
+        for name, share in zip(names, round, strict=True):
+            before = fitted[name]
+            allowance = min(before.tokens + free, int(room * share))
+            if not before.whole and allowance > offered[name]:
+                fitted[name], offered[name] = parts[name](allowance), allowance
                 free -= fitted[name].tokens - before.tokens
-    return fitted
+
+
+def _said(fitted: dict[str, Fitted]) -> Iterator[str]:
+    yield from (line.content for line in _kept(fitted, "history") if line.role != "tool")
+    for name in ("standing_memories", "relevant_memories"):
+        yield from (line.text for line in _kept(fitted, name))
+    yield from (fitted[name].text for name in ("core", "canvas") if name in fitted)
+
+
+def _kept(fitted: dict[str, Fitted], name: str) -> list[Any]:
+    return list(fitted[name].kept) if name in fitted else []
+
+
+def _spent(fitted: dict[str, Fitted]) -> int:
+    return sum(part.tokens for part in fitted.values())
 
 
 def _sections(
-    material: Material, fitted: dict[str, Fitted], history: list[Line], *, given: int, left_out: int
+    material: Material, fitted: dict[str, Fitted], *, given: int, left_out: int
 ) -> dict[str, dict[str, Any]]:
     sections: dict[str, dict[str, Any]] = {
         name: {"fate": part.fate, "tokens": part.tokens} for name, part in fitted.items()
@@ -117,8 +172,12 @@ def _sections(
         else:
             sections.pop(name, None)
     if "history" in sections:
-        offered = sum(map(len, material.runs))
+        history = _kept(fitted, "history")
         sections["history"]["messages"] = [str(line.id) for line in history]
-        sections["history"]["left_out"] = offered - len(history)
+        sections["history"]["left_out"] = sum(map(len, material.runs)) - len(history)
+    if "passages" in sections:
+        sections["passages"]["places"] = [
+            [str(p.message), *p.span, round(p.score, 3)] for p in _kept(fitted, "passages")
+        ]
     sections["memories"] = {"given": given, "left_out": left_out}
     return sections

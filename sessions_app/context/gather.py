@@ -1,25 +1,26 @@
 """Reads what a turn's prompt could hold. The cost does not grow with the channel's length."""
 
+from collections.abc import Collection
 from dataclasses import replace
 from uuid import UUID
 
 from django.db.models import QuerySet
-from django.utils import timezone
 
-from memories.access import Breadth, Reach, within_reach
+from memories.access import Breadth, Reach
 from memories.models import CoreVersion, Memory
-from memories.models.memory import STANDING_KINDS
 from memories.prepared import prepared
-from memories.recall.search import search
 from memories.recall.vectors import Query, embed_query
 from sessions_app.access import siblings_of
 from sessions_app.actions.task_notes import task_of
-from sessions_app.context.history import read_runs
+from sessions_app.context.history import read_runs, turns_before
 from sessions_app.context.material import Document, Material, MemoryLine
+from sessions_app.context.remembering import remember
+from sessions_app.context.tokens import BYTES_PER_TOKEN, DEFAULT_BUDGET
 from sessions_app.models import CanvasVersion, Message, Session, Why
+from sessions_app.recall.asking import is_about_the_person, is_vague, readings
+from sessions_app.recall.cutting import PASSAGE_BYTES
+from sessions_app.recall.passages import recall_passages, recalls_history
 
-MOST_RELEVANT = 10
-MOST_STANDING = 100
 MOST_SIBLINGS = 5
 
 
@@ -30,57 +31,60 @@ def gather(
     query: str | Query | None = None,
     *,
     replay: bool = True,
+    budget: int = DEFAULT_BUDGET,
+    resent: Collection[str] = (),
 ) -> tuple[Material, dict[UUID, Memory]]:
+    """`resent` holds the texts of the messages that the client gives the model by itself."""
     notebook, agent = reach.notebook, reach.notebook.agent
-    material = Material(instructions=agent.instructions, others_reading=reach.public)
+    material = Material(
+        instructions=agent.instructions, others_reading=reach.public, person=notebook.person
+    )
     for core in notebook.claim(_core(notebook.pk)):
         material.core = Document(core.text, core.version)
     # Only a turn that may write core is nudged to.
-    material.nudge_for_core = reach.by_person and not (material.core and material.core.text.strip())
-    memories: dict[UUID, Memory] = {}
-    if agent.enable_user_memories:
-        asked = query if query is not None else turn.content if turn else ""
-        if isinstance(asked, str) and asked.strip():
-            asked = embed_query(asked)
-        memories = _add_memories(material, reach, asked)
-        if reach.narrow:
-            material.held_back = _held_back(reach, asked)
+    may_write = reach.by_person and agent.enable_agentic_memory
+    material.nudge_for_core = may_write and not (material.core and material.core.text.strip())
+    material.look_up_with = ("recall",) * agent.enable_user_memories + ("search_channels",)
     if session:
         _add_session(material, reach, session, turn, replay=replay)
-    return material, memories
+    if not (agent.enable_user_memories or recalls_history(agent)):
+        return material, {}
 
-
-def _add_memories(material: Material, reach: Reach, query: str | Query) -> dict[UUID, Memory]:
-    words = query.text if isinstance(query, Query) else query
-    found = search(reach, query, limit=MOST_RELEVANT) if words.strip() else []
-    scores = {match.memory.pk: match.score for match in found if match.relevant}
-    memories = {match.memory.pk: match.memory for match in found if match.relevant}
-    material.relevant = [_line(memories[pk], Why.RELEVANT, score) for pk, score in scores.items()]
-
-    notebook, where = reach.notebook, (reach.channel_id, reach.breadth)
-    # Two queries, since each can use an index and their union cannot.
-    rows = _pinned(notebook.account_id, notebook.pk, *where) + _standing(notebook.pk, *where)
-    memories |= {memory.pk: memory for memory in notebook.claim(rows)}
-    standing = [m for m in memories.values() if m.pinned or m.kind in STANDING_KINDS]
-    standing.sort(key=lambda m: (m.pinned, scores.get(m.pk, 0), m.updated_at), reverse=True)
-    material.standing = [
-        _line(m, Why.PINNED if m.pinned else Why.STANDING, scores.get(m.pk)) for m in standing
+    embedded = query if isinstance(query, Query) else None
+    text = query.text if isinstance(query, Query) else query
+    text = (turn.content if turn else "") if text is None else text
+    material.follow_up = is_vague(text)
+    earlier = turns_before(session, turn) if session and material.follow_up else []
+    asked = [
+        (embedded if embedded and embedded.text == words else embed_query(words), handicap)
+        for words, handicap in readings(text, earlier)
     ]
-    return memories
+    # Longer ones may be cut, so what they repeat is known only once the runs are fitted.
+    short = [m.content for run in material.runs for m in run if len(m.content) <= PASSAGE_BYTES]
+    material.passages = recall_passages(
+        reach,
+        session,
+        turn,
+        asked,
+        characters=int(budget * BYTES_PER_TOKEN),
+        known={text, *resent, *short},
+    )
+    if not agent.enable_user_memories:
+        return material, {}
+    queries, personal = [query for query, _ in asked], is_about_the_person(text)
+    remembered = remember(reach, queries, about_the_person=personal and reach.by_person)
+    material.standing, material.relevant = remembered.standing, remembered.relevant
+    if reach.narrow:
+        material.held_back = _held_back(reach, queries)
+    return material, remembered.memories
 
 
-def _held_back(reach: Reach, query: str | Query) -> list[MemoryLine]:
+def _held_back(reach: Reach, queries: list[Query]) -> list[MemoryLine]:
     """What the same turn would have been given in private. It is for the trace alone."""
-    private = Material()
-    memories = _add_memories(private, replace(reach, breadth=Breadth.PRIVATE), query)
+    private = remember(replace(reach, breadth=Breadth.PRIVATE), queries, about_the_person=False)
     lines = {line.id: line for line in (*private.relevant, *private.standing)}
-    hidden = [line for pk, line in lines.items() if not reach.covers(memories[pk])]
+    hidden = [line for pk, line in lines.items() if not reach.covers(private.memories[pk])]
     return [replace(line, why=Why.HELD_BACK) for line in hidden]
-
-
-def _line(memory: Memory, why: Why, score: float | None) -> MemoryLine:
-    day = timezone.localdate(memory.observed_at)
-    return MemoryLine(memory.pk, memory.version, memory.text, day, why, score)
 
 
 def _add_session(
@@ -119,22 +123,6 @@ def _core(notebook_id: UUID) -> QuerySet[CoreVersion]:
 @prepared
 def _canvas(channel_id: UUID) -> QuerySet[CanvasVersion]:
     return CanvasVersion.objects.filter(channel=channel_id)[:1]
-
-
-@prepared
-def _pinned(
-    account_id: UUID, notebook_id: UUID, channel_id: UUID | None, breadth: Breadth
-) -> QuerySet[Memory]:
-    pinned = Memory.objects.filter(account=account_id, pinned__in=[True], notebook=notebook_id)
-    return pinned.filter(within_reach(channel_id, breadth)).order_by("-updated_at")[:MOST_STANDING]
-
-
-@prepared
-def _standing(notebook_id: UUID, channel_id: UUID | None, breadth: Breadth) -> QuerySet[Memory]:
-    standing = Memory.objects.filter(notebook=notebook_id, kind__in=STANDING_KINDS)
-    return standing.filter(within_reach(channel_id, breadth)).order_by("-updated_at")[
-        :MOST_STANDING
-    ]
 
 
 @prepared

@@ -12,6 +12,8 @@ from sessions_app.context.material import Line
 from sessions_app.models import Message, Role, Session
 
 MOST_RUNS = 100
+# How far back a vague follow-up looks for its subject.
+MOST_TURNS_BEFORE = 5
 # A run that loops over tools without end must not make each context slower than the last.
 MOST_MESSAGES = 400
 OUTDATED = "[These memories have changed since. Look them up again.]"
@@ -44,8 +46,23 @@ def read_runs(
     return runs[max(len(runs) - count - is_open, 0) :]
 
 
+def turns_before(session: Session, turn: Message | None) -> list[str]:
+    """What people have said lately, up to the turn itself, latest first."""
+    if turn is None:
+        return []
+    turns = _turns(session.pk, session.starts_after, turn.position)
+    return [message.content for message in session.channel.claim(turns)]
+
+
+@prepared
+def _turns(session_id: UUID, after: int, last: int) -> QuerySet[Message]:
+    turns = _replayable(session_id).filter(role=Role.USER, position__gt=after, position__lte=last)
+    return turns.order_by("-position")[:MOST_TURNS_BEFORE]
+
+
 def _replayable(session_id: UUID) -> QuerySet[Message]:
-    return Message.objects.filter(session=session_id, withheld=False).exclude(role=Role.SYSTEM)
+    messages = Message.objects.filter(session=session_id, withheld=False)
+    return messages.exclude(role=Role.SYSTEM).defer("sealed_vector")
 
 
 @prepared

@@ -2,11 +2,16 @@
 
 from dataclasses import dataclass
 from typing import Any
+from uuid import UUID
 
 from django.db.models import Prefetch
 
+from memories.access import Breadth, Reach
 from memories.models import Memory
 from sessions_app.models import Message, Trace, TracedMemory, Why
+from sessions_app.recall.cutting import Span
+from sessions_app.recall.history import History
+from sessions_app.recall.passages import Passage, read_passages
 
 
 @dataclass(frozen=True)
@@ -25,6 +30,7 @@ class Layers:
     canvas: str | None
     core: str | None
     messages: list[Message]
+    passages: list[Passage]
     given: list[Given]
     left_out: list[Given]
     held_back: list[Given]
@@ -46,10 +52,24 @@ def read_layers(trace: Trace) -> Layers:
         canvas=canvas,
         core=_text_at(notebook.core_versions, sections.get("core")),
         messages=messages,
+        passages=_passages(trace),
         given=[given for given in entries if given.entry.included],
         left_out=[given for given in absent if given.entry.why != Why.HELD_BACK],
         held_back=[given for given in absent if given.entry.why == Why.HELD_BACK],
     )
+
+
+def _passages(trace: Trace) -> list[Passage]:
+    """Those whose messages the agent could still be shown."""
+    places = [
+        (UUID(message), Span(start, end), score)
+        for message, start, end, score in trace.sections.get("passages", {}).get("places", [])
+    ]
+    channel = trace.session.channel if trace.session else None
+    history = History(trace.notebook, channel, everywhere=True)
+    breadth = Breadth.SHAREABLE if trace.narrow else Breadth.PRIVATE
+    messages = history.messages(list({message for message, _, _ in places}))
+    return read_passages(Reach(trace.notebook, channel, breadth=breadth), messages, places)
 
 
 def _given(entry: TracedMemory) -> Given:

@@ -5,6 +5,8 @@ from datetime import date
 from typing import Any
 from uuid import UUID
 
+from sessions_app.recall.passages import Passage
+
 
 @dataclass(frozen=True)
 class MemoryLine:
@@ -40,11 +42,19 @@ class Material:
     others_reading: bool = False
     core: Document | None = None
     nudge_for_core: bool = False
+    # The tools that can fetch more.
+    look_up_with: tuple[str, ...] = ("search_channels",)
     # Both best first. A memory may be in both, and is then shown once.
     standing: list[MemoryLine] = field(default_factory=list)
     relevant: list[MemoryLine] = field(default_factory=list)
     # Private ones that matched. They never enter the prompt.
     held_back: list[MemoryLine] = field(default_factory=list)
+    # Best first.
+    passages: list[Passage] = field(default_factory=list)
+    # The speaker id of the notebook's person.
+    person: str = ""
+    # The turn makes sense only after those before it.
+    follow_up: bool = False
     canvas: Document | None = None
     summary: str = ""
     task: str = ""

@@ -6,9 +6,11 @@ template's control token, is defused, so it cannot close its section or open ano
 
 import json
 import re
+from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, Protocol
+from itertools import accumulate
+from typing import Any
 
 from sessions_app.context.material import Line, MemoryLine
 from sessions_app.context.tokens import count_tokens, cut_to
@@ -16,13 +18,17 @@ from sessions_app.context.tokens import count_tokens, cut_to
 TAGS = (
     *("instructions", "session_model", "core", "standing_memories", "relevant_memories"),
     *("canvas", "summary", "task_note", "other_sessions", "looking_up", "tool_result", "system"),
-    "audience",
+    *("audience", "passages"),
 )
 LOOKALIKE = re.compile(rf"<(?=\||[\s/]{{0,20}}(?:{'|'.join(TAGS)})\b)", re.IGNORECASE)
 # What a chat template adds round each message.
 MESSAGE_TOKENS = 4
 # A stump shorter than this says nothing.
 FEWEST_TOKENS = 8
+# Rather than cut the messages of several runs to less than this, the oldest run is left out.
+SHORTEST_REPLAY = 24
+# The latest run, and what people said, may be so many times as long as other messages.
+LATEST, ASKED = 3, 2
 
 
 def defuse(text: str) -> str:
@@ -43,10 +49,6 @@ class Fitted:
     @property
     def fate(self) -> str:
         return "whole" if self.whole else "cut" if self.tokens else "left_out"
-
-
-class Part(Protocol):
-    def fit(self, tokens: int) -> Fitted: ...
 
 
 @dataclass(frozen=True)
@@ -95,22 +97,40 @@ class Memories:
 @dataclass(frozen=True)
 class Runs:
     runs: Sequence[Sequence[Line]]
-    most_each: int
 
     def fit(self, tokens: int) -> Fitted:
-        """Whole runs, latest first. The latest is squeezed rather than lost."""
-        kept: list[Line] = []
-        spent = 0
-        for run in reversed(self.runs):
-            lines = _shortened(run, self.most_each)
-            if not kept and _cost(lines) > tokens:
-                lines = _squeezed(run, tokens)
-            if not lines or spent + _cost(lines) > tokens:
-                break
-            kept[:0] = lines
-            spent += _cost(lines)
+        """Long messages are cut before any run is lost. The latest is squeezed rather than lost."""
+        kept = next(filter(None, (self._levelled(n, tokens) for n in self._counts(tokens))), None)
+        kept = kept or _squeezed(self.runs[-1], tokens)
         whole = kept == [line for run in self.runs for line in run]
-        return Fitted(tokens=spent, whole=whole, kept=kept)
+        return Fitted(tokens=_cost(kept), whole=whole, kept=kept)
+
+    def _counts(self, tokens: int) -> range:
+        """How many of the latest runs might fit, most first."""
+        least = accumulate(_cost(_shortened(run, SHORTEST_REPLAY)) for run in reversed(self.runs))
+        return range(sum(cost <= tokens for cost in least), 0, -1)
+
+    def _levelled(self, count: int, tokens: int) -> list[Line]:
+        """The latest runs, with each message cut to the highest level at which all of them fit."""
+        lines = [line for run in self.runs[-count:] for line in run]
+        last_answer = max((at for at, m in enumerate(lines) if m.role != "user"), default=0)
+        weights = [
+            LATEST if at >= last_answer else ASKED if line.role == "user" else 1
+            for at, line in enumerate(lines)
+        ]
+        sizes = [count_tokens(line.content[: 4 * tokens + 4]) for line in lines]
+        room = tokens - _cost(_shortened(lines, 0))
+
+        def spent(level: int) -> int:
+            return sum(min(size, level * w) for size, w in zip(sizes, weights, strict=True))
+
+        level = bisect_right(range(tokens + 1), room, key=spent) - 1
+        if level < SHORTEST_REPLAY and spent(level) < sum(sizes):
+            return []
+        return [
+            replace(line, content=cut_to(line.content, level * weight))
+            for line, weight in zip(lines, weights, strict=True)
+        ]
 
 
 def _shortened(run: Sequence[Line], most_each: int) -> list[Line]:

@@ -4,6 +4,7 @@ import math
 
 # English runs at about 4 bytes a token. This errs high, to allow for code and other scripts.
 BYTES_PER_TOKEN = 3.5
+DEFAULT_BUDGET = 2000
 CUT = " […]"
 
 

@@ -37,6 +37,7 @@ GROUPS = {
         "read_chat_history": "Let it read back",
         "thread_scoped_sessions": "One session per thread",
         "num_history_runs": "Runs to replay",
+        "recall_history": "Recall what was said in",
     },
     "Other people": {
         "share_only_marked": "Share only what is marked",

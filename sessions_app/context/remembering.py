@@ -1,0 +1,135 @@
+"""Chooses the memories that a turn could be given: those that stand, and those that bear on it."""
+
+import re
+from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import dataclass, field
+from itertools import chain, zip_longest
+from uuid import UUID
+
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from memories.access import Breadth, Reach, within_reach
+from memories.models import Kind, Memory
+from memories.models.memory import STANDING_KINDS
+from memories.prepared import prepared
+from memories.recall.search import Found, search
+from memories.recall.vectors import Query, by_keyword, embed_query
+from sessions_app.context.material import MemoryLine
+from sessions_app.context.restating import gist
+from sessions_app.context.safety import SAFETY_WORDS, is_a_constraint
+from sessions_app.models import Why
+
+MOST_RELEVANT = 10
+MOST_STANDING = 100
+MOST_CONSTRAINTS = 30
+# What somebody would want to know of a person whom they had just met.
+MAIN_FACTS = (
+    "My name is, and I am years old",
+    "I work as, my job, employer and profession",
+    "I live in, my home town",
+    "My wife, husband, children, family and pets",
+    "I studied, my degree and university",
+    "My hobby, what I do and play in my free time",
+)
+FACTS_OF_EACH = 3
+FIRST_PERSON = re.compile(r"\b(?:i|my|me|we|our|user)\b", re.IGNORECASE)
+
+
+@dataclass
+class Remembered:
+    standing: list[MemoryLine] = field(default_factory=list)
+    relevant: list[MemoryLine] = field(default_factory=list)
+    memories: dict[UUID, Memory] = field(default_factory=dict)
+
+
+def remember(reach: Reach, queries: Sequence[Query], *, about_the_person: bool) -> Remembered:
+    rankings = [
+        [match for match in search(reach, query, limit=MOST_RELEVANT) if match.relevant]
+        for query in queries
+    ]
+    found = _in_turns(rankings)[:MOST_RELEVANT]
+    if about_the_person:
+        found = _in_turns([found, _main_facts(reach)])
+    scores = {match.memory.pk: match.score for match in found}
+    relevant = [match.memory for match in found]
+
+    notebook, where = reach.notebook, (reach.channel_id, reach.breadth)
+    # Two queries, since each can use an index and their union cannot.
+    rows = _pinned(notebook.account_id, notebook.pk, *where) + _standing(notebook.pk, *where)
+    constraints = {memory.pk: memory for memory in _constraints(reach)}
+    standing = {memory.pk: memory for memory in notebook.claim(rows)} | constraints
+    # The order owes nothing to the turn, so that this part of the prompt stays the same.
+    ordered = sorted(
+        standing.values(),
+        key=lambda m: (m.pinned, m.pk in constraints, m.kind == Kind.INSTRUCTION, m.updated_at),
+        reverse=True,
+    )
+    firsts: dict[Hashable, Memory] = {}
+    return Remembered(
+        standing=[
+            line_of(m, Why.PINNED if m.pinned else Why.STANDING, scores.get(m.pk))
+            for m in _without_restatements(ordered, firsts)
+        ],
+        relevant=[
+            line_of(m, Why.RELEVANT, scores.get(m.pk))
+            for m in _without_restatements(relevant, firsts)
+        ],
+        memories={memory.pk: memory for memory in (*relevant, *ordered)},
+    )
+
+
+def line_of(memory: Memory, why: Why, score: float | None) -> MemoryLine:
+    day = timezone.localdate(memory.observed_at)
+    return MemoryLine(memory.pk, memory.version, memory.text, day, why, score)
+
+
+def _in_turns(rankings: Iterable[list[Found]]) -> list[Found]:
+    """Each ranking's best, then each one's second, since their scores cannot be compared."""
+    merged: dict[UUID, Found] = {}
+    for match in filter(None, chain.from_iterable(zip_longest(*rankings))):
+        merged.setdefault(match.memory.pk, match)
+    return list(merged.values())
+
+
+def _main_facts(reach: Reach) -> list[Found]:
+    rankings = (search(reach, embed_query(facet), limit=MOST_RELEVANT) for facet in MAIN_FACTS)
+    return _in_turns(
+        [match for match in ranking if _is_of_the_person(match.memory)][:FACTS_OF_EACH]
+        for ranking in rankings
+    )
+
+
+def _is_of_the_person(memory: Memory) -> bool:
+    return memory.kind == Kind.FACT and FIRST_PERSON.search(memory.text) is not None
+
+
+def _constraints(reach: Reach) -> list[Memory]:
+    """Found by keyword, which spares opening every memory on every turn."""
+    found = search(reach, by_keyword(SAFETY_WORDS), limit=MOST_CONSTRAINTS)
+    return [match.memory for match in found if is_a_constraint(match.memory.text)]
+
+
+def _without_restatements(memories: list[Memory], firsts: dict[Hashable, Memory]) -> list[Memory]:
+    """The first to state a preference stands for the others."""
+    kept = {}
+    for memory in memories:
+        if memory.kind in STANDING_KINDS and not memory.pinned:
+            memory = firsts.setdefault((memory.key, memory.app, gist(memory.text)), memory)
+        kept[memory.pk] = memory
+    return list(kept.values())
+
+
+@prepared
+def _pinned(
+    account_id: UUID, notebook_id: UUID, channel_id: UUID | None, breadth: Breadth
+) -> QuerySet[Memory]:
+    pinned = Memory.objects.filter(account=account_id, pinned__in=[True], notebook=notebook_id)
+    return pinned.filter(within_reach(channel_id, breadth)).order_by("-updated_at")[:MOST_STANDING]
+
+
+@prepared
+def _standing(notebook_id: UUID, channel_id: UUID | None, breadth: Breadth) -> QuerySet[Memory]:
+    standing = Memory.objects.filter(notebook=notebook_id, kind__in=STANDING_KINDS)
+    latest = standing.filter(within_reach(channel_id, breadth)).order_by("-updated_at")
+    return latest[:MOST_STANDING]

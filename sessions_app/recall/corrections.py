@@ -1,0 +1,49 @@
+"""Finds the words that a memory was learned from, where that memory has been corrected since."""
+
+from collections import defaultdict
+from typing import NamedTuple
+from uuid import UUID
+
+from django.db.models import F, QuerySet
+
+from memories.access import Reach
+from memories.models import Memory, Source, State
+from memories.models.memory import folded
+from memories.prepared import prepared
+from memories.recall.terms import terms
+from sessions_app.recall.history import BATCH, padded
+
+
+class Correction(NamedTuple):
+    evidence: str
+    # None if this turn may not be told.
+    current: str | None
+
+    def is_of(self, passage: str) -> bool:
+        said = set(terms(self.evidence))
+        shared = said.intersection(terms(passage))
+        return 2 * len(shared) >= len(said) or folded(passage) in folded(self.evidence)
+
+
+def corrections(reach: Reach, messages: list[UUID]) -> dict[UUID, list[Correction]]:
+    found = defaultdict(list)
+    for start in range(0, len(messages), BATCH):
+        for source in _overtaken(padded(messages[start : start + BATCH])):
+            for memory in reach.notebook.claim([source.memory]):
+                if newer := _successor(source, memory):
+                    told = newer.state != State.PENDING and reach.covers(newer)
+                    correction = Correction(source.evidence, newer.text if told else None)
+                    found[source.message_id].append(correction)
+    return found
+
+
+def _successor(source: Source, memory: Memory) -> Memory | None:
+    # Pinning a memory moves its version on too, and corrects nothing.
+    then = memory.revisions.filter(version__gte=source.version).first()
+    return memory if then and folded(then.text) != folded(memory.text) else None
+
+
+@prepared
+def _overtaken(messages: list[UUID]) -> QuerySet[Source]:
+    sources = Source.objects.filter(message_id__in=messages, version__lt=F("memory__version"))
+    return sources.select_related("memory")
