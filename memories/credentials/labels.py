@@ -15,7 +15,7 @@ from memories.credentials.values import (
 
 _LABELS = {
     "a password": (
-        r"pass(?:words?|wd|phrase|code|wort)|pwd|(?<![a-z])pw|(?<=_)pass|kennwort|mot de passe"
+        r"pass(?:word|wd|phrase|code|wort)|pwd|(?<![a-z])pw|(?<=_)pass|kennwort|mot de passe"
         r"|contraseña|senha|wachtwoord|hasło|пароль|密码|密碼|パスワード"
     ),
     "a PIN": (
@@ -34,8 +34,9 @@ _LABEL_HINT = re.compile(
 # A label, and what may say which one is meant: "Password (prod)", PASSWORD_STAGING, password2.
 _LABEL = (
     "(?:" + "|".join(f"({label})" for label in _LABELS.values()) + ")"
-    r"(?P<which>(?:[ _./-](?:prod(?:uction)?|stag(?:e|ing)|dev|test|qa|live|local|admin|root|db"
-    r"|wifi|old|new)\b|_?\d\d?\b| ?[(\[][\w ,./-]{1,40}[)\]]){0,2})(?![a-z_])[\"'`\]]{0,2}"
+    r"(?P<which>(?:(?<=word)s|[ _./-](?:prod(?:uction)?|stag(?:e|ing)|dev|test|qa|live|local"
+    r"|admin|root|db|wifi|old|new)\b|_?\d\d?\b| ?[(\[][\w ,./-]{1,40}[)\]]){0,2})"
+    r"(?![a-z_])[\"'`\]]{0,2}"
 )
 _LABELLED = re.compile(
     _LABEL + r"(?:(?: (?:for|to|of|on|at|du|de|del|für|voor|para)(?: [^\s:=]{1,60}){1,5}?)??"
@@ -44,6 +45,10 @@ _LABELLED = re.compile(
     r"|(?P<layout>(?= ?[\t\n]| - )|,(?=[^\s,]{4}| [\"'])|\((?=[\"'])))|(?= ))"
     r"(?P<gap>(?: - |\s){0,4})(?=(?P<value>\S{1,200})(?P<rest>[^\t\n.,;!?]{0,60}))",
     re.I,
+)
+# Whatever signs stand between them, a random string after "password" is one.
+_DECORATED = re.compile(
+    rf"(?:{_LABELS['a password']})[^\w.?!]{{2,10}}+(?=(\w[^\s\"'`<>()\[\]]{{7,200}}+))", re.I
 )
 _HEADING = re.compile(_LABEL + "$", re.I)
 _DELIMITERS = "\t,;"
@@ -73,6 +78,9 @@ def labelled_secrets(text: str) -> Iterator[Secret]:
         if found.start("value") >= end and _holds_secret(name := _name(found), found):
             start, end = _extent(found)
             yield Secret(name, start, end)
+    for found in _DECORATED.finditer(text):
+        if is_random(value := _bare(found[1])):
+            yield Secret("a password", found.start(1), found.start(1) + len(value))
     yield from _in_columns(text)
 
 
@@ -132,8 +140,8 @@ def _fills_cell(name: str, value: str, *, sure: bool = True) -> bool:
     """Layout alone ties this value to its label, so it must itself look like a secret."""
     if name == "a PIN":
         return sure and _is_pin(value) and len(value) >= 4
-    shortest = 6 if name == "a password" else 16
-    return is_random(value) or (sure and len(value) >= shortest and is_made_up(value))
+    may_be = name == "a password" or (len(value) >= 16 and value.isalnum())
+    return is_random(value) or (sure and may_be and is_made_up(value))
 
 
 def _extent(found: re.Match[str]) -> tuple[int, int]:

@@ -10,7 +10,7 @@ QUOTES = "\"'`“”‘’"
 STAND_IN = re.compile(
     r"\$[A-Z_]+\}?|\$[{(].*|[<{\[%].*|[*x•.…_-]+|[A-Z]+(?:_[A-Z0-9]+)+|[~.]?/.*|\w+://.*|(?i:your.*)"
     r"|(?:os|process|settings|self|env|request)\..*|\w+\(.*|(?i:1password|oauth2?|2fa|base64)"
-    r"|(?i:(?:sha|aes|rs|hs|argon)-?\d+\w*)|\d+-[a-z]+"
+    r"|(?i:(?:sha|aes|rs|hs|argon|pbkdf|keepass)-?\d+\w*)|\d+-[a-z]+"
 )
 # These mix letters with digits too: a date, a ticket, a version, a size, a file, a host, code.
 _REFERENCE = re.compile(

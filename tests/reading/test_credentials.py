@@ -89,6 +89,10 @@ def test_credential_is_named_without_being_repeated(text, name):
         "Password (prod): ask Sam",
         "Password (prod) - rotated 2026-03-01",
         "Username\nPassword\nSubmit",
+        "Passwords: Bitwarden",
+        "Password — PBKDF2",
+        "Token | Llama-3.1-8B-Instruct",
+        "Secret\nk8s-prod-db-credentials",
         "Reset password - Windows11",
         "Forgotten password\nOPS-1234",
         "Password | 2026-03-01T10:00:00Z",
@@ -234,3 +238,8 @@ def test_a_secret_is_masked_where_it_answers_a_question_or_is_repeated():
 )
 def test_a_name_gives_its_value_away(name, value, found):
     assert find_credential_under(name, value) == found
+
+
+@pytest.mark.parametrize("form", ["🔑 Password ➡️ §", "Password • [§]", "\\textbf{Password}: §"])
+def test_a_random_string_is_a_password_after_any_signs(form):
+    assert mask_credentials(form.replace("§", "vT6nRw0qYd3Lk")) == form.replace("§", MASK)
