@@ -71,7 +71,7 @@ def test_only_a_superuser_edits_groups(clerk, root):
 def test_a_lower_cap_archives_at_once(clerk, api, owner):
     for text in ("The oldest.", "The middle one.", "The newest."):
         api.save(text)
-    clerk.edit(owner, memory_cap=1)
+    clerk.edit(owner, memory_cap=1, agreed_cap=1)
     assert api.texts() == ["The newest."]
     assert len(api.texts(state="archived")) == 2
     assert owner.activity.filter(verb=Verb.CONFIGURED_OWNER, code="cap").exists()
@@ -93,7 +93,7 @@ def test_deleting_an_owner_leaves_nothing_private_in_others_rooms(root, api, own
     assert not Owner.objects.filter(username="owner").exists()
     assert [message.content for message in Message.objects.all()] == ["[redacted]"]
     assert (Notebook.objects.count(), Channel.objects.count(), Memory.objects.count()) == (1, 1, 0)
-    assert "Said in the open" in root.page(Message.objects.get())
+    assert "[redacted]" in root.page(Message.objects.get())
 
 
 def test_deleting_an_owner_takes_the_permission_and_is_not_for_oneself(clerk, root, owner):

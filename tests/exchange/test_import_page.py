@@ -33,7 +33,8 @@ def test_several_files_import_as_a_folder(submit, agent):
 
 @pytest.mark.parametrize("is_admin", [False, True])
 def test_only_an_admin_is_offered_and_given_a_higher_cap(submit, agent, settings, is_admin):
-    settings.MEMORY_CAP, agent.owner.is_staff = 1, is_admin
+    settings.MEMORY_CAP, agent.owner.is_staff = 1, True
+    agent.owner.is_superuser = is_admin
     agent.owner.save()
     preview = submit("preview", text="Rows\nSings").text
     assert "cap of 1 active memories by 1" in preview
