@@ -25,10 +25,9 @@ MOST_UNSETTLED = 500
 
 
 class Corpus(ABC):
-    """The searchable rows of one notebook or channel."""
+    """The searchable rows of one notebook."""
 
     id: UUID
-    conversation = False
 
     @abstractmethod
     def revisions(self) -> tuple[int, int] | None:
@@ -64,7 +63,7 @@ class LiveIndex:
             or revision < self.revision
             or len(self.unsettled) > MOST_UNSETTLED
         ):
-            self.index, self.revision, self.unsettled = Index(corpus.conversation), None, set()
+            self.index, self.revision, self.unsettled = Index(), None, set()
             changed, gone = None, set()
         else:
             changed = Q(changed__gt=self.revision)
@@ -129,7 +128,7 @@ class IndexCache:
             live = self._indexes.get(corpus.id)
             if live is None or live.model != model:
                 self._drop(corpus.id)
-                live = self._indexes[corpus.id] = LiveIndex(Index(corpus.conversation), model)
+                live = self._indexes[corpus.id] = LiveIndex(Index(), model)
             self._indexes.move_to_end(corpus.id)
             return live
 

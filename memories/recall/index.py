@@ -1,4 +1,4 @@
-"""A searchable set of memories or messages, held in memory and updated in place.
+"""A searchable set of memories, held in memory and updated in place.
 
 It keeps hashes of terms, dates and vectors, and no text. Each entry is a row. A changed text gets
 a new row, and dead rows are swept out once they are a quarter of all.
@@ -19,20 +19,17 @@ from memories.recall.matrix import Matrix
 from memories.recall.meaning import Meaning
 from memories.recall.postings import Postings
 from memories.recall.query import Query
-from memories.recall.ranking import Flags, Keywords, Places
+from memories.recall.ranking import Keywords, Places
 from memories.recall.table import Table
 from memories.recall.terms import terms
 
 _ROW = np.dtype(
     [
         ("content", "i8"),  # A hash of the text and day, from which terms and dates come.
-        ("position", "i8"),
         ("group", "i4"),
-        ("thread", "i4"),
         ("episode", "i4"),
         ("day", "i4"),
         ("length", "f4"),
-        ("question", "?"),
         ("live", "?"),
     ],
     align=True,
@@ -41,7 +38,6 @@ _ROW = np.dtype(
 _BYTES_AN_INDEX = 3000
 _BYTES_AN_ID = 170
 _BYTES_A_LABEL = 200
-_MAX_SPEAKER_CHARACTERS = 200
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,8 +47,6 @@ class Entry:
     when: datetime
     vector: NDArray[Any] | None = None
     group: Hashable = None
-    thread: Hashable = None
-    position: int = 0
 
 
 class Hit(NamedTuple):
@@ -62,10 +56,9 @@ class Hit(NamedTuple):
 
 
 class Index:
-    """Not thread-safe. In a conversation, each text is "speaker: content"."""
+    """Not thread-safe."""
 
-    def __init__(self, conversation: bool = False) -> None:
-        self.conversation = conversation
+    def __init__(self) -> None:
         self._row_of: dict[UUID, int] = {}
         self._ids: list[UUID] = []
         self._table = Table(_ROW)
@@ -73,7 +66,6 @@ class Index:
         self._mentions = timeline.Mentions()
         self._matrix: Matrix | None = None
         self._groups: dict[Hashable, int] = {}
-        self._threads: dict[Hashable, int] = {}
         self._episodes: dict[Hashable, int] = {}
         self._order: Places | None = None
 
@@ -83,7 +75,7 @@ class Index:
     @property
     def nbytes(self) -> int:
         parts = (self._table, self._postings, self._mentions, self._matrix, self._order)
-        labels = len(self._groups) + len(self._threads) + len(self._episodes)
+        labels = len(self._groups) + len(self._episodes)
         objects = _BYTES_AN_INDEX + _BYTES_AN_ID * len(self._ids) + _BYTES_A_LABEL * labels
         return objects + sum(part.nbytes for part in parts if part is not None)
 
@@ -93,13 +85,10 @@ class Index:
     def put(self, entry: Entry) -> None:
         """Add an entry, or replace the one with its id."""
         day = timeline.day_number(entry.when)
-        thread = _number(self._threads, entry.thread)
         place = (
             hash((entry.text, day)),
-            entry.position,
             _number(self._groups, entry.group),
-            thread,
-            _number(self._episodes, (thread, day)),
+            _number(self._episodes, day),
             day,
         )
         row = self._row_of.get(entry.id)
@@ -145,14 +134,6 @@ class Index:
             similarity = np.where(meaning.known, similarity, ranking.likely_similarity(keywords))
 
         scores = ranking.merit(similarity, keywords, dated, columns["length"][rows])
-        if self.conversation:
-            scores += ranking.context(
-                similarity,
-                keywords,
-                threads=columns["thread"][rows],
-                questions=columns["question"][rows],
-                by_named_speaker=self._spoken_by(asked.terms, rows),
-            )
         scores = ranking.with_episodes(scores, columns["episode"][rows])
 
         found = np.flatnonzero(meaning.known | on_the_date | (keywords.coverage > 0))
@@ -167,13 +148,9 @@ class Index:
     def _add(self, entry: Entry, place: tuple[int, ...]) -> int:
         row = len(self._ids)
         held = set(terms(entry.text))
-        length = len(held)
-        if self.conversation:
-            speaker, colon, _ = entry.text[:_MAX_SPEAKER_CHARACTERS].partition(": ")
-            held.update(map(_as_speaker, terms(speaker) if colon else ()))
         self._postings.add(row, held)
         self._mentions.add(row, split_dates(entry.text, entry.when.date())[0])
-        self._table.append((*place, length, entry.text.rstrip().endswith(("?", "？", "؟")), True))
+        self._table.append((*place, len(held), True))
         if self._matrix:
             self._matrix.extend_to(row + 1)
         self._ids.append(entry.id)
@@ -201,12 +178,11 @@ class Index:
         self._row_of = {id: row for row, id in enumerate(self._ids)}
 
     def _rows_in(self, groups: set[int]) -> Places:
-        """These groups' live rows, in conversation order."""
+        """These groups' live rows, oldest first."""
         columns = self._table.rows
         if self._order is None:
             live = np.flatnonzero(columns["live"])
-            order = ("position", "thread") if self.conversation else ("day",)
-            self._order = live[np.lexsort([columns[name][live] for name in order])]
+            self._order = live[np.argsort(columns["day"][live], kind="stable")]
         if len(groups) == len(self._groups):
             return self._order
         allowed = np.zeros(len(self._groups), bool)
@@ -220,16 +196,6 @@ class Index:
         found = (place_of[holding] for holding in self._postings.find(wanted))
         return [places[places >= 0] for places in found]
 
-    def _spoken_by(self, names: list[str], rows: Places) -> Flags:
-        spoken = np.zeros(len(self._ids), bool)
-        for holding in self._postings.find([_as_speaker(name) for name in names]):
-            spoken[holding] = True
-        return spoken[rows]
-
 
 def _number(numbers: dict[Hashable, int], label: Hashable) -> int:
     return numbers.setdefault(label, len(numbers))
-
-
-def _as_speaker(term: str) -> str:
-    return f"speaker {term}"  # No term of a text holds a space.

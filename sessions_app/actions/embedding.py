@@ -45,7 +45,10 @@ def _prepare(message: Message, *, embedding: bool) -> bool:
         return False
     if not embedding:
         return True
-    passages = [span.of(text) for span in cut(text)] or [text]
+    # Where several people talk, who said a thing is part of what it means.
+    among_others = message.speaker and (message.overheard or not message.by_person)
+    lead = f"{message.speaker}: " if among_others else ""
+    passages = [lead + span.of(text) for span in cut(text)] or [text]
     made = [vector for vector in embed(passages) if vector]
     if len(made) < len(passages):
         return False

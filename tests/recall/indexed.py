@@ -9,8 +9,8 @@ NOW = datetime(2025, 6, 18, 12, tzinfo=UTC)  # A Wednesday.
 class Indexed:
     """An index that is written and read by text. Without an embedder it has keywords alone."""
 
-    def __init__(self, texts=(), embedder=None, conversation=False):
-        self.index = Index(conversation)
+    def __init__(self, texts=(), embedder=None):
+        self.index = Index()
         self.embedder = embedder
         self.texts = {}
         for text in texts:
@@ -18,7 +18,6 @@ class Indexed:
 
     def add(self, text, when=NOW, embedded=True, **fields):
         vector = self.embedder.embed([text])[0] if self.embedder and embedded else None
-        fields.setdefault("position", len(self.texts))
         entry = Entry(uuid4(), text, when, vector, **fields)
         self.index.put(entry)
         self.texts[entry.id] = text

@@ -25,13 +25,11 @@ def invented(chance, number, dimensions=32):
         when=NOW - timedelta(days=chance.randrange(4)),
         vector=unit(chance.randrange(10**6), dimensions) if chance.random() < 0.8 else None,
         group=chance.choice("ab"),
-        thread=chance.choice([None, "t"]),
-        position=number,
     )
 
 
-def built(entries, conversation=False):
-    index = Index(conversation)
+def built(entries):
+    index = Index()
     for entry in entries:
         index.put(entry)
     return index
@@ -43,9 +41,8 @@ def scores(index, **options):
     return {hit.id: hit.score for hit in hits}
 
 
-@pytest.mark.parametrize("conversation", [False, True])
-def test_an_index_changed_in_place_ranks_like_one_built_afresh(conversation):
-    chance, index, current = random.Random(7), Index(conversation), {}
+def test_an_index_changed_in_place_ranks_like_one_built_afresh():
+    chance, index, current = random.Random(7), Index(), {}
     for _ in range(400):
         entry, step = invented(chance, chance.randrange(30)), chance.random()
         if step < 0.3:
@@ -58,16 +55,15 @@ def test_an_index_changed_in_place_ranks_like_one_built_afresh(conversation):
             current[entry.id] = entry
         assert index.ids() == set(current)
         assert len(index) == len(current)
-        fresh = built(current.values(), conversation)
+        fresh = built(current.values())
         assert scores(index) == pytest.approx(scores(fresh), abs=1e-4)
 
 
-@pytest.mark.parametrize("conversation", [False, True])
-def test_hidden_groups_leave_no_trace_in_hits_or_scores(conversation):
+def test_hidden_groups_leave_no_trace_in_hits_or_scores():
     chance = random.Random(3)
     entries = [invented(chance, number) for number in range(60)]
-    alone = built([entry for entry in entries if entry.group == "a"], conversation)
-    mixed = built(entries, conversation)
+    alone = built([entry for entry in entries if entry.group == "a"])
+    mixed = built(entries)
 
     assert scores(mixed, groups=["a", "unknown"]) == pytest.approx(scores(alone), abs=1e-5)
     assert scores(mixed, groups=[]) == {}

@@ -127,26 +127,3 @@ def test_of_equal_matches_the_newer_comes_first():
     notebook = Indexed(["Standup is in room Oak"])
     notebook.add("Standup is in room Elm", NOW - timedelta(days=9))
     assert notebook.search("standup room")[0] == "Standup is in room Oak"
-
-
-def test_an_answer_is_found_through_its_question_whatever_the_order_of_arrival(embedder):
-    chat = Indexed(embedder=embedder, conversation=True)
-    chat.add("Femi: Marmalade, like the jam.", thread="pets", position=3)
-    chat.add("Femi: Gerald, like my uncle.", thread="cars", position=2)
-    chat.add("Ines: What did you name the kitten?", thread="pets", position=1)
-    for position, thing in enumerate(THINGS, 4):
-        chat.add(f"Femi: I ordered the {thing}.", thread="office", position=position)
-    assert "Femi: Marmalade, like the jam." in chat.search("Femi's kitten's name", limit=2)
-
-
-def test_a_message_that_matches_comes_before_its_neighbours(any_embedder):
-    said = ["Ines: Morning!", "Femi: Is the wifi down?", "Ines: No idea, sorry.", "Femi: Thanks"]
-    assert Indexed(said, any_embedder, conversation=True).search("wifi")[0] == said[1]
-
-
-def test_a_question_about_someone_prefers_their_own_words(any_embedder):
-    chat = Indexed(embedder=any_embedder, conversation=True)
-    chat.add("Ravi: I play the cello, Greta.", thread=1)
-    chat.add("Greta: I play the oboe, Ravi.", thread=2)
-    assert "cello" in chat.search("What does Ravi play?")[0]
-    assert "oboe" in chat.search("What does Greta play?")[0]
