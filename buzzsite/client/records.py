@@ -100,8 +100,23 @@ class SessionState(Record):
     task: str
 
 
+class Passage(Record):
+    message: str
+    text: str
+    role: str
+    speaker: str
+    channel: str
+    created_at: datetime
+    # The current text of memories that were learned from it and have been corrected since.
+    corrections: list[str] = []
+
+
 class Context(Record):
     system: str
+    # The parts of `system` that do not, and do, change from turn to turn.
+    system_stable: str = ""
+    system_turn: str = ""
+    passages: list[Passage] = []
     history: list[Message]
     memories: list[Memory]
     tokens: int

@@ -32,6 +32,7 @@ TABS = {
 CODES = {
     **EXPLANATIONS,
     **{reason.value: f"{reason.label}." for reason in Reason},
+    "needed_again": "It was archived for its age, and a conversation needed it again.",
     "error": "An unexpected error. The server's log has its traceback.",
     "too_many_archived": "The archive was full.",
     "too_many_pending": "The review queue was full.",

@@ -84,6 +84,7 @@ def _explain(request: PageRequest, trace: Trace, reply: Message | None) -> HttpR
         "layers": layers,
         "given": [(then, then.memory, _version_given(then)) for then in given],
         "earlier": [m for m in layers.messages if m.in_history and m != trace.turn],
+        "lost_passages": len(sections.get("passages", {}).get("places", ())) - len(layers.passages),
         "tool_use": _tool_use(layers, reply),
         "parts": [
             (label, sections[name]) for name, label in SESSION_PARTS.items() if name in sections
