@@ -107,6 +107,7 @@ def _revision(memory: Memory, earlier: Earlier) -> Revision:
     revision = Revision(
         memory=memory,
         version=earlier.version,
+        text_digest=text_digest(memory.notebook, earlier.text),
         kind=earlier.kind,
         origin=_origin(earlier.origin),
         observed_at=earlier.observed_at or written,

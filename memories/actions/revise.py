@@ -77,6 +77,7 @@ def _keep_version(memory: Memory) -> None:
     revision = Revision(
         memory=memory,
         version=memory.version,
+        text_digest=memory.text_digest,
         kind=memory.kind,
         origin=memory.origin,
         observed_at=memory.observed_at,

@@ -169,6 +169,7 @@ class Revision(MemoryRecord):
     version = models.PositiveIntegerField()
     sealed_text = models.BinaryField()
     text = SealedText()
+    text_digest = models.CharField(max_length=32, editable=False, db_index=True)
     sealed_topics = models.BinaryField()
     topics = SealedJSON()
     kind = models.CharField(max_length=16, choices=Kind)

@@ -1,15 +1,14 @@
 """Messages can arrive late or be replayed, and must not undo what was said after them."""
 
 from datetime import datetime
+from uuid import UUID
 
-from django.db.models import Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 
-from memories.models import Memory, Notebook, Source
-from memories.models.memory import folded
+from memories.models import Memory, Notebook, Revision, Source
+from memories.models.memory import text_digest
+from memories.prepared import prepared
 from sessions_app.models import Message
-
-# They are read under the account's lock.
-MOST_CORRECTED = 300
 
 
 def said_after(message: Message, memory: Memory) -> bool:
@@ -31,12 +30,16 @@ def known_before(message: Message, notebook: Notebook) -> QuerySet[Memory]:
 def corrected_after(message: Message, text: str, notebook: Notebook) -> bool:
     """Whether a memory, in any scope, used to say the text and was changed after the message."""
     sent = _latest_time(message)
-    corrected = notebook.memories.filter(version__gt=1, updated_at__gt=sent, observed_at__gt=sent)
-    return any(
-        folded(revision.text) == folded(text) != folded(memory.text)
-        for memory in corrected.prefetch_related("revisions")[:MOST_CORRECTED]
-        for revision in memory.revisions.all()
-    )
+    return bool(_corrected(notebook.pk, text_digest(notebook, text), sent))
+
+
+@prepared
+def _corrected(notebook_id: UUID, digest: str, sent: datetime) -> "QuerySet[Revision, UUID]":
+    # As a subquery, so that the database starts from the digest and not from the notebook.
+    changed = Memory.objects.filter(
+        pk=OuterRef("memory"), notebook=notebook_id, updated_at__gt=sent, observed_at__gt=sent
+    ).exclude(text_digest=digest)
+    return Revision.objects.filter(Exists(changed), text_digest=digest).values_list("pk", flat=True)
 
 
 def _sent_after(message: Message, notebook: Notebook) -> QuerySet[Message]:
