@@ -13,6 +13,7 @@ from django.urls import get_resolver
 from buzzsite.metrics.latency import timed_mount
 from buzzsite.mounts.http import head_of, in_thread
 from buzzsite.mounts.loading import OnFirstUse
+from buzzsite.serving.admission import FewWritesEach
 from buzzsite.serving.bodies import call_with_whole_body
 from buzzsite.serving.threads import InThreads
 
@@ -20,7 +21,7 @@ os.environ.setdefault("DJANGO_SETTINGS_MODULE", "buzzsite.settings")
 
 THREADS = 48  # A streamed page holds one for as long as it streams. They start on demand.
 
-django_application = InThreads(cast(WSGIApp, get_wsgi_application()), workers=THREADS)
+django_application = FewWritesEach(InThreads(cast(WSGIApp, get_wsgi_application()), THREADS))
 
 
 @asynccontextmanager
@@ -33,6 +34,14 @@ async def warm_up() -> AsyncIterator[None]:
     yield
 
 
+@asynccontextmanager
+async def finish_bookkeeping() -> AsyncIterator[None]:
+    from memories.actions import bookkeeping
+
+    yield
+    bookkeeping.flush(timeout=2)
+
+
 # Routes that are served as ASGI, by path prefix. Every other path goes to Django.
 MOUNTS: dict[str, ASGIApp] = {
     "/mcp": timed_mount("/mcp", OnFirstUse("buzzsite.mcp.endpoint.application")),
@@ -40,7 +49,7 @@ MOUNTS: dict[str, ASGIApp] = {
 }
 
 # Entered in order when a web process starts, and left when it stops.
-LIFESPANS: list[Callable[[], AbstractAsyncContextManager[object]]] = [warm_up]
+LIFESPANS: list[Callable[[], AbstractAsyncContextManager[object]]] = [warm_up, finish_bookkeeping]
 
 
 async def application(scope: Scope, receive: Receive, send: Send) -> None:

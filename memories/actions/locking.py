@@ -7,17 +7,22 @@ Locks are taken in one order: the agent, end users' accounts, owners' accounts, 
 and then the rows in them. For what that order cannot prevent, see collisions.py.
 """
 
+import threading
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
-from contextvars import ContextVar
+from contextlib import ExitStack, contextmanager
 from typing import TypeVar
 from uuid import UUID
+from weakref import WeakValueDictionary
 
-from django.db import transaction
+from django.db import connection
 from django.db.models import QuerySet
 
 from memories.access import Actor, check_notebook, find
+from memories.actions.bookkeeping import write_waiting
 from memories.actions.collisions import rerun_on_collision
+from memories.actions.transactions import after_unlock as after_unlock
+from memories.actions.transactions import is_writing
+from memories.actions.transactions import one_write as one_write
 from memories.errors import NotFound
 from memories.models import Account, Channel, Memory, Notebook
 from memories.prepared import prepared
@@ -29,46 +34,31 @@ R = TypeVar("R")
 # A write that keeps needing new texts embedded is chasing other writers, and must end.
 MOST_RERUNS = 8
 
-_after_unlock: ContextVar[list[Callable[[], object]] | None] = ContextVar("after", default=None)
+_turns: "WeakValueDictionary[UUID, threading.Lock]" = WeakValueDictionary()
+_turns_lock = threading.Lock()
 
 
 @contextmanager
-def one_write() -> Iterator[None]:
-    """A transaction, to be used in place of `atomic` round actions, so `after_unlock` waits."""
-    outer = _after_unlock.get()
-    waiting: list[Callable[[], object]] = []
-    token = _after_unlock.set(waiting)
-    try:
-        with transaction.atomic():
-            yield
-    finally:
-        _after_unlock.reset(token)
-    if outer is not None:
-        outer.extend(waiting)
-        return
-    for work in waiting:
-        work()
-
-
-def after_unlock(work: Callable[[], object]) -> None:
-    """Run it in this thread once the outermost write has committed, before its caller goes on.
-
-    It is dropped if the write is undone. A crash drops it too, so what it has to do must be in
-    the rows, for a sweep to find. Its own writes need their own `rerun_on_collision`.
-    """
-    if (waiting := _after_unlock.get()) is None:
-        work()
-    else:
-        waiting.append(work)
+def writing(actor: Actor, notebook: Notebook) -> Iterator[Account]:
+    check_notebook(actor, notebook)
+    with _in_turn(notebook):
+        account = lock_account(notebook.account_id)
+        # It may have been erased while this waited for the lock.
+        if not _notebook_ids(notebook.pk):
+            raise NotFound("notebook")
+        write_waiting(account.pk)
+        yield account
 
 
 @rerun_on_collision
-def embedding_first(write: Callable[[], R], *, texts: Sequence[str] = ()) -> R:
+def embedding_first(
+    write: Callable[[], R], notebook: Notebook | None = None, *, texts: Sequence[str] = ()
+) -> R:
     """Run it as one write, with all that it embeds embedded outside. See recall/ahead.py.
 
     `texts` are those that it is known to need, which saves running it twice.
     """
-    if _after_unlock.get() is not None:
+    if is_writing():
         return write()
     ready: Ready = {}
     try:
@@ -78,23 +68,31 @@ def embedding_first(write: Callable[[], R], *, texts: Sequence[str] = ()) -> R:
         ready |= lack.make()
     for _ in range(MOST_RERUNS):
         try:
-            with one_write(), using_only(ready):
+            with _in_turn(notebook), using_only(ready):
                 return write()
         except NotReady as lack:
             ready |= lack.make()
-    with one_write():
+    with _in_turn(notebook):
         return write()
 
 
 @contextmanager
-def writing(actor: Actor, notebook: Notebook) -> Iterator[Account]:
-    check_notebook(actor, notebook)
-    with one_write():
-        account = lock_account(notebook.account_id)
-        # It may have been erased while this waited for the lock.
-        if not _notebook_ids(notebook.pk):
-            raise NotFound("notebook")
-        yield account
+def _in_turn(notebook: Notebook | None) -> Iterator[None]:
+    """An account's writers queue in the process, or they would fill PostgreSQL's pool waiting."""
+    if notebook is None or connection.vendor == "sqlite" or connection.in_atomic_block:
+        with one_write():
+            yield
+        return
+    with _turns_lock:
+        turn = _turns.setdefault(notebook.account_id, threading.Lock())
+    if not turn.acquire(blocking=False):
+        connection.close()
+        turn.acquire()
+    with ExitStack() as held:
+        held.callback(turn.release)
+        with one_write():
+            after_unlock(held.close)  # Before the rest, which may write again.
+            yield
 
 
 def lock_account(pk: UUID) -> Account:

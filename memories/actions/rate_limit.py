@@ -1,20 +1,21 @@
 """Limits the requests a minute of each token, across all web processes.
 
 The count lives on the token's row. A process claims a hundredth of the limit at a time, so that
-most requests cost no write.
+most requests cost no write. While SQLite is busy it takes them on credit, and counts them later.
 """
 
 import logging
 import math
 import threading
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from uuid import UUID
 
 from django.conf import settings
-from django.db import OperationalError, transaction
+from django.db import OperationalError, connection, transaction
 from django.utils import timezone
 
+from memories.actions.transactions import write_if_free
 from memories.errors import RateLimited
 from memories.models import Token
 
@@ -27,6 +28,7 @@ MINUTE = timedelta(minutes=1)
 class Grant:
     left: float
     until: datetime
+    owed: int = 0
 
 
 _grants: dict[UUID, Grant] = {}
@@ -40,37 +42,62 @@ def count_request(token: Token) -> None:
         if grant and grant.left >= 1 and now < grant.until:
             grant.left -= 1
             return
-    _refuse_if_spent(token, now)
+        owed = 0
+        if grant and now < grant.until:
+            owed, grant.owed = grant.owed, 0
     try:
-        claimed = _claim(token.pk, now)
+        _refuse_if_spent(token, now, owed)
+        claimed = _claim_without_waiting(token, now, owed)
+    except RateLimited:
+        _add(token.pk, Grant(0, _minute_of(token, now)[0] + MINUTE, owed), now)
+        raise
     except OperationalError:
         # With a full disk, reading should go on.
         logger.exception("A token's requests could not be counted.")
         return
+    _add(token.pk, replace(claimed, left=claimed.left - 1), now)
+
+
+def _add(pk: UUID, more: Grant, now: datetime) -> None:
     with _lock:
-        for pk in [pk for pk, grant in _grants.items() if grant.until <= now]:
-            del _grants[pk]
-        grant = _grants.setdefault(token.pk, Grant(0, claimed.until))
-        grant.left += claimed.left - 1
+        for expired in [pk for pk, grant in _grants.items() if grant.until <= now]:
+            del _grants[expired]
+        grant = _grants.setdefault(pk, Grant(0, more.until))
+        grant.left += more.left
+        grant.owed += more.owed
+
+
+def _claim_without_waiting(token: Token, now: datetime, owed: int) -> Grant:
+    if connection.vendor != "sqlite":  # There, only other claims hold the token's row.
+        return _claim(token.pk, now, owed)
+    claimed: list[Grant] = []
+    if write_if_free(lambda: claimed.append(_claim(token.pk, now, owed))):
+        return claimed[0]
+    until = _minute_of(token, now)[0] + MINUTE
+    return Grant(1, until, owed + 1)
 
 
 @transaction.atomic
-def _claim(pk: UUID, now: datetime) -> Grant:
+def _claim(pk: UUID, now: datetime, owed: int) -> Grant:
     token = Token.objects.select_for_update(no_key=True).get(pk=pk)
-    _refuse_if_spent(token, now)
-    if token.last_used_at is None or token.last_used_at + MINUTE <= now:
-        token.last_used_at, token.requests_granted = now, 0
+    _refuse_if_spent(token, now, owed)
+    token.last_used_at, granted = _minute_of(token, now)
     limit = settings.RATE_LIMIT
-    share = min(max(1, limit // 100), limit - token.requests_granted) if limit else 0
-    token.requests_granted += share
+    share = min(max(1, limit // 100), limit - granted - owed) if limit else 0
+    token.requests_granted = granted + owed + share
     token.save(update_fields=["last_used_at", "requests_granted"])
     return Grant(share or math.inf, token.last_used_at + MINUTE)
 
 
-def _refuse_if_spent(token: Token, now: datetime) -> None:
-    limit = settings.RATE_LIMIT
-    if limit and token.last_used_at and token.requests_granted >= limit:
-        wait = math.ceil((token.last_used_at + MINUTE - now).total_seconds())
-        if wait > 0:
-            message = f"A token is limited to {limit} requests a minute."
-            raise RateLimited(message, retry_after=wait)
+def _minute_of(token: Token, now: datetime) -> tuple[datetime, int]:
+    """When its current minute began, and how many requests were granted in it."""
+    if token.last_used_at is None or token.last_used_at + MINUTE <= now:
+        return now, 0
+    return token.last_used_at, token.requests_granted
+
+
+def _refuse_if_spent(token: Token, now: datetime, owed: int) -> None:
+    began, granted = _minute_of(token, now)
+    if (limit := settings.RATE_LIMIT) and granted + owed >= limit:
+        message = f"A token is limited to {limit} requests a minute."
+        raise RateLimited(message, retry_after=math.ceil((began + MINUTE - now).total_seconds()))

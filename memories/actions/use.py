@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Sequence
 from datetime import datetime
+from functools import partial
 from uuid import UUID
 
 from django.db import OperationalError
@@ -10,6 +11,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from memories.access import Actor, Reach, check_notebook
+from memories.actions.bookkeeping import record
 from memories.models import Memory, State
 from memories.prepared import prepared_update
 from memories.recall.search import Found, search
@@ -32,9 +34,11 @@ def mark_used(memories: Sequence[Memory]) -> None:
     if not active:
         return
     try:
-        _stamp([memory.pk for memory in active], now)
+        for account_id in {memory.account_id for memory in active}:
+            ids = [memory.pk for memory in active if memory.account_id == account_id]
+            record(account_id, partial(_stamp, ids, now))
     except OperationalError:
-        # A full disk, or a deadlock with a writer, is no reason to withhold the answer.
+        # A full disk is no reason to withhold the answer.
         logger.exception("The use of %d memories was not recorded.", len(active))
         return
     for memory in active:
@@ -43,4 +47,4 @@ def mark_used(memories: Sequence[Memory]) -> None:
 
 @prepared_update
 def _stamp(ids: list[UUID], now: datetime) -> tuple[QuerySet[Memory], dict[str, datetime]]:
-    return Memory.objects.filter(pk__in=ids), {"last_used_at": now}
+    return Memory.objects.filter(pk__in=ids, last_used_at__lt=now), {"last_used_at": now}

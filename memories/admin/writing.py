@@ -6,7 +6,6 @@ from typing import Any
 
 from django.contrib import messages
 from django.contrib.admin.utils import model_ngettext
-from django.db import transaction
 from django.db.models import Model, QuerySet
 from django.forms import modelform_factory
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
@@ -14,6 +13,7 @@ from django.urls import reverse
 from django.utils.text import capfirst
 
 from memories.access import Actor
+from memories.actions.locking import one_write
 from memories.admin.forms import ActionForm
 from memories.admin.reading import RecordAdmin, actor_of
 from memories.admin.refusing import RefusingAdmin
@@ -55,7 +55,7 @@ class ErasingAdmin(RefusingAdmin):
         if request.method != "POST":
             return view(request, *args, **kwargs)
         try:
-            with transaction.atomic():
+            with one_write():
                 return view(request, *args, **kwargs)
         except Refusal as refusal:
             self.message_user(request, f"{refusal.message} Nothing was changed.", messages.ERROR)

@@ -58,14 +58,14 @@ def once(request: Request, notebook: Notebook | None, work: Callable[[], Respons
         _record(receipt, key, response)
         return receipt, response
 
-    receipt, response = embedding_first(begin)
+    receipt, response = embedding_first(begin, notebook)
     if response is None:
         return _replay(receipt, key, request_digest)
     if isinstance(response, Unfinished):
         response = response.finish()
         # The work is done, and a retry is told what was true before it.
         with suppress(OperationalError):
-            embedding_first(lambda: _record(receipt, key, response))
+            embedding_first(lambda: _record(receipt, key, response), notebook)
     return response
 
 

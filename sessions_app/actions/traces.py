@@ -4,22 +4,23 @@ import logging
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
+from functools import partial
 from uuid import UUID
 
 from django.conf import settings
-from django.db import OperationalError, transaction
-from django.db.models import QuerySet
+from django.db import OperationalError
+from django.db.models import Exists, QuerySet
 from django.utils import timezone
 
-from memories.access import Actor, Reach, check_notebook
-from memories.actions.collisions import rerun_on_collision
+from memories.access import Actor, Reach, check_notebook, find
+from memories.actions import bookkeeping
 from memories.actions.erase import BATCH
-from memories.actions.locking import lock_account, writing
+from memories.actions.locking import writing
 from memories.actions.use import mark_used
 from memories.models import Memory, Notebook
 from memories.prepared import prepared
 from memories.recall.vectors import Query
-from sessions_app.access import check_session, reach_of, reach_without_turn
+from sessions_app.access import check_session, reach_of, reach_without_turn, traces_of
 from sessions_app.context.assemble import Prompt, assemble
 from sessions_app.context.gather import gather
 from sessions_app.models import Message, Session, Trace, TracedMemory, Why
@@ -39,7 +40,6 @@ class Context:
     trace: Trace | None
 
 
-@rerun_on_collision
 def build_context(
     *,
     actor: Actor,
@@ -78,10 +78,13 @@ def build_context(
 
 
 def record_context(actor: Actor, context: Context) -> Context:
+    """It waits for no writer, so the trace may reach the database a moment later."""
     assert context.trace
+    check_notebook(actor, context.reach.notebook)
     try:
-        with writing(actor, context.reach.notebook):
-            _record(context.trace, context.prompt)
+        bookkeeping.record(
+            context.reach.notebook.account_id, partial(_record, context.trace, context.prompt)
+        )
     except OperationalError:
         # A full disk is no reason to leave the agent without its context.
         logger.exception("A context was given without its trace.")
@@ -92,14 +95,15 @@ def record_context(actor: Actor, context: Context) -> Context:
 
 def note_lookups(trace: Trace, memories: Sequence[Memory]) -> None:
     """Add what the agent's tools fetched while it answered, which shaped the reply as well."""
-    with transaction.atomic():
-        lock_account(trace.notebook.account_id)
-        known = trace.entries.filter(included=True).values("memory")
-        fresh = Memory.objects.filter(pk__in=[m.pk for m in memories]).exclude(pk__in=known)
-        TracedMemory.objects.bulk_create(
-            TracedMemory(trace=trace, memory_id=pk, version=version, why=Why.RECALLED)
-            for pk, version in fresh.values_list("pk", "version")
-        )
+    ids = [memory.pk for memory in memories]
+    bookkeeping.record(trace.notebook.account_id, partial(_add_lookups, trace, ids))
+
+
+def find_trace(*, actor: Actor, notebook: Notebook, pk: UUID) -> Trace:
+    if not traces_of(notebook).filter(pk=pk).exists() and not notebook._state.adding:
+        with writing(actor, notebook):  # Which writes the traces that waited for the lock.
+            pass
+    return find(traces_of(notebook), pk, what="trace")
 
 
 def expire_traces(*, now: datetime | None = None, dry_run: bool = False) -> int:
@@ -111,7 +115,20 @@ def expire_traces(*, now: datetime | None = None, dry_run: bool = False) -> int:
     return count
 
 
+def _add_lookups(trace: Trace, ids: Sequence[UUID]) -> None:
+    if not Trace.objects.filter(pk=trace.pk).exists():
+        return
+    known = trace.entries.filter(included=True).values("memory")
+    fresh = Memory.objects.filter(pk__in=ids).exclude(pk__in=known)
+    TracedMemory.objects.bulk_create(
+        TracedMemory(trace=trace, memory_id=pk, version=version, why=Why.RECALLED)
+        for pk, version in fresh.values_list("pk", "version")
+    )
+
+
 def _record(trace: Trace, prompt: Prompt) -> None:
+    if not _still_there(trace.notebook_id, trace.session_id, trace.turn_id):
+        return
     trace.save(force_insert=True)
     lines = [*prompt.memories, *prompt.left_out[:MOST_LEFT_OUT], *prompt.held_back[:MOST_LEFT_OUT]]
     if not lines:
@@ -131,6 +148,18 @@ def _record(trace: Trace, prompt: Prompt) -> None:
         for line in lines
         if line.id in alive_ids
     )
+
+
+@prepared
+def _still_there(
+    notebook_id: UUID, session_id: UUID | None, turn_id: UUID | None
+) -> "QuerySet[Notebook, UUID]":
+    rows = Notebook.objects.filter(pk=notebook_id)
+    if session_id is not None:
+        rows = rows.filter(Exists(Session.objects.filter(pk=session_id)))
+    if turn_id is not None:
+        rows = rows.filter(Exists(Message.objects.filter(pk=turn_id)))
+    return rows.values_list("pk", flat=True)
 
 
 @prepared

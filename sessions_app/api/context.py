@@ -5,14 +5,13 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from typing_extensions import TypedDict
 
-from memories.access import find
 from memories.api.fields import Body, Text, optional
 from memories.api.records import MemoryJSON, memory_json
 from memories.api.resource import AgentResource
 from memories.api.schema import operation
 from memories.limits import MESSAGE_BYTES, check_text
-from sessions_app.access import find_session, find_turn, latest_turn, traces_of
-from sessions_app.actions.traces import DEFAULT_BUDGET, build_context
+from sessions_app.access import find_session, find_turn, latest_turn
+from sessions_app.actions.traces import DEFAULT_BUDGET, build_context, find_trace
 from sessions_app.api.records import LineJSON, TraceJSON, line_json, trace_json
 from sessions_app.context.layers import read_layers
 
@@ -78,4 +77,5 @@ class Contexts(AgentResource):
     @operation("get_trace", reply=TraceJSON)
     def trace(self, request: Request, id: UUID) -> Response:
         """What went into a context, by layer, and what the budget left out."""
-        return Response(trace_json(read_layers(find(traces_of(self.notebook), id, what="trace"))))
+        trace = find_trace(actor=self.actor, notebook=self.notebook, pk=id)
+        return Response(trace_json(read_layers(trace)))

@@ -1,0 +1,124 @@
+"""What a search or a context records about itself: use and traces. It never waits for a writer.
+
+When the account is locked, the entry waits in this process. It is written by a background thread
+or by the account's next write, whichever has the lock first, so that eviction sees the use and a
+reply finds its trace. A killed process loses them.
+"""
+
+import logging
+import threading
+import time
+from collections.abc import Sequence
+from functools import partial
+from uuid import UUID
+
+from django.db import DatabaseError, connection
+from django.db.models import QuerySet
+
+from memories.actions.collisions import is_collision
+from memories.actions.transactions import Work, if_undone, write_if_free
+from memories.models import Account
+from memories.prepared import prepared
+
+logger = logging.getLogger(__name__)
+
+# An account with more entries than this has long been locked, and its oldest are dropped.
+MOST_WAITING = 5000
+# They are written in pieces, so as not to become a long lock themselves.
+MOST_AT_ONCE = 50
+PAUSE = 0.02
+
+_waiting: dict[UUID, list[Work]] = {}
+_lock = threading.Lock()
+_clerk: threading.Thread | None = None
+
+
+def record(account_id: UUID, entry: Work) -> None:
+    """It runs under the account's lock, perhaps later, when what it refers to may be gone."""
+    is_behind = account_id in _waiting and not connection.in_atomic_block
+    if is_behind or not _try(partial(_write_one, account_id, entry)):
+        _put(account_id, [entry])
+
+
+def write_waiting(account_id: UUID, *, limit: int | None = None) -> None:
+    """Call it in a `one_write`, with the account locked."""
+    with _lock:
+        waiting = _waiting.pop(account_id, [])
+        entries, rest = waiting[:limit], waiting[limit:] if limit else []
+        if rest:
+            _waiting[account_id] = rest
+    if entries:
+        if_undone(partial(_put, account_id, entries, first=True))
+    for entry in entries:
+        entry()
+
+
+def flush(timeout: float) -> None:
+    """Wait for what is left, as a process does before it stops."""
+    if clerk := _clerk:
+        clerk.join(timeout)
+
+
+def _try(write: Work) -> bool:
+    try:
+        return write_if_free(write)
+    except DatabaseError as error:
+        if is_collision(error):
+            return False
+        raise
+
+
+def _write_one(account_id: UUID, entry: Work) -> None:
+    if _locked(account_id):
+        write_waiting(account_id)
+        entry()
+
+
+def _put(account_id: UUID, entries: Sequence[Work], *, first: bool = False) -> None:
+    global _clerk
+    with _lock:
+        waiting = _waiting.setdefault(account_id, [])
+        place = 0 if first else len(waiting)
+        waiting[place:place] = entries
+        del waiting[:-MOST_WAITING]
+        if _clerk is None:
+            _clerk = threading.Thread(target=_work_off, name="bookkeeping", daemon=True)
+            _clerk.start()
+
+
+def _work_off() -> None:
+    while accounts := _accounts_or_leave():
+        time.sleep(PAUSE)
+        for account_id in accounts:
+            try:
+                _try(partial(_write_some, account_id))
+            except Exception:
+                logger.exception("Use or traces could not be recorded.")
+                _drop(account_id)
+        connection.close_if_unusable_or_obsolete()  # PostgreSQL's goes back to the pool.
+    connection.close()
+
+
+def _accounts_or_leave() -> list[UUID]:
+    global _clerk
+    with _lock:
+        if not _waiting:
+            _clerk = None
+        return list(_waiting)
+
+
+def _write_some(account_id: UUID) -> None:
+    if _locked(account_id):
+        write_waiting(account_id, limit=MOST_AT_ONCE)
+    else:
+        _drop(account_id)
+
+
+def _drop(account_id: UUID) -> None:
+    with _lock:
+        _waiting.pop(account_id, None)
+
+
+@prepared
+def _locked(pk: UUID) -> "QuerySet[Account, UUID]":
+    return Account.objects.select_for_update(no_key=True).filter(pk=pk).values_list("pk", flat=True)
