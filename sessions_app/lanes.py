@@ -3,38 +3,52 @@
 import threading
 from collections.abc import Callable, Hashable
 
-Job = Callable[[], None]
+# It does one step, and returns whether there is more.
+Job = Callable[[], bool | None]
 
 
 class Lanes:
     """Runs a few jobs at once, and one at a time for each key, in the threads that bring them.
 
-    A thread that finds no lane free leaves its job to those at work, and returns at once. Jobs
-    wait only in memory, so they must be ones that a sweep would find again.
+    Owners take turns, step by step, and so do each owner's keys. A thread that finds no lane free
+    leaves its job to those at work, and returns at once. Jobs wait only in memory, so they must
+    be ones that a sweep would find again.
     """
 
     def __init__(self, count: int) -> None:
         self._count = count
-        self._waiting: dict[Hashable, Job] = {}
+        self._waiting: dict[Hashable, dict[Hashable, Job]] = {}
         self._running: set[Hashable] = set()
         self._lock = threading.Lock()
 
-    def run(self, key: Hashable, job: Job) -> None:
+    def run(self, key: Hashable, job: Job, *, owner: Hashable = None) -> None:
         with self._lock:
-            self._waiting[key] = job
+            self._waiting.setdefault(owner, {})[key] = job
         while taken := self._take():
-            key, job = taken
+            owner, key, job = taken
+            more = None
             try:
-                job()
+                more = job()
             finally:
                 with self._lock:
                     self._running.remove(key)
+                    # To the back of the line, behind whoever came meanwhile.
+                    jobs = self._waiting.pop(owner, {})
+                    if again := jobs.pop(key, job if more else None):
+                        jobs[key] = again
+                    if jobs:
+                        self._waiting[owner] = jobs
 
-    def _take(self) -> tuple[Hashable, Job] | None:
+    def _take(self) -> tuple[Hashable, Hashable, Job] | None:
         with self._lock:
-            if len(self._running) < self._count:
-                for key in self._waiting:
+            if len(self._running) >= self._count:
+                return None
+            for owner, jobs in self._waiting.items():
+                for key in jobs:
                     if key not in self._running:
                         self._running.add(key)
-                        return key, self._waiting.pop(key)
+                        job = self._waiting.pop(owner).pop(key)
+                        if jobs:
+                            self._waiting[owner] = jobs
+                        return owner, key, job
         return None

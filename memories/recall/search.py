@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Hashable, Iterator
 from dataclasses import dataclass
-from uuid import UUID
+from uuid import UUID, uuid5
 
 from django.db.models import Q, QuerySet
 
@@ -51,18 +51,21 @@ def rank(
 
 
 class NotebookCorpus(Corpus):
+    states: tuple[State, ...] = (State.ACTIVE,)
+
     def __init__(self, notebook: Notebook) -> None:
         self.id = notebook.pk
         self.notebook = notebook
 
     def revisions(self) -> tuple[int, int] | None:
-        return next(iter(_revisions(self.id)), None)
+        return next(iter(_revisions(self.notebook.pk)), None)
 
     def ids(self) -> set[UUID]:
-        return set(self.notebook.memories.filter(state=State.ACTIVE).values_list("pk", flat=True))
+        rows = self.notebook.memories.filter(state__in=self.states)
+        return set(rows.values_list("pk", flat=True))
 
     def read(self, changed: Q | None, *, model: str) -> Iterator[Entry | UUID]:
-        rows = self.notebook.memories.filter(changed or Q(state=State.ACTIVE)).values_list(
+        rows = self.notebook.memories.filter(changed or Q(state__in=self.states)).values_list(
             *(
                 "pk",
                 "state",
@@ -76,7 +79,7 @@ class NotebookCorpus(Corpus):
             named=True,
         )
         for row in rows.iterator():
-            if row.state != State.ACTIVE:
+            if row.state not in self.states:
                 yield row.pk
                 continue
             key = self.notebook.data_key
@@ -93,3 +96,13 @@ class NotebookCorpus(Corpus):
                 vector=Memory.vector.open(key, row.pk, row.sealed_vector) if embedded else None,
                 group=index_group(row),
             )
+
+
+class ShelvedCorpus(NotebookCorpus):
+    """Outside recall, but a statement may revive one of these, and a command may mean it."""
+
+    states = (State.PENDING, State.ARCHIVED)
+
+    def __init__(self, notebook: Notebook) -> None:
+        super().__init__(notebook)
+        self.id = uuid5(notebook.pk, "shelved")

@@ -2,19 +2,16 @@
 
 from dataclasses import replace
 
-from memories.access import Actor, Reach, in_scope
+from memories.access import Actor, Reach
 from memories.actions.attributes import Attributes, Citation
 from memories.actions.remember import Saved, remember
 from memories.models import Kind, Memory, Origin, Reason, State
 from memories.models.memory import STANDING_KINDS, folded, key_digest
 from memories.models.tombstone import was_forgotten
-from memories.recall.search import search
 from sessions_app.learning.lateness import corrected_after, said_after
+from sessions_app.learning.neighbours import neighbours
 from sessions_app.learning.reading import Candidate, reads_like_orders, restates, supersedes
 from sessions_app.models import Message, Role
-
-# Within the default cap, a statement is compared with every memory.
-MOST_NEIGHBOURS = 300
 
 
 def file_learned(
@@ -88,17 +85,6 @@ def file_statement(
         citation=Citation(message.pk, candidate.evidence, message.overheard),
         **attributes,
     )
-
-
-def neighbours(reach: Reach, text: str) -> list[Memory]:
-    """The memories, in any state, that this text might concern. The latest come first."""
-    seen = in_scope(reach.channel_id, reach.breadth)
-    rows = reach.notebook.memories.filter(seen).defer("sealed_vector")
-    latest = list(rows.order_by("-changed")[:MOST_NEIGHBOURS])
-    if len(latest) < MOST_NEIGHBOURS or not text.strip():
-        return latest
-    similar = [match.memory for match in search(reach, text, limit=50)]
-    return list(dict.fromkeys(latest + similar))
 
 
 def _counterparts(

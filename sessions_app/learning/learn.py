@@ -21,6 +21,7 @@ from sessions_app.access import check_session
 from sessions_app.language_model import ModelFailure, has_model
 from sessions_app.learning import queue
 from sessions_app.learning.filing import file_learned
+from sessions_app.learning.neighbours import warm_up
 from sessions_app.learning.sources import Lessons, Question, question_about, read_plainly
 from sessions_app.models import Learning, Message, Session
 
@@ -34,17 +35,25 @@ MOST_CAUGHT_UP = 50
 
 
 def learn_waiting(notebook: Notebook) -> None:
+    while learn_next(notebook):
+        pass
+
+
+def learn_next(notebook: Notebook) -> bool:
+    """One message, so that notebooks can take turns. Return whether there was one."""
     due = queue.due().filter(notebook=notebook).select_related("channel").order_by("received_at")
-    while message := due.first():
-        try:
-            _learn(notebook, message)
-        except ModelFailure as failure:
-            _put_off(notebook, message, failure.code, at_least=failure.retry_after)
-        except NotFound:
-            return  # The notebook was erased meanwhile.
-        except Exception as error:
-            logger.exception("Learning from message %s failed.", message.pk)
-            _put_off(notebook, message, error.code if isinstance(error, Refusal) else "error")
+    if (message := due.first()) is None:
+        return False
+    try:
+        _learn(notebook, message)
+    except ModelFailure as failure:
+        _put_off(notebook, message, failure.code, at_least=failure.retry_after)
+    except NotFound:
+        return False  # The notebook was erased meanwhile.
+    except Exception as error:
+        logger.exception("Learning from message %s failed.", message.pk)
+        _put_off(notebook, message, error.code if isinstance(error, Refusal) else "error")
+    return True
 
 
 def catch_up(notebook: Notebook, *, before: Message, since: Message | None = None) -> None:
@@ -95,7 +104,9 @@ def _renew_lease(message: Message) -> bool:
 
 def _file(notebook: Notebook, message: Message, lessons: Lessons, *, done: bool = True) -> None:
     texts = [candidate.text for candidate, _ in lessons.candidates]
-    embedding_first(partial(_write, notebook, message, lessons, done=done), texts=texts)
+    if texts:
+        warm_up(notebook)
+    embedding_first(partial(_write, notebook, message, lessons, done=done), notebook, texts=texts)
 
 
 def _write(notebook: Notebook, message: Message, lessons: Lessons, *, done: bool) -> None:
