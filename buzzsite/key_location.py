@@ -35,7 +35,7 @@ def key_beside_data() -> tuple[str, str] | None:
     )
     if is_inside and not settings.MASTER_KEY:
         wrong = f"The master key lies beside the data, so any copy of {folder} can be read."
-        return wrong, f"To move it, stop Buzzsite and {_how_to_move(used)}"
+        return wrong, f"Stop Buzzsite and {_how_to_move(used)}"
     if (spare := folder / NAME).is_file() and not spare.is_symlink():
         wrong = f"{spare} is not in use, but lies beside the data and may open it or its backups."
         return wrong, "Move it to where you keep copies of keys."

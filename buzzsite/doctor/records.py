@@ -26,8 +26,8 @@ KEY_PATHS: dict[type[Model], tuple[type[Keyed], str]] = {
     ChannelRecord: (Channel, "channel"),
     Agent: (Agent, "id"),
 }
-# Not yet embedded, or dropped by housekeeping.
-MAY_BE_EMPTY = ("vector", "marks")
+# Not yet embedded, dropped by housekeeping, or of the other version of tombstone.
+MAY_BE_EMPTY = ("vector", "marks", "statements")
 
 
 def check_records() -> Iterator[Finding]:

@@ -76,7 +76,7 @@ class SealedText(Sealed[str]):
 class SealedSetting(SealedText):
     """Text on a row that holds its own key. It is empty until set, and once the key is gone."""
 
-    def __get__(self, row: Any, model: type) -> Any:
+    def __get__(self, row: Any, model: type) -> Any:  # type: ignore[override]
         return "" if row is not None and not row.master_id else super().__get__(row, model)
 
     def __set__(self, row: Any, value: str) -> None:
