@@ -27,7 +27,8 @@ UNNAMED = "a place that I can't name here"
 
 @dataclass(frozen=True)
 class Holder:
-    place: str  # As a reply names it: "the canvas of #team".
+    kind: str  # "a canvas"
+    name: str  # "the canvas of #team"
     text: str
     memory_id: UUID | None = None
 
@@ -41,9 +42,13 @@ class Remains:
 
     def warning(self, texts: Iterable[str]) -> str:
         """Empty if they remain nowhere. Ask after forgetting them."""
-        return warning(self.places(texts))
+        return warning(list(dict.fromkeys(holder.name for holder in self._holding(texts))))
 
-    def places(self, texts: Iterable[str]) -> list[str]:
+    def kinds(self, texts: Iterable[str]) -> set[str]:
+        """The places in words that hold nothing of a user's."""
+        return {holder.kind for holder in self._holding(texts)}
+
+    def _holding(self, texts: Iterable[str]) -> list[Holder]:
         names = names_of(self.notebook)
         facts = [each for text in texts for each in fingerprints(text, names)]
         retellings, suspects = Retellings(facts, names=names), set[int]()
@@ -51,8 +56,7 @@ class Remains:
             for terms in (fact.terms, *(value.terms for value in fact.values)):
                 suspects.update(min((self._index.get(term, ()) for term in terms), key=len))
         holders = (self._holders[at] for at in sorted(suspects))
-        found = (h.place for h in holders if retellings.told(h.text) and self._still_exists(h))
-        return list(dict.fromkeys(found))
+        return [each for each in holders if self._still_exists(each) and retellings.told(each.text)]
 
     def _still_exists(self, holder: Holder) -> bool:
         return not holder.memory_id or Memory.objects.filter(pk=holder.memory_id).exists()
@@ -69,7 +73,8 @@ class Remains:
     def _holders(self) -> list[Holder]:
         holders = []
         with suppress(Unreadable):
-            holders += [Holder("core", core.text) for core in self.notebook.core_versions.all()[:1]]
+            if core := self.notebook.core_versions.first():
+                holders.append(Holder("core", "core", core.text))
         for _, documents in listing_documents.send(Remains, reach=self.reach):
             holders += documents
         return holders + list(self._memories())
@@ -80,10 +85,13 @@ class Remains:
             place = f"a memory for {memory.channel}" if memory.channel else "another memory"
             is_private = self.reach.narrow and memory.pk not in shown
             with suppress(Unreadable):
-                yield Holder(UNNAMED if is_private else place, memory.text, memory.pk)
+                yield Holder(
+                    "another memory", UNNAMED if is_private else place, memory.text, memory.pk
+                )
                 if any(labels := [memory.key, memory.topics, memory.metadata]):
                     place = UNNAMED if is_private else f"the metadata of {place}"
-                    yield Holder(place, json.dumps(labels, ensure_ascii=False), memory.pk)
+                    text = json.dumps(labels, ensure_ascii=False)
+                    yield Holder("another memory's metadata", place, text, memory.pk)
 
 
 def warning(places: list[str]) -> str:

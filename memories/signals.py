@@ -1,11 +1,11 @@
 """How erasure reaches conversations, which live in an app that this one must not import.
 
-They are received in sessions_app/actions/, by withhold.py and erasing.py.
+They are received in sessions_app/actions/, by forgetting.py and erasing.py.
 """
 
 from django.dispatch import Signal
 
-# Before any row is deleted, with: actor, notebook, memory_ids, source_ids, texts, redact.
+# Before any row is deleted, with: actor, notebook, memory_ids, source_ids, tombstones, redact.
 forgetting = Signal()
 
 # Inside the erasing transaction, with: row (an end user's notebook, or an owner). Their words must

@@ -9,7 +9,7 @@ from django.utils import timezone
 
 from memories.models import Notebook
 from memories.tasks import queue_on_commit, work_off
-from sessions_app.actions import traces
+from sessions_app.actions import sweeping, traces
 from sessions_app.actions.embedding import embed_batch
 from sessions_app.actions.summaries import summarise
 from sessions_app.lanes import Lanes
@@ -54,7 +54,15 @@ def sweep() -> None:
     stale = Session.objects.filter(summary_due_at__lte=timezone.now())
     for pk in stale.values_list("pk", flat=True)[:MOST_SWEPT]:
         queue_on_commit(summarise_session, pk)
+    for pk in sweeping.abandoned()[:MOST_SWEPT]:
+        queue_on_commit(finish_forgetting, pk)
     work_off(embed_batch, _embedding)
+
+
+@shared_task
+def finish_forgetting(notebook_id: str) -> None:
+    for notebook in Notebook.objects.select_related("agent", "account").filter(pk=notebook_id):
+        _lanes.run(f"forgetting {notebook_id}", partial(sweeping.sweep, notebook))
 
 
 @shared_task

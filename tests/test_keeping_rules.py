@@ -10,6 +10,7 @@ from django.db import transaction
 from hypothesis import strategies as st
 from hypothesis.stateful import (
     RuleBasedStateMachine,
+    initialize,
     invariant,
     precondition,
     rule,
@@ -220,14 +221,161 @@ class Keeping(RuleBasedStateMachine):
 @pytest.mark.parametrize("histories", [4, pytest.param(20, marks=pytest.mark.slow)])
 def test_any_history_of_keeping_follows_the_rules(api, settings, time_machine, histories):
     settings.MEMORY_CAP, settings.RATE_LIMIT = CAP, 0
+    run(lambda: Keeping(api, time_machine), histories)
+
+
+def run(machine, histories):
     run_state_machine_as_test(
-        lambda: Keeping(api, time_machine),
+        machine,
         settings=hypothesis.settings(
             max_examples=histories,
             stateful_step_count=30,
             derandomize=True,
+            phases=[hypothesis.Phase.generate],  # Shrinking a history takes minutes.
             deadline=None,
             database=None,
             suppress_health_check=list(hypothesis.HealthCheck),
         ),
     )
+
+
+@dataclass(frozen=True)
+class Fact:
+    text: str
+    secret: str  # In all that gives it away, and in nothing else.
+    mention: str
+    lookalike: str
+
+
+FACTS = (
+    Fact("My locker is in the Halvorsen gym", "Halvorsen", "Is Halvorsen open?", "Is a gym open?"),
+    Fact("My salary is 71000 euros", "71000", "is 71000 a lot?", "Is a salary in euros taxed?"),
+    Fact(
+        "I like tea",
+        "I like tea",
+        "Was it clear that I like tea?",
+        "Does it look like tea is late?",
+    ),
+)
+facts = st.sampled_from(FACTS)
+leads = st.sampled_from(["", "Remember that "])
+# How far ahead the sender's clock is. None sends no date.
+clocks = st.sampled_from([None, timedelta(0), timedelta(minutes=2), timedelta(days=400)])
+
+
+@dataclass
+class Said:
+    fact: Fact | None
+    message: dict
+    first_sent: datetime
+    id: str
+
+
+class Forgetting(RuleBasedStateMachine):
+    """Messages come in time, late, twice, undated and dated ahead, round forgettings."""
+
+    def __init__(self, api, clock):
+        super().__init__()
+        self.api, self.clock = api, clock
+        self.now = datetime(2030, 1, 1, tzinfo=UTC)
+        self.said, self.known, self.forgotten_at = [], set(), {}
+        self.savepoint = transaction.savepoint()
+        self.tick()
+        self.chat = api.chat()
+
+    teardown, tick = Keeping.teardown, Keeping.tick
+
+    def send(self, fact, content, *, dated=None, first_sent=None, history=False):
+        self.tick()
+        message = {"role": "user", "content": content, "created_at": dated and dated.isoformat()}
+        [id] = self.chat.post(message, history=history)["ids"]
+        self.said.append(said := Said(fact, message, first_sent or self.now, id))
+        if fact and content.endswith(fact.text) and not history and not self.is_forgotten(said):
+            self.known.add(fact)
+
+    def is_forgotten(self, said):
+        return said.fact in self.forgotten_at and said.first_sent <= self.forgotten_at[said.fact]
+
+    def date(self, ahead):
+        return None if ahead is None else self.now + timedelta(seconds=1) + ahead
+
+    def memories_of(self, fact):
+        return [m for m in self.api.notebook.memories.all() if fact.secret in m.text]
+
+    @initialize(fact=facts, lead=leads, ahead=clocks)
+    def begin_with_something_forgotten(self, fact, lead, ahead):
+        self.state(fact, lead, ahead)
+        self.forget(fact)
+
+    @rule(fact=facts, lead=leads, ahead=clocks)
+    def state(self, fact, lead, ahead):
+        self.send(fact, f"{lead}{fact.text}", dated=self.date(ahead))
+
+    @rule(fact=facts, ahead=clocks)
+    def mention(self, fact, ahead):
+        self.send(fact, fact.mention, dated=self.date(ahead))
+
+    @rule(fact=facts, days=st.sampled_from([None, 0, 500]), history=st.booleans())
+    def say_something_unrelated(self, fact, days, history):
+        dated = None if days is None else self.now - timedelta(days=days)
+        self.send(None, fact.lookalike, dated=dated, history=history)
+
+    @rule(fact=facts)
+    def forget(self, fact):
+        self.tick()
+        for id in [m.pk for m in self.memories_of(fact)] or [self.api.save(fact.text)["id"]]:
+            self.api.delete(f"memories/{id}/")
+        self.known.discard(fact)
+        self.forgotten_at[fact] = self.now
+
+    @rule(number=picks, lead=leads)
+    def deliver_late(self, number, lead):
+        fact, at = list(self.forgotten_at.items())[number % len(self.forgotten_at)]
+        sent = at - timedelta(milliseconds=1)
+        self.send(fact, f"{lead}{fact.text}", dated=sent, first_sent=sent)
+
+    @precondition(lambda self: any(said.message["created_at"] for said in self.said))
+    @rule(number=picks)
+    def replay(self, number):
+        dated = [said for said in self.said if said.message["created_at"]]
+        said = dated[number % len(dated)]
+        at = datetime.fromisoformat(said.message["created_at"])
+        self.send(said.fact, said.message["content"], dated=at, first_sent=said.first_sent)
+
+    @precondition(lambda self: self.forgotten_at.keys() - self.known)
+    @rule(number=picks, whole=st.booleans())
+    def sync_without_dates(self, number, whole):
+        gone = [fact for fact in self.forgotten_at if fact not in self.known]
+        fact = gone[number % len(gone)]
+        content = fact.text if whole else fact.mention
+        self.send(fact, content, first_sent=self.forgotten_at[fact], history=True)
+
+    @rule(days=st.sampled_from([0, 40]))
+    def let_the_worker_run(self, days):
+        self.tick(days=days)
+        run_worker()
+        housekeep()
+        assert {fact for fact in FACTS if self.memories_of(fact)} == self.known
+
+    @invariant()
+    def forgotten_text_never_returns(self):
+        told = self.known | {said.fact for said in self.said if not self.is_forgotten(said)}
+        for fact in set(FACTS) - self.known:
+            assert not self.memories_of(fact)
+        if secrets := [fact.secret for fact in self.forgotten_at if fact not in told]:
+            found = self.api.post("messages/search/", {"query": " ".join(secrets)})
+            shown = str([self.chat.prompt(), self.chat.state()["summary"]])
+            shown += str([message["content"] for message in found["results"]])
+            assert not [secret for secret in secrets if secret in shown]
+
+    @invariant()
+    def everything_else_stays(self):
+        shown = self.api.get(f"{self.chat.path}messages/", limit=1000)["results"]
+        staying = {s.id: s.message["content"] for s in self.said if not self.is_forgotten(s)}
+        assert {message["id"]: message["content"] for message in shown} == staying
+
+
+@pytest.mark.parametrize("histories", [4, pytest.param(20, marks=pytest.mark.slow)])
+def test_any_history_of_forgetting_follows_the_rules(api, settings, time_machine, histories):
+    settings.RATE_LIMIT = 0
+    run(lambda: Forgetting(api, time_machine), histories)

@@ -7,6 +7,7 @@ message's `extra` holds the rest of the item, and where in it the words belong.
 import asyncio
 import copy
 from contextlib import suppress
+from datetime import UTC, datetime
 from typing import Any, cast
 
 from buzzsite.client import Client, Message, NotFound
@@ -92,6 +93,9 @@ class Session(SessionABC):
         for item, message, following in zip(items, messages, items[1:], strict=False):
             if item.get("type") == "reasoning":
                 message["extra"]["leads_to"] = _label(following)
+        if not self.learn:  # Undated, it would be taken for older than whatever was forgotten.
+            now = datetime.now(UTC).isoformat()
+            messages = [message | {"created_at": now} for message in messages]
         self._dm.add(messages, learn=self.learn)
 
     def _pop(self) -> TResponseInputItem | None:

@@ -10,7 +10,7 @@ from memories.actions.accounts import mark_archive_seen
 from memories.actions.attributes import Attributes, differing
 from memories.actions.collisions import rerun_on_collision
 from memories.actions.forget import forget_many
-from memories.actions.locking import lock_accounts
+from memories.actions.locking import lock_accounts, one_write
 from memories.actions.restore import confirm, restore
 from memories.actions.revise import revise
 from memories.models import Account, Memory, Notebook, Origin, Owner, State
@@ -57,7 +57,7 @@ def newly_archived(owner: Owner) -> QuerySet[Memory]:
 
 
 @rerun_on_collision
-@transaction.atomic
+@one_write()
 def forget_all(*, actor: Actor, memories: QuerySet[Memory], redact: bool = False) -> int:
     _lock_accounts(memories)
     notebooks = Notebook.objects.filter(pk__in=memories.values("notebook"))

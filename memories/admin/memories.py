@@ -3,7 +3,7 @@ from typing import Any
 from django import forms
 from django.contrib import admin
 from django.db.models import Q, QuerySet
-from django.http import HttpRequest
+from django.http import HttpRequest, HttpResponse
 from django.urls import reverse
 from django.utils.html import format_html
 from django.utils.text import Truncator
@@ -11,6 +11,7 @@ from django.utils.text import Truncator
 from memories.access import Actor, channels_of
 from memories.actions.adding import KeyInUse, add_by_hand
 from memories.actions.forget import forget, forget_many
+from memories.actions.locking import one_write
 from memories.actions.restore import confirm, restore
 from memories.actions.revise import revise
 from memories.admin.forms import ActionForm, LinesField, ObjectField, TextField, VersionedForm
@@ -112,6 +113,11 @@ class MemoryAdmin(ActionAdmin):
     search_help_text = "By id, owner, agent, end user or app. The text is sealed."
     ordering = ["-created_at"]
     actions = ["restore_selected", "confirm_selected", "pin_selected", "unpin_selected"]
+
+    def delete_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
+        """Django opens a transaction, which must end before messages are read."""
+        with one_write():
+            return super().delete_view(request, *args, **kwargs)
 
     def erase(self, actor: Actor, row: Memory) -> None:
         forget(actor=actor, memory=row)

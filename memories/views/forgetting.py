@@ -10,9 +10,10 @@ from django.shortcuts import render
 
 from memories.actions.bulk import forget_all
 from memories.actions.erase import in_batches
-from memories.actions.forget import old
+from memories.actions.forget import old, wordings
 from memories.errors import Invalid
-from memories.models import Source
+from memories.models import Notebook, Source
+from memories.remains import Remains, warning
 from memories.views import rows
 from memories.views.changing import selection
 from memories.views.filters import Filters
@@ -35,8 +36,13 @@ def forget(request: PageRequest) -> HttpResponse:
     owner, back = request.owner, Filters(request.owner, request.GET).url()
     memories = selection(owner, request.POST if request.method == "POST" else request.GET)
     if "confirmed" in request.POST:
+        notebooks = Notebook.objects.filter(pk__in=memories.values("notebook"))
+        texts = {notebook: wordings(memories.filter(notebook=notebook)) for notebook in notebooks}
         count = forget_all(actor=request.actor, memories=memories, redact="redact" in request.POST)
-        return done(request, f"Forgot {counted(count)}.", then=back)
+        kinds = {kind for each, said in texts.items() for kind in Remains(each).kinds(said)}
+        return done(
+            request, f"Forgot {counted(count)}. {warning(sorted(kinds))}".strip(), then=back
+        )
     context = {
         "memories": rows.load(owner, memories.order_by("created_at").values_list("pk", flat=True)),
         "sources": Source.objects.filter(memory__in=memories)

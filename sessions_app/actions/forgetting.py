@@ -76,7 +76,9 @@ def list_documents(*, reach: Reach, **signal: Any) -> Iterator[Holder]:
     for canvas in canvases.select_related("channel"):
         is_private = reach.narrow and canvas.channel_id != reach.channel_id
         with suppress(Unreadable):
-            yield Holder(UNNAMED if is_private else f"the canvas of {canvas.channel}", canvas.text)
+            name = UNNAMED if is_private else f"the canvas of {canvas.channel}"
+            yield Holder("a canvas", name, canvas.text)
     for file in reach.notebook.files.all():
         with suppress(Unreadable):
-            yield Holder(UNNAMED if reach.narrow else f"the file {file.path}", file.text)
+            name = UNNAMED if reach.narrow else f"the file {file.path}"
+            yield Holder("a workspace file", name, file.text)

@@ -10,11 +10,13 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
+from datetime import timedelta
 from functools import partial
 from uuid import UUID
 
 from django.db import OperationalError, transaction
 from django.db.models import QuerySet
+from django.utils import timezone
 
 from memories.access import SERVICE, channels_of
 from memories.actions.activity import log
@@ -33,6 +35,8 @@ logger = logging.getLogger(__name__)
 
 # So many messages are changed in one transaction.
 BATCH = 100
+# Until then, the call that forgot is probably still at it.
+PATIENCE = timedelta(seconds=30)
 
 _put_off: ContextVar[bool] = ContextVar("put_off", default=False)
 
@@ -61,12 +65,24 @@ def sweeping_once(notebook: Notebook) -> Iterator[None]:
     sweep_soon(notebook)
 
 
-def settle(notebook: Notebook) -> None:
-    """Finish any sweep that concerns the messages that this notebook's agent can read."""
-    if unswept := set(_unswept()):
-        for other in Notebook.objects.filter(pk__in=unswept).select_related("agent", "account"):
-            if other == notebook or (channels_of(other) & channels_of(notebook)).exists():
-                sweep(other)
+def settle(notebook: Notebook) -> bool:
+    """Finish any sweep of messages that this notebook's agent can read. False if there is none."""
+    if not (unswept := set(_unswept())):
+        return False
+    due = [
+        other
+        for other in Notebook.objects.filter(pk__in=unswept).select_related("agent", "account")
+        if other == notebook or (channels_of(other) & channels_of(notebook)).exists()
+    ]
+    for other in due:
+        sweep(other)
+    return bool(due)
+
+
+def abandoned() -> "QuerySet[Sweep, UUID]":
+    """The ids of the notebooks whose sweeps were left unfinished."""
+    old = Sweep.objects.filter(created_at__lte=timezone.now() - PATIENCE)
+    return old.values_list("notebook", flat=True).distinct()
 
 
 @prepared

@@ -21,6 +21,7 @@ from memories.models import Memory, Notebook
 from memories.prepared import prepared
 from memories.recall.vectors import Query
 from sessions_app.access import check_session, reach_of, reach_without_turn, traces_of
+from sessions_app.actions.sweeping import settle
 from sessions_app.context.assemble import Prompt, assemble
 from sessions_app.context.gather import gather
 from sessions_app.models import Message, Session, Trace, TracedMemory, Why
@@ -59,6 +60,8 @@ def build_context(
     check_notebook(actor, notebook)
     if session:
         check_session(actor, notebook, session)
+        if settle(notebook):
+            session.refresh_from_db(fields=["sealed_summary"])
         reach = reach_of(notebook, session.channel, turn)
     else:
         reach = reach_without_turn(notebook, None)

@@ -18,7 +18,6 @@ from memories.actions.erase import in_batches
 from memories.actions.locking import lock_channels
 from memories.models import Channel, Source, Verb
 from memories.tasks import queue_on_commit
-from sessions_app import tasks
 from sessions_app.actions.sessions import drop_summary
 from sessions_app.models import Message, Session
 
@@ -64,6 +63,8 @@ def _lock_channels_of(messages: Iterable[Message]) -> set[UUID]:
 
 
 def rebuild_summaries(sessions: QuerySet[Session]) -> None:
+    from sessions_app import tasks  # Its tasks withhold messages.
+
     for session in sessions:
         drop_summary(session)
         Session.objects.filter(pk=session.pk).update(summary_due_at=timezone.now())

@@ -17,6 +17,7 @@ from sessions_app.access import find_session
 from sessions_app.actions.drafts import check_count
 from sessions_app.actions.items import Item, erase_item, erase_items, items_of
 from sessions_app.actions.messages import store_messages
+from sessions_app.actions.sweeping import settle
 from sessions_app.api.messages import MessageBody, reply_when_finished
 from sessions_app.api.records import MessageJSON, message_json
 from sessions_app.models import Message
@@ -81,6 +82,7 @@ class Items(AgentResource):
         def render(rows: Sequence[Message]) -> Any:
             return [{**message_json(row), **row.details} for row in rows]
 
+        settle(self.notebook)
         items = items_of(self.notebook, find_session(self.notebook, id))
         return page(request, items.defer("sealed_vector"), render, by="position")
 

@@ -19,6 +19,7 @@ from memories.limits import MESSAGES_PER_CALL
 from sessions_app.access import find_session, find_turn
 from sessions_app.actions.drafts import Draft, check_count
 from sessions_app.actions.messages import Posted, Stored, store_messages
+from sessions_app.actions.sweeping import settle
 from sessions_app.api.records import MessageJSON, SessionMessageJSON, message_json
 from sessions_app.models import Message, Role
 
@@ -116,6 +117,7 @@ class Messages(AgentResource):
         """Since the last reset, with this notebook's own tool calls, and nothing forgotten."""
         notebook = self.notebook
         session = find_session(notebook, id)
+        settle(notebook)
         messages = session.messages.filter(
             Q(in_history=True) | Q(notebook=notebook),
             position__gt=session.starts_after,

@@ -14,6 +14,7 @@ from memories.api.schema import operation, page_of
 from memories.limits import MESSAGE_BYTES, check_text
 from memories.models import Channel
 from sessions_app.access import find_turn, reach_of, reach_without_turn
+from sessions_app.actions.sweeping import settle
 from sessions_app.api.records import FoundMessageJSON, message_json
 from sessions_app.recall.search import search_messages
 
@@ -56,6 +57,7 @@ class Search(AgentResource):
         fields = self.body(SearchBody)
         channel = self._channel(fields)
         reach = self._reach(fields, None if fields.get("message") else channel)
+        settle(self.notebook)
         found = search_messages(reach, fields["query"], limit=fields["limit"], channel=channel)
         return whole([{**message_json(m.message), "score": m.score} for m in found])
 

@@ -18,6 +18,7 @@ from sessions_app import tasks
 from sessions_app.access import find_session, reach_without_turn, sessions_of, siblings_of
 from sessions_app.actions.sessions import open_session, reset_session
 from sessions_app.actions.summaries import current_summary
+from sessions_app.actions.sweeping import settle
 from sessions_app.actions.task_notes import take_over, task_of, write_task
 from sessions_app.learning.learn import request_learning
 from sessions_app.learning.queue import UNLEARNED
@@ -158,6 +159,7 @@ class Sessions(AgentResource):
 
     def _state(self, pk: UUID) -> Response:
         notebook = self.notebook
+        settle(notebook)
         session = find_session(notebook, pk)
         unlearned = notebook.messages.filter(session=session, learning__in=UNLEARNED)
         handovers = notebook.handovers.filter(Q(giver=session) | Q(taker=session))

@@ -6,6 +6,7 @@ from pydantic import ValidationError
 
 from memories.errors import Refusal
 from memories.limits import check_nested
+from sessions_app.actions.sweeping import settle
 from sessions_app.tools import channels, memory, work
 from sessions_app.tools.definition import Binding, Result, Tool
 
@@ -34,6 +35,7 @@ def run_tool(binding: Binding, tool: Tool, arguments: Any) -> Result:
     """A refusal comes back as a failed result, in words that the model can act on."""
     try:
         check_nested(arguments, field="arguments")
+        settle(binding.notebook)
         return tool.function(binding, **tool.read(arguments))
     except ValidationError as error:
         fault = error.errors()[0]

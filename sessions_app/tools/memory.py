@@ -17,6 +17,7 @@ from memories.errors import Conflict, Invalid
 from memories.limits import MESSAGE_BYTES, check_text
 from memories.models import Memory, Origin, Reason, State
 from memories.models.tombstone import was_forgotten
+from memories.remains import Remains
 from sessions_app.context.tokens import cut_to
 from sessions_app.tools.definition import Binding, Result, WholeText, by_handle, handle, tool
 
@@ -96,8 +97,9 @@ def update(binding: Binding, id: MemoryId, text: Statement) -> Result:
 def forget(binding: Binding, id: MemoryId) -> Result:
     """Erase a memory for good, with its earlier versions. Do it when the person asks."""
     memory = by_handle(binding.reach.memories(), id, what="memory")
+    texts = forgetting.wordings(binding.notebook.memories.filter(pk=memory.pk))
     forgetting.forget(actor=binding.actor, memory=memory)
-    return Result(f"Forgot {handle(memory)}.")
+    return Result(f"Forgot {handle(memory)}. {Remains(binding.reach).warning(texts)}".strip())
 
 
 @tool(read_only=True)
