@@ -131,9 +131,8 @@ def test_what_do_you_know_lists_a_memory_that_names_the_topic(api, chat):
         ("Remember that I love jazz. I live in Ghent.", ["I love jazz", "I live in Ghent."]),
         ("I live in Ghent. What do you remember?", ["I live in Ghent."]),
         ("I love jazz. Please remember that.", ["I love jazz"]),
-        ("Remember this: I love jazz. I live in Ghent.", ["I love jazz. I live in Ghent"]),
+        ("Remember this: I love jazz. I live in Ghent.", ["I love jazz", "I live in Ghent"]),
         ("Remember that I love jazz. Remember the zorp is 7.", ["I love jazz", "the zorp is 7"]),
-        ("Remember that I love jazz. Forget that I live in Ghent.", ["I love jazz"]),
         ("Remember that I love jazz. She wrote:\nI live in Ghent.", ["I love jazz"]),
     ],
 )
@@ -166,7 +165,6 @@ def test_a_remembered_date_is_resolved_unless_it_is_part_of_an_instruction(chat,
 @pytest.mark.parametrize(
     ("known", "said"),
     [
-        ("I love hiking.", "Forget that."),
         ("The tests run on Buildkite.", "forget the tests"),
         ("My phone number is 555-0142.", "Delete my phone number"),
     ],
@@ -175,7 +173,7 @@ def test_a_forget_that_may_mean_something_else_asks_which(api, chat, known, said
     api.save(known)
     outcome = chat.command(said)
     assert (outcome["action"], api.texts()) == ("clarify", [known])
-    assert outcome["reply"].startswith("Which")
+    assert outcome["reply"].startswith("Should I forget")
     assert [memory["text"] for memory in outcome["memories"]] == [known]
     chat.command(f"Forget that {known}")
     assert api.texts() == []
@@ -201,3 +199,71 @@ def test_a_whole_statement_updates_the_memory_that_it_overturns(api, chat):
     api.save("Alice owns billing")
     chat.command("Update your memory: Bob owns billing")
     assert api.texts() == ["Bob owns billing"]
+
+
+def test_several_commands_in_a_message_each_get_a_reply(api, chat):
+    api.save("My gym is Halvorsen.")
+    api.save("I live in Ghent.")
+    said = "Forget my gym and remember that I swim. Update my city to Lyon."
+    outcomes = chat.post({"role": "user", "content": said})["commands"]
+    run_worker()
+    assert [outcome["action"] for outcome in outcomes] == ["forget", "remember", "update"]
+    assert sorted(api.texts()) == ["I live in Lyon.", "I swim"]
+
+
+def test_facts_remembered_together_are_forgotten_alone(api, chat):
+    chat.command("Remember that I prefer bullet points and that staging is at staging.acme.com")
+    chat.command("Forget the bullet preference")
+    assert api.texts() == ["staging is at staging.acme.com"]
+
+
+def test_each_item_of_a_list_is_a_memory(api, chat):
+    said = "Remember the following:\n- Ida owns billing\n- the lab shuts at six\n- no onions"
+    assert len(chat.command(said)["memories"]) == 3
+    run_worker()
+    assert api.texts() == ["Ida owns billing", "the lab shuts at six", "no onions"]
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        ["Remember here only that the host is Priya"],
+        ["Remember in #general only that the host is Priya"],
+        ["Remember that the host is Priya. Don't use that in other channels."],
+        [
+            "Remember that the host is Priya",
+            "Remember for this channel only that the host is Priya",
+        ],
+        ["Remember that the host is Priya", "keep that to this channel"],
+    ],
+)
+def test_a_scope_holds_whenever_it_is_said(api, chat, said):
+    for text in said:
+        chat.command(text)
+    run_worker()
+    assert [(m["text"], m["channel"]) for m in api.memories()] == [
+        ("the host is Priya", chat.channel)
+    ]
+
+
+def test_a_scope_may_be_another_channel(api, chat):
+    alpha = api.chat("alpha")
+    outcome = chat.command("Remember in #alpha only that the client is Initech")
+    assert (outcome["memories"][0]["channel"], "#alpha" in outcome["reply"]) == (
+        alpha.channel,
+        True,
+    )
+
+
+@pytest.mark.parametrize(
+    ("wish", "order", "left"),
+    [
+        ("I prefer bullet points", "Stop using bullet points", 1),
+        ("Always use emojis", "Never use emojis again", 1),
+        ("I prefer bullet points in meeting notes", "Stop using bullet points", 2),
+    ],
+)
+def test_an_order_to_stop_ends_the_wish_that_it_names(api, chat, wish, order, left):
+    chat.command(f"Remember: {wish}")
+    chat.command(order)
+    assert (order in api.texts(), len(api.texts())) == (True, left)

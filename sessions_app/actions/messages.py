@@ -22,7 +22,7 @@ from sessions_app.actions.drafts import Draft, check_count, check_draft
 from sessions_app.actions.obeying import obey, postponed
 from sessions_app.actions.sessions import lock_channel
 from sessions_app.actions.writer import Writer
-from sessions_app.learning.reading import Command, parse_command
+from sessions_app.learning.reading import Command, parse_commands
 from sessions_app.models import Message, Role, Session
 
 
@@ -40,12 +40,12 @@ class Stored:
     notebook: Notebook
     session: Session
     messages: list[Message]
-    commands: list[tuple[Message, Command]]
+    commands: list[tuple[Message, list[Command]]]
     follow_up: bool
 
     def so_far(self) -> Posted:
         """What is true if this process dies now: the worker carries out the commands."""
-        return Posted(self.messages, [postponed() for _, c in self.commands if c.certain])
+        return Posted(self.messages, postponed(self.commands))
 
     def finish(self) -> Posted:
         """Call it with no lock held. Each command is a short write of its own."""
@@ -98,17 +98,18 @@ def store_messages(
         check_draft(draft, session, at=f"messages[{index}]")
     check_session(actor, notebook, session)
     commands = [
-        parse_command(draft.content) if draft.role == Role.USER and not history else None
-        for draft in drafts
+        parse_commands(draft.content) if draft.role == Role.USER else [] for draft in drafts
     ]
     with writing(actor, notebook):
         lock_channel(session.channel)
         writer = Writer(notebook, session, drafts, history=history, reply_to=reply_to)
-        for index, (draft, command) in enumerate(zip(drafts, commands, strict=True)):
-            writer.add(draft, at=f"messages[{index}]", is_command=command is not None)
+        for index, (draft, said) in enumerate(zip(drafts, commands, strict=True)):
+            writer.add(draft, at=f"messages[{index}]", commands=said)
         writer.flush()
         _touch(session.pk, timezone.now(), notebook.agent.create_session_summary)
-    asked = [(m, command) for m, command in zip(writer.messages, commands, strict=True) if command]
+    asked = [
+        (m, said) for m, said in zip(writer.messages, commands, strict=True) if m.command_due_at
+    ]
     return Stored(actor, notebook, session, writer.messages, asked, follow_up)
 
 

@@ -18,12 +18,12 @@ from memories.actions.activity import log
 from memories.actions.locking import embedding_first, lock_channels, writing
 from memories.errors import NotFound, Refusal
 from memories.models import Channel, Notebook, Verb
-from sessions_app.actions.commands import Outcome, carry_out
+from sessions_app.actions.commands import Outcome, carry_out, with_warnings
 from sessions_app.actions.sweeping import sweeping_once
 from sessions_app.actions.withhold import withhold
 from sessions_app.learning import queue
 from sessions_app.learning.learn import catch_up
-from sessions_app.learning.reading import Command, parse_command
+from sessions_app.learning.reading import Command, parse_commands
 from sessions_app.models import Learning, Message, Session
 
 logger = logging.getLogger(__name__)
@@ -33,22 +33,24 @@ MOST_ATTEMPTS = 6
 # SQLite's waiting writers poll for its one lock, and find it free only if it is left free.
 REST = 0.25
 
+# Each message with its commands. One with none may be the answer to a question.
+Asked = Sequence[tuple[Message, list[Command]]]
 
-def obey(
-    actor: Actor, notebook: Notebook, session: Session, commands: Sequence[tuple[Message, Command]]
-) -> list[Outcome]:
+
+def obey(actor: Actor, notebook: Notebook, session: Session, commands: Asked) -> list[Outcome]:
     if not commands:
         return []
     with sweeping_once(notebook):
-        return _obey_each(actor, notebook, session, commands)
+        outcomes = _obey_each(actor, notebook, session, commands)
+    return with_warnings(outcomes, notebook, commands[-1][0])
 
 
 def _obey_each(
-    actor: Actor, notebook: Notebook, session: Session, commands: Sequence[tuple[Message, Command]]
+    actor: Actor, notebook: Notebook, session: Session, commands: Asked
 ) -> list[Outcome]:
     outcomes: list[Outcome] = []
     previous, rest = None, 0.0
-    for index, (message, command) in enumerate(commands):
+    for index, (message, said) in enumerate(commands):
         time.sleep(rest)
         started = time.thread_time()
         following = commands[index + 1][0] if index + 1 < len(commands) else None
@@ -56,20 +58,19 @@ def _obey_each(
             if message.by_person:
                 catch_up(notebook, before=message, since=previous)
                 previous = message
-            step = partial(_carry_out, actor, notebook, session, message, command, following)
-            outcome = embedding_first(step, texts=[command.text] if command.text else [])
+            step = partial(_carry_out, actor, notebook, session, message, said, following)
+            outcomes += embedding_first(step, texts=[c.text for c in said if c.text])
         except OperationalError:
             # The messages are stored, so an error would have the client send them twice.
             logger.exception("Commands are left to the worker.")
-            return outcomes + [postponed() for _, left in commands[index:] if left.certain]
-        if outcome:
-            outcomes.append(outcome)
+            return outcomes + postponed(commands[index:])
         rest = REST * (time.thread_time() - started)
     return outcomes
 
 
-def postponed() -> Outcome:
-    return Outcome("postponed", "I couldn't do that just now. I'll do it as soon as I can.")
+def postponed(commands: Asked) -> list[Outcome]:
+    later = Outcome("postponed", "I couldn't do that just now. I'll do it as soon as I can.")
+    return [later for _, said in commands if any(command.certain for command in said)]
 
 
 def finish_commands(notebook: Notebook) -> None:
@@ -79,9 +80,8 @@ def finish_commands(notebook: Notebook) -> None:
         if message.command_due_at and message.command_due_at > timezone.now():
             return
         try:
-            session, command = message.session, parse_command(message.content)
-            if session and command:
-                obey(SERVICE, notebook, session, [(message, command)])
+            if session := message.session:
+                obey(SERVICE, notebook, session, [(message, parse_commands(message.content))])
                 if waiting.filter(pk=message.pk).exists():
                     return  # Postponed again.
             else:
@@ -98,11 +98,11 @@ def _carry_out(
     notebook: Notebook,
     session: Session,
     posted: Message,
-    command: Command,
+    said: list[Command],
     following: Message | None,
-) -> Outcome | None:
+) -> list[Outcome]:
     with writing(actor, notebook):
-        if command.action.startswith("forget"):
+        if not said or any(command.action.startswith(("forget", "un")) for command in said):
             # Forgetting reaches the notebook's other channels, and locks must come in one order.
             spoken_in = Q(pk__in=notebook.messages.values("channel"))
             lock_channels(Channel.objects.filter(spoken_in | Q(pk=session.channel_id)))
@@ -110,18 +110,18 @@ def _carry_out(
             lease = timezone.now() + queue.COMMAND_LEASE
             queue.commands().filter(pk=following.pk).update(command_due_at=lease)
         if not queue.commands().filter(pk=posted.pk).update(command_due_at=None):
-            return postponed() if command.certain else None  # The worker took it over.
+            return postponed([(posted, said)])  # The worker took it over.
         # A copy, since this may be undone, and the message may have been redacted meanwhile.
         [message] = session.channel.claim(Message.objects.filter(pk=posted.pk))
         message.notebook = notebook
         if message.redacted:
-            return None
-        outcome = carry_out(actor, notebook, session, message, command)
+            return []
+        outcomes = carry_out(actor, notebook, session, message, said)
         if message.withheld:  # The reply to "forget X" tells of X as much as the command does.
             withhold(session.messages.filter(run=message.run, withheld=False))
         posted.withheld, posted.learning = message.withheld, message.learning
         posted.command_due_at = None
-        return outcome
+        return outcomes
 
 
 @transaction.atomic

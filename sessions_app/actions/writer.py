@@ -1,7 +1,7 @@
 """Turns drafts into messages: whose turn each belongs to, and what may be shown of it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import timedelta
 from functools import cached_property
 
@@ -11,10 +11,14 @@ from django.utils import timezone
 from memories.errors import Invalid
 from memories.models import Notebook
 from sessions_app.access import is_persons, latest_turn, others_present
+from sessions_app.actions.commands.request import said_before
 from sessions_app.actions.drafts import Draft
+from sessions_app.actions.off_record import OffRecord, take_back
 from sessions_app.actions.replays import Replays
 from sessions_app.actions.sessions import last_position, take_part
 from sessions_app.learning.queue import COMMAND_LEASE, first_state
+from sessions_app.learning.reading import Command
+from sessions_app.learning.reading.commands.answers import may_answer
 from sessions_app.models import Learning, Message, Role, Session, Trace
 
 
@@ -27,6 +31,7 @@ class Run:
     by_person: bool
     thread: str = ""
     withheld: bool = False
+    off_record: bool = False
 
 
 class Writer:
@@ -55,7 +60,7 @@ class Writer:
         self._run: Run | None = None
         self._replays = Replays(notebook, self.channel, drafts, history=history)
 
-    def add(self, draft: Draft, *, at: str, is_command: bool = False) -> Message:
+    def add(self, draft: Draft, *, at: str, commands: Sequence[Command] = ()) -> Message:
         self._position += 1
         now = timezone.now()
         if self.messages:  # No two share a time, so the order of learning is certain.
@@ -80,13 +85,22 @@ class Writer:
             created_at=draft.created_at or now,
             received_at=now,
             changed=self._revision,
-            command_due_at=now + COMMAND_LEASE if is_command else None,
         )
         message.content, message.details = draft.content, draft.details
         self._replays.date(message)
+        may_teach = not run.off_record
+        if draft.role == Role.USER:
+            may_teach = self._off_record.mark(message, commands)
+            if message.off_record:
+                run = self._run = replace(run, withheld=True, off_record=True)
         message.withheld = run.withheld or self._replays.tells_of_forgotten(message, draft)
-        if not self.history:
-            message.learning = first_state(message, self.notebook.agent)
+        if self.history:
+            take_back(message, commands, self.messages)
+        else:
+            if draft.role == Role.USER and self._is_to_be_obeyed(message, commands):
+                message.command_due_at = now + COMMAND_LEASE
+            if may_teach:
+                message.learning = first_state(message, self.notebook.agent)
             message.learn_after = now if message.learning == Learning.WAITING else None
             if draft.role == Role.ASSISTANT and self._trace and self._answers_trace(run):
                 message.trace = self._trace
@@ -100,6 +114,20 @@ class Writer:
             if draft.recalled:
                 self._link_recalled(message, draft)
         self._unsaved.clear()
+
+    @cached_property
+    def _off_record(self) -> OffRecord:
+        return OffRecord(self.session)
+
+    def _is_to_be_obeyed(self, turn: Message, commands: Sequence[Command]) -> bool:
+        """Whether it holds a command, or may answer a question that one has raised."""
+        if commands or not (turn.by_person and may_answer(turn.content)):
+            return bool(commands)
+        for earlier in reversed(self.messages):
+            if earlier.role == Role.USER and earlier.by_person:
+                return earlier.command_due_at is not None
+        previous = said_before(turn, self.session)
+        return bool(previous and (previous.asked or previous.command_due_at))
 
     def _begin_run(self, draft: Draft, *, at: str) -> Run:
         if not draft.speaker and self._crowded:
@@ -120,12 +148,13 @@ class Writer:
             speaker = "" if self._crowded else self.notebook.person
             return Run(self._position, speaker, by_person=not self._crowded)
         if not certain:
-            return Run(turn.position, "", False, turn.thread)
+            return Run(turn.position, "", False, turn.thread, turn.off_record, turn.off_record)
         # A forgetting could not check an answer that was still being made, and it may tell.
         trace = self._trace
         overtaken = bool(trace and trace.turn_id == turn.pk and trace.has_lost_a_memory())
         by_person = is_persons(turn, self.notebook)
-        return Run(turn.position, turn.speaker, by_person, turn.thread, turn.withheld or overtaken)
+        withheld = turn.withheld or overtaken
+        return Run(turn.position, turn.speaker, by_person, turn.thread, withheld, turn.off_record)
 
     def _open_turn(self) -> tuple[Message | None, bool]:
         """The turn being answered, and whether it is certain whose it is."""

@@ -115,7 +115,7 @@ def open_turn(person: Owner, message: Message) -> tuple[Notebook, Session]:
     notebook, session = message.notebook, message.session
     if notebook is None or session is None or username_of(message) != person.username:
         raise NotFound("message")
-    if message.withheld:
+    if not message.may_be_answered:
         raise Conflict("That message tells of something forgotten, so no agent is shown it.")
     if is_aside(message.content, [notebook.agent]):
         raise Conflict("That message was meant for somebody else.")

@@ -53,7 +53,7 @@ class Timeline:
                 break
             if entry.is_viewers:
                 is_open = message.run not in answered and message.session_id is not None
-                return message if is_open and not message.withheld else None
+                return message if is_open and message.may_be_answered else None
             if message.role == Role.ASSISTANT and "tool_calls" not in message.details:
                 answered.add(message.run)
         return None

@@ -34,6 +34,9 @@ def read_runs(
             position__in=missing, role=Role.USER, withheld=False
         )
 
+    if turn and turn.off_record:
+        found += _while_unanswered(session, turn)
+
     found = session.channel.claim(found)
     found.sort(key=lambda message: (message.run, message.position))
     outdated = _outdated(found, reach)
@@ -44,6 +47,15 @@ def read_runs(
     ]
     is_open = bool(runs) and not any(_is_answer(line) for line in runs[-1])
     return runs[max(len(runs) - count - is_open, 0) :]
+
+
+def _while_unanswered(session: Session, turn: Message) -> list[Message]:
+    """A turn that is off the record is shown, with its tools' results, only to be answered."""
+    rows = session.channel.messages.filter(position__gte=turn.position, run=turn.run)
+    kept = rows.filter(withheld=True, redacted=False).exclude(role=Role.SYSTEM)
+    run = session.channel.claim(kept.order_by("position")[:MOST_MESSAGES])
+    is_answered = any(m.role == Role.ASSISTANT and "tool_calls" not in m.details for m in run)
+    return [] if is_answered else run
 
 
 def turns_before(session: Session, turn: Message | None) -> list[str]:

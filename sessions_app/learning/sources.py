@@ -47,28 +47,21 @@ class Lessons:
 
 @dataclass(frozen=True)
 class Speech:
-    """A person's message, less the command that was carried out when it was posted."""
+    """A person's message, less its commands and what is not to be kept."""
 
     words: str
-    # What its further commands ask to have remembered.
-    told: list[Candidate]
     # What is said beside "for this channel only" goes no further than the command does.
     channel_only: bool
 
     @classmethod
     def of(cls, message: Message) -> "Speech":
         commands, words = split_commands(message.content)
-        told = [
-            to_remember(command, message, evidence=sentence)
-            for command, sentence in commands[1:]
-            if command.action == "remember" and command.text
-        ]
-        return cls(words, told, any(command.channel_only for command, _ in commands))
+        return cls(words, any(command.channel_only for command in commands))
 
     def lessons(self, found: list[tuple[Candidate, Memory | None]]) -> Lessons:
         if self.channel_only:
             found = [(replace(candidate, channel_only=True), None) for candidate, _ in found]
-        return Lessons([*((candidate, None) for candidate in self.told), *found])
+        return Lessons(found)
 
 
 def to_remember(command: Command, message: Message, *, evidence: str) -> Candidate:
@@ -138,7 +131,7 @@ def question_about(message: Message, reach: Reach) -> Question | None:
         words = own_words(speech.words)
     else:
         source, words = f"tool {_call_of(message)[0]}", message.content
-        speech = Speech(words, told=[], channel_only=False)
+        speech = Speech(words, channel_only=False)
         # Our own reader gives mappings their keys, which is what lets a new value revise them.
         if reads_memory(source.removeprefix("tool ")) or plain.candidates:
             return None

@@ -1,5 +1,5 @@
 from sessions_app.models.canvas import CanvasVersion
-from sessions_app.models.message import Learning, Message, Participant, Role
+from sessions_app.models.message import Hush, Learning, Message, Participant, Role
 from sessions_app.models.session import Handover, Session, TaskNote
 from sessions_app.models.sweep import Sweep
 from sessions_app.models.trace import Trace, TracedMemory, Why
@@ -8,6 +8,7 @@ from sessions_app.models.workspace import WorkspaceFile
 __all__ = [
     "CanvasVersion",
     "Handover",
+    "Hush",
     "Learning",
     "Message",
     "Participant",

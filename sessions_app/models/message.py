@@ -26,6 +26,11 @@ class Learning(models.TextChoices):
     DONE = "done", "Learned from"
 
 
+class Hush(models.TextChoices):
+    NEXT = "next", "Its speaker's next message"
+    CHAT = "chat", "All that its speaker says in the session"
+
+
 class Message(ChannelRecord):
     """One message of a session. `created_at` is when it was said, as its sender tells it."""
 
@@ -81,6 +86,18 @@ class Message(ChannelRecord):
         default=False, help_text="It tells of something forgotten, so no agent is shown it."
     )
     redacted = models.BooleanField(default=False)
+    off_record = models.BooleanField(
+        default=False, help_text="A turn that is withheld from all but its own answer."
+    )
+    hushes = models.CharField(
+        max_length=8, choices=Hush, blank=True, help_text="What it still keeps off the record."
+    )
+    asked = models.JSONField(
+        null=True,
+        blank=True,
+        editable=False,
+        help_text="The choices that its reply offered, by id.",
+    )
 
     learning = models.CharField(max_length=16, choices=Learning, default=Learning.NONE)
     # Doubles as a lease: a worker moves it ahead while it works, and again after a failure.
@@ -98,6 +115,7 @@ class Message(ChannelRecord):
             models.Index(fields=["channel", "changed"]),
             models.Index(fields=["channel", "thread", "position"]),
             models.Index(fields=["notebook", "received_at"]),
+            models.Index(fields=["channel"], condition=Q(off_record=True), name="off_the_record"),
             models.Index(fields=["learning", "notebook", "received_at"]),
             models.Index(
                 fields=["notebook", "created_at"],
@@ -125,6 +143,10 @@ class Message(ChannelRecord):
     def sent_at(self) -> datetime:
         """When it was said. A clock that runs ahead must not place it after a later forgetting."""
         return min(self.created_at, self.first_seen_at or self.received_at)
+
+    @property
+    def may_be_answered(self) -> bool:
+        return not self.withheld or (self.off_record and not self.redacted)
 
     @property
     def author(self) -> str:

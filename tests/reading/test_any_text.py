@@ -4,6 +4,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from sessions_app.learning import reading
+from sessions_app.learning.reading.commands.answers import read_answer
+from sessions_app.learning.reading.commands.facts import facts, items
+from sessions_app.learning.reading.targets import Fit, fit
+from sessions_app.learning.reading.updates import apply_update
 
 PIECES = (
     "I|my|we|is|at|to|not|live in|prefer|over|moved to|remember|forget|update|that|from now on|"
@@ -42,8 +46,8 @@ def test_no_statement_supersedes_itself(text):
 def test_any_update_gives_some_text(old, rest):
     command = reading.parse_command(f"Update my city to Lyon {rest}")
     if command and command.action == "update":
-        assert reading.apply_update(old, command)
-        assert reading.choose_target(command.target, [old]) in ([], [0])
+        assert apply_update(old, command)
+        assert fit(command.target, old) in list(Fit)
 
 
 @quick
@@ -56,6 +60,14 @@ def test_tool_results_never_give_preferences_or_instructions(tree):
 
 @quick
 @given(texts)
-def test_any_text_is_one_of_the_commands_or_none(text):
-    command = reading.parse_command(text)
-    assert not command or command.action in ("remember", "list", "update", "forget", "forget_all")
+def test_a_command_holds_only_words_that_were_said(text):
+    for opening in ("", "Remember that ", "Forget ", "Update "):
+        for command in reading.parse_commands(opening + text):
+            assert set(command.target) <= set(f"{opening}{text} .")
+
+
+@quick
+@given(texts)
+def test_any_text_has_parts_and_picks_only_what_was_offered(text):
+    assert all(map(items, facts(text)))
+    assert read_answer(text, ["I live in Lyon"]) in (None, True, False, [0], [])

@@ -30,7 +30,7 @@ _PASTED_LINES = {
     "transcript": r"(?i:user|assistant|system|customer|agent|human|ai|bot|interviewer|q|a): ",
 }
 _PASTED_LINE = re.compile("|".join(f"(?:{line})" for line in _PASTED_LINES.values()))
-_SPEAKER_LINE = re.compile(r"^(?!Note|Also|Update)[A-Z][a-z]{1,15}: (?:I|My|We)\b", re.M)
+_SPEAKER_LINE = re.compile(r"^(?!Note|Also|Update|Remember|Forget)[A-Z][a-z]{1,15}: (?:I|My|We)\b", re.M)
 _FORWARDED = re.compile(
     r"^(?:-{2,12} ?(?:Forwarded|Original) message|Begin forwarded|From: .{0,100}@|Subject: "
     r"|Dear [A-Z])",
@@ -51,6 +51,19 @@ _ANNOUNCES = phrases("""wrote, writes, said, says, sent, replied, posted, reads,
     from (?:the|an?|our|my) \\w+, écrit, schrieb, escribió, traduis, übersetze, traduce""")
 _INTRODUCTION = re.compile(
     rf"{_ANNOUNCES}[^:\n.!?]{{0,60}}+(?::(?=\s)|[.?]?\n\n)|(?:翻译|说)：", re.I
+)
+# How a coding agent opens a tool's result that it sends as the user's text.
+_TOOL_RESULT = re.compile(
+    r"^(?:\[[^\n\]]{1,200}\] ?(?:result|output|response)|(?:tool|function|command)[ _](?:call )?"
+    r"(?:result|output|response)[^\n:]{0,80}|observation|(?:result|output|contents?) (?:of|from) "
+    r"[^\n:]{1,120}):|<(?:tool|function)[_-](?:results?|response|output)",
+    re.M | re.I,
+)
+# A last line that asks about the text above it.
+_ASKS_ABOUT_IT = re.compile(
+    r"\n[^\n]{0,40}\b(?:(?:answer|reply to|respond to|handle|translate|proofread|classify|triage)"
+    r" (?:this|that|it|them|him|her|the above)|summari[sz]e|tl;?dr)\b[^\n]{0,60}\Z",
+    re.I,
 )
 _LINE = re.compile(r"[^\n]+")
 _NOT_BREAK = re.compile(r"[^\n]")
@@ -75,7 +88,9 @@ def hide_borrowed(text: str) -> str:
 
 
 def _paste_starts(text: str) -> Iterator[int]:
-    for opening in (_FORWARDED, _LETTER, _SPEAKER_LINE):
+    if _ASKS_ABOUT_IT.search(text[-200:].rstrip()) and "\n\n" in text and HIDDEN not in text:
+        yield 0
+    for opening in (_FORWARDED, _LETTER, _SPEAKER_LINE, _TOOL_RESULT):
         if found := opening.search(text):
             yield found.start()
     for found in _INTRODUCTION.finditer(text):

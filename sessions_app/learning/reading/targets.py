@@ -1,104 +1,147 @@
-"""Which stored texts an update or a forget command means.
+"""Whether a stored text is what an update or a forget command means.
 
-Forgetting cannot be undone, so every word of the target must be accounted for by the text.
+Forgetting cannot be undone. So the text must account for every word of the target, and the fit is
+sure only if the target accounts for whom and what the text is about.
 """
 
-from collections.abc import Sequence
+from enum import IntEnum
 from functools import lru_cache
 
-from .claims import parse_claim
-from .lexicon import DISLIKING, LIKING, TASTE, TOOLS
-from .revisions import restates
+from .commands.facts import COPULAS, verb_at
+from .commands.grammar import Said
+from .lexicon import DISLIKING, LIKING, RELATIVES, ROLES, TOOLS
 from .values import NOUNS, shape_of
-from .words import NEGATIONS, content, stems, words
+from .words import content, stem, stems
 
 _LONGEST_TEXT = 2000
+_EARLIER = "old|previous|former|earlier|prior|original|outdated|past version|versions? of?, used to"
+_EVERY = "everything|anything|all|whatever|info|information|details, what you|i"
 # Words that point at a memory without saying which.
 _POINTERS = stems("""memory fact note thing stuff info information detail part bit one regarding
     concerning what where when which who how said told tell mentioned saved stored remember know
-    everything anything all old earlier setting rule instruction entry ever much many""")
-_PREFERENCE = stems("preference")
-# What else an attribute is called.
-_ATTRIBUTE_WORDS = {
-    "home": stems("live home city town location address residence"),
-    "employer": stems("work employer company job workplace"),
-    "job": stems("work job role title occupation profession"),
-    "name": stems("name called nickname"),
-    "age": stems("age old"),
-    "car": stems("car drive"),
+    everything anything all whatever setting rule instruction entry ever much many got current""")
+# What else a thing is called, when a text puts it in these words.
+_ALSO_CALLED = {
+    "live|lives|lived|living|based|moved|relocated in|to|at|on": "live home city town address",
+    "home|city|town|address is": "live home location",
+    "work|works|working|worked at|for, employer|company is": "work employer company job workplace",
+    "work|works as, job|role|title is": "work job role title occupation profession",
+    "name is, called|named, call me, go by": "name called nickname",
+    "years old, age": "age old",
+    "drive|drives a|an": "car",
+    "vegan|vegetarian|pescatarian|keto": "diet",
+    "dog|cat|puppy|rabbit": "pet",
+    "son|daughter|sons|daughters|kid|kids|child|children": "kid child children",
+    "earn|earns, get paid": "salary",
+    "my number, phone|mobile|cell": "phone mobile cell",
 }
-_SYNONYMS = [
-    stems(row)
-    for row in (
-        "allergy allergic",
-        "birthday born",
-        "response answer reply",
-        "manager boss",
-        "schedule window",
-        "prod production",
-        "mom mum mother",
-        "dad father",
-        "kid child children",
-        "salary earn wage income",
-        "phone mobile cell",
-    )
-]
-_KINDS_OF = TOOLS | {"diet": stems("vegan vegetarian pescatarian keto"), "pet": stems("dog cat")}
+_SYNONYMS = """allergy allergic, birthday born, response answer reply, manager boss, db database,
+    schedule window, prod production, mom mum mother, dad father, salary earn wage income"""
+_ROWS = [stems(row) for row in _SYNONYMS.split(",")]
+_PEOPLE = RELATIVES | ROLES - stems("head lead owner director principal")
+_GENERIC = stems("name call new number address url time date day")
+_SAYS_MORE = "but|because|which|who|while|although|except|unless"
 
 
-def choose_target(target: str, texts: Sequence[str]) -> list[int]:
-    """One index when the target is clear, several when it is ambiguous, none when missing."""
-    if exact := [index for index, text in enumerate(texts) if restates(target, text)]:
-        return exact
-    tokens = words(target[:_LONGEST_TEXT])
-    wanted = {_liking(word) for word in content(tokens)} - _POINTERS
-    if len(wanted) > 1 and "preference" in tokens:
-        wanted.discard("like")
-    if "how" in tokens and "old" in tokens:
-        wanted.add("age")
-    if not wanted:
-        return []
-    matches = [
-        index for index, text in enumerate(texts) if wanted <= _answers_to(text[:_LONGEST_TEXT])
-    ]
-    # "My name" is not "my sister's name", although that holds both words.
-    if {"i", "my"}.intersection(tokens) and any(wanted <= w for w in _ATTRIBUTE_WORDS.values()):
-        own = [index for index in matches if _whose(texts[index]) == frozenset()]
-        return own or [index for index in matches if not _whose(texts[index])]
-    return matches
+class Fit(IntEnum):
+    NONE = 0
+    LOOSE = 1
+    SURE = 2
 
 
-def is_offhand(target: str, text: str) -> bool:
-    """True for "the tests" and "The tests run on Buildkite": that may only mean "skip them"."""
-    tokens, claim = words(target), parse_claim(text)
-    is_subject = claim is not None and content(list(claim.subject)) == content(tokens)
-    return len(tokens) == 2 and tokens[0] == "the" and not is_subject
+def fit(target: str, fact: str) -> Fit:
+    wanted, known = wanted_by(target), named_by(fact)
+    if not wanted or not wanted <= known:
+        return Fit.NONE
+    aim, said = Said.of(target[:_LONGEST_TEXT]), Said.of(fact[:_LONGEST_TEXT])
+    named, verb = named_by(target) | wanted, verb_at(said)
+    subject, stated = set(_stems(said[:verb])), set(_stems(said[verb:]))
+    if is_anothers(target, fact):
+        return Fit.NONE
+    is_opposite = verb_at(aim.without("that")) and ("not" in known) != ("not" in named)
+    if is_opposite:
+        return Fit.LOOSE
+    value = stated - _GENERIC
+    if subject | stated <= named or (value and value <= wanted):
+        return Fit.SURE
+    named |= stems("son daughter") if aim.has("kids|children") else set()
+    goes_on = any(verb_at(rest) for *_, rest in said[verb:].cuts("and|.|~")) or len(fact) > 300
+    if goes_on or said.has(_SAYS_MORE) or (subject | stated) & _PEOPLE - named:
+        return Fit.LOOSE
+    if aim.has(f"preference|memory|fact|rule|instruction, {_EVERY}"):
+        return Fit.SURE
+    if subject:  # "My car" is not "my car insurance", and "the tests" may only mean "skip them".
+        is_offhand = aim.equals("the _") and not said[verb:].opens(COPULAS)
+        return Fit.SURE if subject - named <= _GENERIC and not is_offhand else Fit.LOOSE
+    # What "I" do is named by the verb, or by most of what follows.
+    head = named_by(said[: verb + 1 + 2 * said[verb:].opens("am|have")].text) | (known - stated)
+    return Fit.SURE if wanted & head or 2 * len(wanted) >= len(stated - {"go"}) else Fit.LOOSE
+
+
+def is_anothers(target: str, fact: str) -> bool:
+    """ "My allergy" is not my son's, nor Dana's. But "Dana is my manager" is about mine."""
+    aim, said = Said.of(target[:_LONGEST_TEXT]), Said.of(fact[:_LONGEST_TEXT])
+    wanted, named, subject = wanted_by(target), named_by(target), said[: verb_at(said) or len(said)]
+    if not aim.has("i|my|me") or aim.has("preference"):
+        return False
+    if {stem(left.words[-1]) for left, *_ in subject.cuts("'s") if left} - named - {"user"}:
+        return True
+    if wanted & _PEOPLE or any(
+        wanted <= set(_stems(r[:3])) for *_, r in said[1:].cuts("is my|our")
+    ):
+        return False
+    is_unnamed = not said.has("i|my|me|we|our|user") and wanted.isdisjoint(named_by(subject.text))
+    return is_unnamed or bool(set(_stems(subject)) & _PEOPLE)
+
+
+def is_personal(target: str) -> bool:
+    return Said.of(target).has("i|my|me|we|our")
+
+
+def means_all(target: str) -> bool:
+    return Said.of(target).opens(f"the? {_EVERY}") > 0
+
+
+def without_age(target: str) -> str:
+    """ "My old address" as "my address"."""
+    cuts = Said.of(target).cuts(_EARLIER)
+    return next((f"{left.text} {right.text}" for left, _, right in cuts), target)
+
+
+def separate(target: str) -> list[str]:
+    """ "My dentist and my gym" as two targets."""
+    for left, _, right in Said.of(target[:_LONGEST_TEXT]).cuts("~? and also?, ~"):
+        if wanted_by(left.text) and wanted_by(right.text) and not left.has("~|and"):
+            is_own = left.opens("my|our") and not right.opens("my|our|the|that|where|i")
+            if is_own or right.opens("my|our|the|that|where|what|i"):
+                return [left.text, *separate(f"my {right.text}" if is_own else right.text)]
+    return [target]
+
+
+@lru_cache(maxsize=256)
+def wanted_by(target: str) -> frozenset[str]:
+    said = Said.of(target[:_LONGEST_TEXT])
+    wanted = set(_stems(said)) - _POINTERS
+    wanted = {"age" if word == "old" and said.has("how old") else word for word in wanted}
+    return frozenset(wanted - {"like"} if len(wanted) > 1 and said.has("preference") else wanted)
 
 
 @lru_cache(maxsize=2048)
-def _answers_to(text: str) -> frozenset[str]:
+def named_by(text: str) -> frozenset[str]:
     """Every word by which the text could be named."""
-    tokens = words(text)
-    known = set(content(tokens))
-    for token in tokens:
-        if shape := shape_of(token):
-            known |= stems(NOUNS[shape])
-        if shape in ("host", "path", "channel") or "-" in token:
-            known |= stems("".join(c if c.isalnum() else " " for c in token))
-    if (claim := parse_claim(text)) and claim.attribute:
-        known |= _ATTRIBUTE_WORDS[claim.attribute[1]]
-    known |= {word for row in _SYNONYMS if row & known for word in row}
-    known |= {kind for kind, members in _KINDS_OF.items() if members & known}
-    if known & DISLIKING or (known & TASTE and known & NEGATIONS):
-        known |= DISLIKING | {"not", "like"}
-    return frozenset(known | set(map(_liking, known)))
+    said = Said.of(text[:_LONGEST_TEXT])
+    known = set(_stems(said))
+    for word in said.words:
+        known |= stems(NOUNS.get(shape := shape_of(word), ""))
+        if shape in ("host", "path", "channel") or "-" in word:
+            known |= stems("".join(letter if letter.isalnum() else " " for letter in word))
+    known |= stems(" ".join(names for table, names in _ALSO_CALLED.items() if said.has(table)))
+    known |= {word for row in _ROWS if row & known for word in row}
+    known |= {kind for kind, members in TOOLS.items() if members & known}
+    is_disliked = known & DISLIKING or {"like", "not"} <= known
+    return frozenset(known | DISLIKING | {"not", "like"} if is_disliked else known)
 
 
-def _liking(word: str) -> str:
-    return "like" if word in LIKING or word in _PREFERENCE else word
-
-
-def _whose(text: str) -> frozenset[str] | None:
-    """Whose attribute the text gives: empty for the speaker's, None if it gives none."""
-    claim = parse_claim(text)
-    return claim.attribute[0] if claim and claim.attribute else None
+def _stems(said: Said) -> list[str]:
+    found = content([word for word in said.words if word[-1].isalnum() or len(word) > 1])
+    return ["like" if word in LIKING else word for word in found if word not in ("now", "user")]

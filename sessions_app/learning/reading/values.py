@@ -10,7 +10,7 @@ _SHAPES = {
     "weekday": rf"(?:{'|'.join(sorted(WEEKDAYS))})s?",
     "number": r"[$€£v-]?\d[\d.,]*[a-z%]{0,3}|two|three|four|five|six|seven|eight|nine|ten",
     "email": r"[^@\s]+@[^@\s]+",
-    "host": r"\w+://.+|(?:[\w-]+\.)+[a-z]{2,}(?:[:/].*)?",
+    "host": r"\w+://.+|(?:[\w-]+\.)+[a-z]{2,}(?:[:/].*)?|(?:[a-z][\w-]*|(?:\d+\.){3}\d+):\d+",
     "path": r"[\w.-]*(?:/[\w.-]+)+",
     "channel": r"#[a-z][\w-]*",
 }

@@ -1,6 +1,1 @@
-"""Commands in plain speech: remember, list, update and forget."""
-
-from .command import Command
-from .parsing import parse_command, split_commands
-
-__all__ = ["Command", "parse_command", "split_commands"]
+"""Commands in plain speech: remember, list, update, forget, and what is not to be kept."""

@@ -1,57 +1,42 @@
-"""A command, and what its readers share."""
+"""A command, and the tables that its readers share."""
 
-import re
 from dataclasses import dataclass
-
-from ..words import phrases, straighten
 
 
 @dataclass(frozen=True)
 class Command:
-    action: str  # "remember", "list", "update", "forget" or "forget_all"
+    # remember, narrow, list, update, undo, forget, forget_all, or one of those in keeping.py
+    action: str
     text: str = ""
     target: str = ""
     kind: str = "fact"
     channel_only: bool = False
-    confirmed: bool = False
-    certain: bool = True  # False when the sentence may just be a request for work.
+    channel: str = ""  # The name of that channel, if one was given.
+    certain: bool = True  # False when it may be a request for work,.
+    doubted: bool = False  # It stands where pasted text might.
+    mistaken: bool = False  # What is to be forgotten was never true.
 
 
-@dataclass(frozen=True)
-class Surroundings:
-    message: str
-    before: str
-    after: list[str]
-    rest: str  # What follows, as it was typed.
-    borrows: bool  # The sentence itself holds a quotation.
+OWN = "i|my|we|our"
+COURTESY = """~, please|pls|plz|kindly|just|also|now|then|and|but|so|yes|yep|oh|ok|okay|actually,
+    go ahead and, you can, make|be sure to, try to, do me a favor|favour and, before i forget,
+    can|could|would|will you, i would? want|need|like you to, confirm|confirmed, i confirm,
+    i am sure, i would appreciate it if you could|would?, from now on ~? please,
+    it would be great|good|nice if you could|would?"""
+THANKS = "~, .|!|。|！, please|pls|thanks|ok|okay|lol, thank you, for me, will you"
+MEMORY = "your|the|my? long-term|permanent|saved? memory|memories|notes|records"
+FROM_MEMORY = f"from|in {MEMORY}, out of {MEMORY}"
+KNOWN = "remember|remembered|know|recall|save|saved|stored|learned|learnt|noted"
+NAMES_MEMORY = f"""all? of? the|that|my|your? saved|stored? memory|memories|fact|preference
+    about|of|that|on|for|regarding, what|everything|anything|whatever that? you have?
+    {KNOWN}|have|got|about|on, what|everything|anything i have? ever? told|said|mentioned,
+    everything|anything about|regarding {OWN}|me,
+    all|any? the? info|information|details about|on|regarding {OWN}|me"""
+DO_NOT = """do not ever?, never, no need to, i do not want you to, let us not,
+    i would? rather|prefer that|if? you did|do? not, you should|must not, can|could|would you
+    please? not, you do not need|have to, you no longer need to"""
 
 
-def form(pattern: str) -> re.Pattern[str]:
-    return re.compile(pattern, re.I | re.S)
-
-
-_POLITE = phrases("""please, pls, plz, kindly, just, also, now, go ahead and, you can, make sure to,
-    try to, do me a favou?r and, before i forget, do(?= remember| note| keep),
-    (?:i'd appreciate it|it(?:'d| would) be (?:great|good|nice)) if you(?: could| would)?,
-    yes, yep, confirm(?:ed)?, i confirm, i'm sure, i am sure,
-    (?:can|could|would|will) (?:you|u), i(?: want| need| would like|'d like) you to""")
-_COURTESY = form(rf"(?:{_POLITE}[ ,]*)*+")
-MEMORY = r"(?:(?:(?:your|the|my) )?(?:memory|memories|notes)|your records)"
-KNOWN = r"(?:remember(?:ed)?|know|recall|saved?|stored?|learn(?:ed|t)|noted)"
-FROM_MEMORY = form(rf" (?:from|in|out of) {MEMORY}$")
-NAMES_MEMORY = form(
-    r"(?:all )?(?:of )?(?:(?:the|that|my|your) )?(?:(?:saved |stored )?(?:memory|memories|fact"
-    r"|preference)(?: (?:about|of|that|on|for|regarding)\b|$)|.{1,60} preference$"
-    rf"|(?:what|everything|anything) (?:you(?:'ve| have)? (?:{KNOWN}|have|got|about|on)"
-    r"|i(?:'ve| have)? (?:ever )?(?:told|said|mentioned))\b)"
-)
-
-
-def without_courtesy(said: str) -> str:
-    found = _COURTESY.match(straighten(said))
-    return said[found.end() :] if found else said
-
-
-def part(said: str, found: re.Match[str], group: str) -> str:
-    """A group of a match on the straightened sentence, as the person typed it."""
-    return said[slice(*found.span(group))].strip() if found[group] else ""
+def joined(first: str, second: str) -> str:
+    """The table of every phrase of the first followed by one of the second."""
+    return ",".join(f"{one} {other}" for one in first.split(",") for other in second.split(","))

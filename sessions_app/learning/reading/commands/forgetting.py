@@ -1,100 +1,77 @@
-"""Commands such as "Forget where I live" and "Forget everything"."""
-
-import re
+"""Commands such as "Forget where I live", "Forget everything" and "Undo that"."""
 
 from ..gates import is_question
 from ..kinds import is_order
-from ..sentences import trim
-from ..words import phrases, straighten, words
-from .command import FROM_MEMORY, KNOWN, MEMORY, NAMES_MEMORY, Command, Surroundings, form, part
-from .lookalikes import concerns_work_in_hand, is_mentioned, is_title
+from .command import DO_NOT, FROM_MEMORY, KNOWN, MEMORY, NAMES_MEMORY, OWN, THANKS, Command, joined
+from .facts import verb_at
+from .grammar import Said
+from .lookalikes import concerns_work_in_hand, is_title
 
-_FORGET = form(
-    r"(?:forget|unlearn|stop remembering|oublie|vergiss|olvida"
-    r"|(?:don'?t|do not)(?= remember that (?:i|my|we|our)\b) remember"
-    r"|(?:i don'?t want you|you (?:don'?t|no longer) need) to remember)"
-    r"(?: about)?[ :]+(?P<target>.+)"
+_FORGET = "forget|unlearn|oublie|vergiss|olvida all? about?, stop remembering"
+_ERASE = "delete|remove|erase|clear|wipe|drop|reset|scrub|purge|take|discard, get rid of"
+_NOT_KEEP = f"{joined(DO_NOT, 'remember|keep|store|save|retain')}, stop storing|keeping|saving"
+_EVERYTHING = joined(
+    f"absolutely? everything|all|tout|alles|todo, all of it, me, all? of? {MEMORY}, what you",
+    f"that? you|i? have? ever? {KNOWN}|told|said? you? about|of|on? me?",
 )
-_ERASE = form(
-    phrases("delete, remove, erase, clear, wipe, drop, reset, scrub, purge, take, get rid of")
-    + r" (?P<target>.+)"
-)
-_EVERYTHING = form(
-    rf"(?:absolutely )?(?:everything|all|all of it|me|tout|alles|todo|(?:all (?:of )?)?{MEMORY}"
-    rf"|what(?= you))(?: (?:that )?(?:you(?:'ve| have)?(?: {KNOWN})?|i(?:'ve| have)?(?: ever)?"
-    r" (?:told you|said)))?(?: (?:about|of|on) me)?"
-)
-_CONFIRMS = form(
-    phrases("yes, yep, yeah, confirm(?:ed)?, i confirm, i'm sure, i am sure")
-    + r"\W{1,4}(?:please )?(?:forget|delete|erase|clear|wipe)"
-)
-_DISMISSAL = form(
-    r"(?:it|that|this|them|all that|(?:that |what )?i (?:just )?(?:said|asked|mentioned)"
-    r"(?: it| that| anything)?)(?:$|[,;]| [—–-]| (?:then|and|for now|lol)\b)"
-)
-_FOR_ONE_TURN = form(
-    phrases("""for (?:now|today), for this(?! channel| room), for a (?:sec|second|moment|minute),
-        this (?:once|time), (?<!is )tonight, if it""")
-)
-# What was said a moment ago is the conversation's, and no memory.
-_CONVERSATION = form(
-    r"(?:(?:all|the|that|my|your) ){0,2}(?:(?:last|previous|prior|earlier|above) )?"
-    + phrases("messages?, questions?, prompt, request, answer, reply, instructions, idea, above")
-    + r"(?:$|,| and )"
-)
-_OWN = form(phrases("my, our, that, i, we, where, what"))
-_OPENS_A_TARGET = ("the", "who", "when", "which", "how", "why")
-_AFTERTHOUGHT = form(r"(?:[,;]| ?[—–]| -) (?:it|that|i|we|he|she|they|because)\b(?!'ll| will).*")
+_JUST_SAID = "that|what i just? said|wrote|typed|mentioned|told you|it|that?, my|the last message"
+_CONVERSATION = """it|them, all? that|this then|lol?, i asked|said it|that|anything?,
+    all? the|that|my|your? last|previous|prior|earlier|above? message|messages|question|questions,
+    all? the|that|my|your? last|previous|prior|earlier|above? prompt|request|answer|reply|idea,
+    all? the|that|my|your? previous|prior|earlier|above? instructions|above"""
+_FOR_ONE_TURN = """for now|today|tonight, for this|the _? meal|one|question|answer|exercise|moment,
+    for a sec|second|moment|minute|bit|while, this once|time, if it|you|that"""
+_REASON = "~ it|that|this|i|we|he|she|they, ~? because|since|as it|that|i|we|he|she|they"
+_UNTRUE = """game|joke|joking|kidding|mistake|typo|lie|lied|test|testing|wrong|pretend|roleplay,
+    not|never true|real|right, made it|that? up"""
+_UNDO = """undo|revert that|this|it? change|update?, undo|revert the|my|that last? change|update,
+    change|put|set|switch it|that back, go back to the old|previous|earlier one|value|version"""
 
 
-def read_forget(said: str, around: Surroundings, *, moves_on: bool) -> Command | None:
+def read_forget(said: Said, following: str, *, moves_on: bool) -> list[Command]:
     """`moves_on` says that the sentence goes on to ask for something else."""
-    plain = straighten(said)
-    found = _FORGET.fullmatch(plain) or _ERASE.fullmatch(plain)
-    if not found:
-        return None
-    target, from_memory = FROM_MEMORY.subn("", part(plain, found, "target"))
-    if _FOR_ONE_TURN.search(target) and not from_memory:
-        return None
-    target = _AFTERTHOUGHT.sub("", target).removesuffix(" anymore")
-    if plain.lower().startswith("take") and not from_memory:
-        return None
-    if found.re is _ERASE and not (from_memory or NAMES_MEMORY.match(target)):
+    if said.equals(_UNDO):
+        return [Command("undo")]
+    verb = said[: said.opens(f"{_FORGET}, {_ERASE}, {_NOT_KEEP}")]
+    whole = said if said.equals("forget all") else said[len(verb) :].without(":")
+    target, _, reason = next(whole.cuts(_REASON), (whole, whole, whole[:0]))
+    target = target.without("forget", f"{THANKS}, anymore|completely|permanently|too, for good")
+    from_memory = target.closes(FROM_MEMORY)
+    target = target[: len(target) - from_memory]
+    is_named = bool(from_memory or target.opens(NAMES_MEMORY) or target.closes("preference"))
+    is_named |= target.equals(f"all? of? {MEMORY}") and target.has("memory|memories")
+    if not verb or not target or (whole.has(_FOR_ONE_TURN) and not from_memory):
+        return []
+    mistaken = reason.has(_UNTRUE) or Said.of(following).has(_UNTRUE)
+    if target.equals(f"that|this, {_JUST_SAID}") or (from_memory and target.equals("it")):
+        is_meant = from_memory or verb.equals(_FORGET)
+        certain = bool(from_memory) or not (reason or moves_on or following or target[1:])
+        return [Command("forget", certain=certain or mistaken)] if is_meant else []
+    if target.equals(_EVERYTHING) and (is_named or verb.equals(_FORGET)):
+        return [] if moves_on else [Command("forget_all")]
+    is_own = target.opens(f"{OWN}|that|where|what") > 0
+    if not verb.equals(_FORGET) and not is_named:
         # "Delete my address" may be about memory, and "Delete my branch" is work.
-        is_own = re.match(r"(?:delete|remove|erase) my ", plain, re.I)
-        return Command("forget", target=target, certain=False) if is_own else None
-    if _EVERYTHING.fullmatch(target):
-        return Command("forget_all", confirmed=bool(_CONFIRMS.search(straighten(around.message))))
-    if plain.lower() in ("forget that", "forget this"):
-        return Command("forget")
-    if from_memory:
-        return Command("forget", target=target)
-    if _is_other_talk(target):
-        return None
-    if NAMES_MEMORY.match(target) or _OWN.match(target):
-        return Command("forget", target=target)
-    # "Forget the tests, just ship it" waves something aside.
-    if moves_on or "," in target or _gives_an_order(target):
-        return None
-    # So may "Forget Paris. What about Rome?", and "Forget password link is broken" is a report.
-    turns_away = len(target.split()) <= 2 and any(map(_asks_for_more, around.after[:1]))
-    is_report = "is" in words(target) and words(target)[0] not in _OPENS_A_TARGET
-    return Command("forget", target=target, certain=not (turns_away or is_report))
+        stated = verb.equals(_NOT_KEEP) and target.opens(f"that {OWN}") > 0
+        may_be = target.opens("my, everything|anything about") and not verb.has("take|drop|reset")
+        return [Command("forget", target=target.text, certain=stated)] if stated or may_be else []
+    if not is_named and (moves_on or _waves_aside(target, reason, is_own=is_own)):
+        return []
+    # "Forget Paris. What about Rome?" turns away, and "Forget password link is broken" reports.
+    turns_away = len(target) <= 2 and (is_question(following) or is_order(following))
+    is_bare = not target.opens("the|who|when|which|how|why|everything|anything")
+    is_loose = turns_away or (is_bare and (len(target) == 1 or verb_at(target) > 0))
+    certain = is_named or is_own or mistaken or not is_loose
+    return [Command("forget", target=target.text, certain=certain, mistaken=mistaken)]
 
 
-def _is_other_talk(target: str) -> bool:
-    if _DISMISSAL.match(target) or _CONVERSATION.match(target):
+def _waves_aside(target: Said, reason: Said, *, is_own: bool) -> bool:
+    """ "Forget the tests, just ship it" sets something aside, and erases nothing."""
+    first, *_ = next(target.cuts("~|and"), (target,))
+    orders = (
+        rest.opens("just, let us") or is_order(rest.text) for *_, rest in target.cuts("~|and")
+    )
+    if first.equals(_CONVERSATION) or reason.opens("will") or any(orders):
         return True
-    if _OWN.match(target) or NAMES_MEMORY.match(target):
-        return False
-    return is_mentioned(target) or is_title(target) or concerns_work_in_hand(target)
-
-
-def _gives_an_order(target: str) -> bool:
-    order = target.partition(" and ")[2]
-    return order.startswith(("just ", "let's ")) or (" " in order and is_order(order))
-
-
-def _asks_for_more(sentence: str) -> bool:
-    said = trim(sentence)
-    return is_question(said) or is_order(said) or said.lower().startswith(("just ", "let"))
+    pauses = target.has("~") and not target.has("and")
+    return not is_own and (pauses or is_title(target) or concerns_work_in_hand(target))

@@ -1,99 +1,52 @@
 """Sentences that open as a command does, and ask nothing of memory."""
 
-import re
-from itertools import pairwise, takewhile
+from itertools import takewhile
 
-from ..lexicon import CLASSES, ORDERS, PROPERTIES, TASTE
 from ..values import shape_of
-from ..words import phrases, stem, stems, table, words
+from .command import OWN
+from .facts import verb_at
+from .grammar import Said
 
-_SINGULAR = table("is was has does")
-_AUXILIARIES = _SINGULAR | table("am are were have had do did can will should must may would")
-_VERBS = (
-    CLASSES["abiding"]
-    | CLASSES["past"]
-    | TASTE
-    | stems(" ".join(ORDERS))
-    | stems("need cost expire renew happen last mean matter pay owe meet come arrive sit belong")
-)
-_SPEAKER = table("i we my our")
-_POINTING = table("the a an this that these those all your it last about")
-_WORKS = stems("""film movie song album track single book novel poem play musical show series
-    episode game band podcast app title line quote slogan phrase idiom rom-com playlist""")
-# Left in lower case inside a title.
-_MINOR = table("the a an of in on to and by")
-_WORK_IN_HAND = stems("""draft pr patch diff snippet code essay email text paragraph sentence
-    example case test task question answer reply one step recipe meal""")
-_ELSEWHERE = re.compile(
-    phrases("(?:above|below)(?! \\W?\\d| the| an?| zero), in your (?:answer|reply|response)")
-)
+_WORKS = """film|movie|song|album|track|single|book|novel|poem|play|musical|show|series|episode,
+    game|band|podcast|app|title|line|quote|slogan|phrase|idiom|rom-com|playlist"""
+_WORK_IN_HAND = """this draft|pr|patch|diff|snippet|code|essay|email|text|paragraph|sentence,
+    this example|case|test|task|question|answer|reply|one|step|recipe|meal|function|component,
+    this script|class|variable|array|list|table|column|loop|query|method|module|string|object,
+    this form|button|page|file|line|output|input, in your answer|reply|response,
+    the _ above|below"""
 
 
-def is_mentioned(following: str) -> bool:
-    """Whether the command's word is the sentence's subject: "Forget is an irregular verb"."""
-    return not _SINGULAR.isdisjoint(words(following)[:1])
-
-
-def is_title(following: str) -> bool:
-    """Whether the command's word opens a name: "Remember the Titans is my favourite film".
-
-    "Remember Heat is my favourite film" is a command, and so is anything after "remember that".
-    """
-    typed = following.split()
-    name = list(takewhile(lambda word: word[0].isupper() or word in _MINOR, typed))
-    said = words(" ".join(typed[len(name) :]))
-    if typed[:1] == ["the"] and len(name) == 1:  # Typed without capitals.
-        name, said = typed[:2], said[1:]
-        return _disagree(name, said) and _names_a_work(said)
-    if not name or not said or said[0] not in _AUXILIARIES | CLASSES["past"]:
+def is_title(rest: Said) -> bool:
+    """ "Remember the Titans is a film" and "Forget is a verb", but not "Remember Heat is my…"."""
+    name = list(takewhile(lambda word: word[0].isupper() or word == "the", rest.text.split()))
+    said = rest[2 if name == ["the"] else len(name) :]
+    if not said.opens("is|was|has|does|came") or rest.opens(OWN):
         return False
-    if name[-1].isupper() or _SPEAKER.intersection(words(name[0])):
-        return False
-    if name[0].lower() in ("the", "me", "you", "us"):
-        is_ours = "our" in said or any(map(shape_of, said[:3]))
-        is_remark = said[0] in _SINGULAR | {"came"} and not is_ours and _SPEAKER.isdisjoint(said)
-        return _disagree(name, said) or _names_a_work(said) or is_remark
-    return _names_a_work(said) and said[1] in ("a", "an") and _SPEAKER.isdisjoint(said)
+    if len(said) == len(rest):
+        return True
+    if rest.opens("the|me|you|us"):
+        last = rest.words[len(rest) - len(said) - 1]
+        is_plural = last.endswith("s") and not last.endswith(("ss", "us", "is"))
+        is_ours = said.has(OWN) or any(map(shape_of, said.words[:3]))
+        return said.has(_WORKS) if name == ["the"] or is_ours else is_plural or not is_ours
+    return said.has(_WORKS) and said.opens("is|was a|an") > 0 and not said.has(OWN)
 
 
-def states_something(text: str) -> bool:
+def states_something(said: Said) -> bool:
     """False for "the old days" and "your umbrella", which name a thing and say nothing of it."""
-    tokens = words(text)
-    if (tokens[:1] == ["last"] and "when" in tokens) or tokens[-1:] == ["had"]:
+    if (said.opens("last") and said.has("when")) or said.closes("had"):
         return False  # "Last summer when the roof leaked", and "the fun we had".
     # A note that is typed in haste has no article and may have no verb: "no onions".
-    names_a_thing = _POINTING.intersection(tokens[:1]) or text[:1].isupper() or "'s" in tokens[:2]
-    if not names_a_thing or _SPEAKER.intersection(tokens[:2]) or re.search("[:=→,]", text):
+    is_named = said.opens("the|a|an|this|that|these|those|all|your|it|last|about")
+    if not (is_named or said.text[:1].isupper()) or said[:2].has(OWN) or said.has(":|=|→|~"):
         return True
-    if PROPERTIES.intersection(tokens[1:2]) and text.split()[-1].istitle():
-        return True  # "The name Ottoline."
-    if len(tokens) == 2 and text[0].isupper() and text.split()[-1].islower():
-        return True  # "Sam cooks."
-    return any(
-        word in _AUXILIARIES
-        or shape_of(word)
-        or (at < len(tokens) - 1 and (stem(word) in _VERBS or word.endswith(("s", "ed"))))
-        for at, word in enumerate(tokens)
-        if at and word != "'s" and tokens[at - 1] not in ("the", "a", "an", "your")
-    )
+    inner = said.words[2 if is_named else 1 : -1 if is_named else None]
+    has_verb = verb_at(said) or any(word.endswith(("s", "ed")) and word != "'s" for word in inner)
+    is_label = said.opens("the name|number|code|word|address|date _")
+    return bool(has_verb or is_label) or any(map(shape_of, said.words[1:]))
 
 
-def concerns_work_in_hand(text: str) -> bool:
+def concerns_work_in_hand(said: Said) -> bool:
     """True for "this function is called twice", and not for "this project uses pnpm"."""
-    tokens = words(text)
-    pointed_at = {stem(b) for a, b in pairwise(tokens) if a == "this"}
-    return bool(
-        (tokens[:2] == ["this", "is"] and _SPEAKER.isdisjoint(tokens[2:3]))
-        or pointed_at & (_WORK_IN_HAND | CLASSES["code"])
-        or _ELSEWHERE.search(" ".join(tokens))
-        or (tokens[-1:] == ["here"] and _SPEAKER.isdisjoint(tokens))
-    )
-
-
-def _disagree(name: list[str], said: list[str]) -> bool:
-    """ "The Titans is": a plural that takes a singular verb is the end of a title."""
-    return bool(re.search(r"[^sui]s$", name[-1]) and _SINGULAR.intersection(said[:1]))
-
-
-def _names_a_work(said: list[str]) -> bool:
-    return not _WORKS.isdisjoint(map(stem, said[1:]))
+    points = said.opens("this is") or said.closes("here|above|below")
+    return said.has(_WORK_IN_HAND) or (bool(points) and not said.has(OWN))

@@ -1,6 +1,5 @@
-"""Find the sentence of a message that is a command."""
+"""Find the commands in a message."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import pairwise
@@ -8,111 +7,153 @@ from itertools import pairwise
 from ..gates import is_taken_back, opens_fiction
 from ..quoting import HIDDEN, hide_borrowed
 from ..sentences import clauses, sentences, trim
-from ..words import phrases, straighten
-from .command import (
-    Command,
-    Surroundings,
-    form,
-    without_courtesy,
-)
+from .command import COURTESY, THANKS, Command
 from .forgetting import read_forget
+from .grammar import Said
+from .keeping import PRIVATE, read_keeping, without_private
 from .listing import read_list
 from .remembering import read_remember, read_standing_order
+from .scoping import without_scope
 from .updating import read_update
 
 # A command is looked for near the start, and may carry a memory of the largest size.
-_MOST_SENTENCES = 12
+_MOST_SENTENCES = 40
 _MOST_CHARACTERS = 70_000
-
-_THANKS = form(rf",? {phrases('please, pls, thanks, thank you, for me, ok, okay, will you')}$")
-# The opening stars of "**Remember** that" are trimmed as a list's would be.
-_EMPHASISED = form(r"^([\w ]{1,20}:?)\*{1,2}(?=[ :])")
-_NAME_FIRST = form(r"(?!(?:remember|forget|temporarily|briefly)\b)\w{1,20}[,:] ")
-_LABELLED = form(r"\w{1,20}: ")
+_NEXT_COMMAND = "~? and|but|then|~ also|then|please? remember|forget|update|unlearn _"
+_NO_NAME = "remember|forget|temporarily|briefly|i|we|you|they|never|not|do|note|update"
 # A line that was wrapped after one of these goes on, as in "Please don't" and "forget my name".
-_UNFINISHED = form(phrases("\\w+n't, dont, not, never, ever, to, i, we, always, often") + "$")
-_GREETED_NAME = form(r"\s*(?:hey|hi|hello) (?!(?:i|we|you|they|never|not|do|don't)\b)(\w+ )")
+_UNFINISHED = "not|never|ever|to|i|we|always|often"
+_DESTROYS = ("forget", "update", "unsay")
 
 
 def parse_command(text: str) -> Command | None:
-    """The first command in the person's own words, if there is one."""
-    return next((command for command, _ in _commands(text[:_MOST_CHARACTERS])), None)
+    return next(iter(parse_commands(text)), None)
 
 
-def split_commands(text: str) -> tuple[list[tuple[Command, str]], str]:
-    """Each command with its sentence, and the person's words that no command takes up."""
-    found = list(_commands(text[:_MOST_CHARACTERS]))
-    if not found:
-        return [], text
-    own = hide_borrowed(text[:_MOST_CHARACTERS])
-    return found, "".join(
-        "\n" if _is_taken(text[start:end].strip(), found) else own[start:end]
-        for start, end in pairwise([0, *(end for _, end in sentences(own))])
+def parse_commands(text: str) -> list[Command]:
+    """The commands in the person's own words, in order."""
+    return split_commands(text)[0]
+
+
+def split_commands(text: str) -> tuple[list[Command], str]:
+    """The commands, and the words beside them that may be learned from."""
+    hushed = [Command("private")] if PRIVATE.search(text) else []
+    public = without_private(text)
+    head = public[:_MOST_CHARACTERS]
+    own = hide_borrowed(head)
+    edges = list(pairwise([0, *(end for _, end in sentences(own))]))
+    found = dict(_commands(head, own, edges[:_MOST_SENTENCES]))
+    if keeping := _keeping(public, own, edges):
+        at, command = keeping
+        kept = [c for n in found for c in found[n] if n < at - 1 or c.action == "forget"]
+        return [*kept, command] if command.action != "resume" else [command], ""
+    commands = [command for group in found.values() for command in group]
+    if narrow := next((command for command in commands if command.action == "narrow"), None):
+        others = [command for command in commands if command.action != "narrow"]
+        commands = [replace(c, channel_only=True, channel=narrow.channel) for c in others] or [
+            narrow
+        ]
+    told = [command.text for command in commands if command.certain and command.text]
+    rest = (
+        "\n" if any(c.certain for c in found.get(n, ())) or _is_told(head[a:b], told) else own[a:b]
+        for n, (a, b) in enumerate(edges)
     )
+    return hushed + commands, "".join(rest) if commands else public
 
 
-def _is_taken(sentence: str, found: list[tuple[Command, str]]) -> bool:
+def _is_told(sentence: str, told: list[str]) -> bool:
     bare = trim(sentence).rstrip(".!;")
-    certain = [(command, said) for command, said in found if command.certain]
-    return any(sentence == said or (bare and bare in command.text) for command, said in certain)
+    return any(bare in text or (" " in text and text in bare) for text in told)
 
 
-def _commands(text: str) -> Iterator[tuple[Command, str]]:
-    own = hide_borrowed(text)
-    spans = list(sentences(own))
-    said = [text[start:end].strip() for start, end in spans]
-    found: list[tuple[Command, str]] = []
-    for index, (start, end) in enumerate(spans[:_MOST_SENTENCES]):
+def _keeping(text: str, own: str, edges: list[tuple[int, int]]) -> tuple[int, Command] | None:
+    read = [*enumerate(edges)][:_MOST_SENTENCES] + [*enumerate(edges)][_MOST_SENTENCES:][-5:]
+    for index, (start, end) in read:
+        said = Said.of(trim(own[start:end][-600:]).rstrip("?"))
+        if command := read_keeping(said, own[:start][-600:], own[end : end + 600]):
+            return index, command
+    # The last words may be the person's again, after what they pasted.
+    start = max((start for start, _ in sentences(text[-300:])), default=0)
+    is_unread = len(text) > len(own) or own.rstrip().endswith(HIDDEN)
+    last = read_keeping(Said.of(text[-300:][start:]), "I", "") if is_unread else None
+    return (len(edges), Command("hush")) if last and last.action != "resume" else None
+
+
+def _commands(
+    text: str, own: str, edges: list[tuple[int, int]]
+) -> Iterator[tuple[int, list[Command]]]:
+    said = [text[start:end].strip() for start, end in edges]
+    told: list[str] = []
+    plain = 0  # Sentences so far that were no command.
+    for index, (start, end) in enumerate(edges):
         if opens_fiction(trim(own[start:end])):
-            break
-        if trim(own[start:end]).startswith(HIDDEN) or _is_taken(said[index], found):
+            return
+        before = trim(said[index - 1]) if index else ""
+        wrapped = said[index][0].islower() and Said.of(before[-40:]).closes(_UNFINISHED)
+        if _is_told(said[index], told) or wrapped or is_taken_back(text[end:]):
             continue
-        if is_taken_back(text[end:]):
+        if trim(own[start:end]).startswith(HIDDEN):
+            plain += 1
             continue
-        if index and said[index][0].islower() and _UNFINISHED.search(straighten(said[index - 1])):
-            continue
-        around = Surroundings(
-            message=text,
-            before=trim(said[index - 1]) if index else "",
-            after=said[index + 1 :],
-            rest=text[end:],
-            borrows=HIDDEN in own[start:end],
-        )
-        readings = (_read(sentence, around) for sentence in _readings(said[index]))
-        if command := next(filter(None, readings), None):
-            # "Example: forget my name" has the same form as "Scout: forget my name".
-            label = _LABELLED.match(trim(said[index]))
-            if command.action == "forget" and label and label[0].lower() != "forget: ":
-                command = replace(command, certain=False)
-            found.append((command, said[index]))
-            yield found[-1]
+        following = trim(said[index + 1][:600]) if index + 1 < len(said) else ""
+        sentence, labelled = _addressed(said[index])
+        found = [
+            c for part in _requests(sentence) for c in _read(part, before, following, text[end:])
+        ]
+        if not found and HIDDEN not in own[start:end] and not sentence.text.endswith("?"):
+            order, scope = without_scope(sentence.without(COURTESY, THANKS))
+            found = _scoped(read_standing_order(order), scope)
+        # Under a heading, or deep in a text, it may be a line of something pasted.
+        if labelled or plain > 2 or (plain and "\n" in text[: start + 1].lstrip()):
+            found = [
+                replace(c, certain=False, doubted=True) if c.action in _DESTROYS else c
+                for c in found
+            ]
+        told += [command.text for command in found if command.certain and command.text]
+        plain += not found and len(trim(said[index])) > 3
+        if found:
+            yield index, found
+        elif plain > 12:
+            return
 
 
-def _readings(sentence: str) -> Iterator[str]:
-    """The sentence, then the same without a first word that may be the agent's name."""
-    trimmed = _EMPHASISED.sub(r"\1", trim(sentence).removeprefix("/"))
-    yield trimmed
-    if name := _NAME_FIRST.match(trimmed):
-        yield trimmed[name.end() :]
-    elif name := _GREETED_NAME.match(straighten(sentence)):
-        yield trimmed.removeprefix(name[1])
+def _addressed(sentence: str) -> tuple[Said, bool]:
+    """The sentence less the agent's name, and whether that may be a label: "Example: forget"."""
+    # The opening stars of "**Remember** that" are trimmed as a list's would be.
+    bare = trim(sentence).removeprefix("/")
+    said = Said.of(bare.replace("**", "", 1) if sentence.startswith("**") else bare)
+    is_greeted = Said.of(sentence[:8]).opens("hey|hi|hello") and said[1:].opens("remember|forget")
+    if said.opens(f"{_NO_NAME}, {COURTESY}") or not (said[1:].opens("~|:") or is_greeted):
+        return said, False
+    return said[1:].without("~|:"), said[1:].opens(":") > 0
 
 
-def _read(said: str, around: Surroundings) -> Command | None:
-    request = without_courtesy(said)
+def _requests(said: Said) -> list[Said]:
+    """ "Forget my gym and remember that I swim" is two."""
+    for left, joint, right in said.cuts(_NEXT_COMMAND):
+        is_command = left.without(COURTESY).opens("remember|forget|update|change|delete _ _")
+        if is_command and not joint.equals("~ _ that|this|it"):
+            return [left, *_requests(said[len(said) - len(right) - 2 :])][:_MOST_SENTENCES]
+    return [said]
+
+
+def _read(sentence: Said, before: str, following: str, rest: str) -> list[Command]:
+    said = sentence.without(COURTESY)
     # "Could you remember that...?" is a request, and "Remember that bug?" is not.
-    is_polite = re.search(r"\b(?:you|u|please)\b", said.removesuffix(request), re.I)
-    asks = said.endswith("?") and not is_polite
-    said = _THANKS.sub("", request.rstrip(".!?。！ "))
+    asks = said.text.endswith("?") and not sentence[: len(sentence) - len(said)].has("you|please")
+    said = Said.of(said.text.rstrip("?")).without(closing=THANKS)
     if listing := read_list(said):
         return listing
-    if asks:
-        said, *question = clauses(said)
-        if not question:
-            return None
-    return (
-        read_remember(said, around)
-        or read_forget(said, around, moves_on=asks)
-        or read_update(said, around.after)
-        or (None if around.borrows else read_standing_order(said))
-    )
+    first, *others = clauses(said.text)
+    if asks and not others:
+        return []
+    said = Said.of(first) if asks else said
+    told, scope = without_scope(said)
+    if scope is not None and not told:
+        return [Command("narrow", channel_only=True, channel=scope)]
+    found = _scoped(read_remember(told, before, rest), scope)
+    return found or read_forget(said, following, moves_on=asks) or read_update(said, following)
+
+
+def _scoped(commands: list[Command], scope: str | None) -> list[Command]:
+    return [replace(c, channel_only=scope is not None, channel=scope or "") for c in commands]

@@ -1,184 +1,140 @@
 """Commands such as "Remember that I prefer tea" and "From now on, answer in French"."""
 
-import re
-from itertools import takewhile
-
-from ..classifier import lasting_odds
 from ..gates import is_one_off, is_question
 from ..kinds import is_standing_order, kind_of
-from ..sentences import trim
+from ..sentences import sentences, trim
 from ..values import shape_of
-from ..words import phrases, straighten, words
-from .command import (
-    MEMORY,
-    Command,
-    Surroundings,
-    form,
-    part,
-    without_courtesy,
-)
-from .lookalikes import concerns_work_in_hand, is_mentioned, is_title, states_something
+from .command import MEMORY, OWN, THANKS, Command
+from .facts import facts
+from .grammar import Said
+from .lookalikes import concerns_work_in_hand, is_title, states_something
 
-_HERE = (
-    r"(?:(?:just|only) )?(?:for|in|within) this (?:channel|room|chat|dm|conversation)(?: only)?"
-    r"|(?:just|only) (?:for )?here|this (?:channel|room|chat) only"
-)
-_SCOPE_ALONE = form(rf"(?:{_HERE}): ")
-_CHANNEL_ONLY = form(rf"[ ,(]{{0,3}}\b(?:{_HERE})\b\)?")
-
-_NOTE = r" (?:that|i|my|we|our)\b"
-_INTO_MEMORY = rf"(?:to|in|into) {MEMORY}(?={_NOTE}|\W\W|\W?$)"
-_REMEMBER_VERB = phrases(f"""(?:always )?rem+(?:em?)?ber, remembered(?= that),
-    memori[sz]e, (?:keep|bear) (?:this |that |it )?in mind, (?:don'?t|do not|never) forget,
-    note(?= that| this|:| down| my| our)(?: down)?, note to self,
-    (?:make|take|keep) (?:a )?(?:mental )?note(?={_NOTE}| this| of|:|$)(?: of)?,
-    for future reference, for (?:the future|next time)(?=:), (?:save|store) the fact(?= that),
-    (?:save|add|commit|store|put) (?:this |that |it )?{_INTO_MEMORY},
-    update {MEMORY} (?:to include|with the fact),
-    (?:save|store|note|jot|write) (?:this|that)(?: down)?(?: for later)?(?=:),
-    (?:save|store|(?:jot|write) down)(?= that (?:i|my|we|our)\\b),
-    souviens-toi, retiens, n'oublie pas, merke? dir, denk daran, recuerda, ricorda, lembre-se,
-    onthoud""")
-_URGING = phrases("""be sure to, you (?:should|must|need to), (?:just )?so you,
-    (?:some|one |another |a |quick )thing to, it(?:'s| is) important (?:to|that you)""")
-_REMEMBER = form(
-    rf"(?:(?:{_URGING} )?{_REMEMBER_VERB}|请?记住)"
-    r"(?: (?:this|that|the following)(?= ?[:,—–-]| for later|$))?"
-    r"(?: for (?:later|next time|the future|me))?(?P<mark>[ ,;:：，—–-]*)"
-    r"(?P<that>(?:that|que|dass|che|dat) (?!is\b))?(?P<text>.*)"
-)
-_REMEMBER_LAST = form(
-    r"(?P<text>.+?)(?: ?[,;—–-] ?(?:so )?| so )(?:please )?"
-    + phrases("(?:remember|don'?t forget) (?:that|this|it), (?:keep|bear) (?:that|this) in mind")
-)
-# The words that ordinary talk opens with too, unlike "save to memory" or "merk dir".
-_EVERYDAY_VERB = form(r".*(?:remember|memori[sz]e|in mind|forget|note(?: of)?)")
-# These also just draw attention to something in the work at hand.
-_ATTENTION = form(r"(?:note|take note|keep|bear|don'?t|do not)\b")
-_REMINISCING = form(phrases("when, how, what, where, who, why, if, whether, me, th(?:e|at) time"))
-_POINTED_AT = form(
-    phrases("guy, girl, man, woman, place, thing, day, night, trip, song, bug, one")
-    + r" (?:from|at|in|with|who|where|we|i|you)\b"
-)
-# "To attach the file" is said of one file, and "to run the linter first" of every time.
-_ERRAND = form(r"to \w+ (?:the|this|that|it|him|her|them)\b.{0,40}(?<!:)$")
-_RECURS = form(phrases("first, before, after, when, whenever, always, every, each, all, for, in"))
-# "Note that" opens any remark, so the classifier must give what follows some chance of lasting.
-_LEAST_ODDS = 0.15
-_ONWARDS = phrases("""from now on, going forward, from here on(?: out)?, in (?:the )?future,
-    moving forward, starting now, henceforth, désormais, à partir de maintenant,
-    ab jetzt, ab sofort, de ahora en adelante""")
-_MUSING = form(
-    phrases("it(?:'s| is| gets) (?:all|going|only|just), i (?:guess|suppose|think|hope)")
-)
-_STANDING = form(rf"{_ONWARDS}[ ,:]*(?:please )?(?P<text>.+)|(?P<before>.+?),? {_ONWARDS}")
+_STORE = "save|add|commit|store|put|write|record|log|keep|note|jot"
+_THIS = "this|that|it|these|the? following? information|info|fact|facts|details|things?"
+# Ordinary talk opens with these too, and those of the first table also just draw attention.
+_ATTENTION = "note, take note of?, keep|bear this|that|it? in mind, do not forget"
+_EVERYDAY = f"""{_ATTENTION}, never forget, make|take|keep a mental? note of?,
+    always|do? remember|remeber|rember|remmember|memorise|memorize"""
+_PLAIN = f"""for future reference, note to self, update {MEMORY} to include, save|store the fact,
+    update {MEMORY} with the fact, souviens-toi|retiens|recuerda|ricorda|lembre-se|onthoud,
+    n oublie pas, merk|merke dir, denk daran, 请? 记 住"""
+# These are commands only before a colon or "that I", and the first also with nothing after.
+_INTO_MEMORY = f"{_STORE} {_THIS} down? to|in|into {MEMORY}"
+_FILES = f"save|store|note|jot|write {_THIS} down? for? later?, for the future, for next time"
+_URGING = """you should|must|need to?, so you, some|one|another|a|quick thing to, something to,
+    it is important to, it is important that you"""
+_POINTER = f"{_THIS} for? later|me|future?, a few|couple of? things|facts, two|three things|facts"
+_AFTERWARDS = """~ so? please? remember that|this|it, so please? remember that|this|it,
+    ~ so? please? do not forget that|this|it, ~ so? please? keep|bear that|this in mind"""
+_REMINISCING = "when|how|what|where|who|why|if|whether|me, the|that time"
+_RECURS = "first|before|after|when|whenever|always|every|each|all|for|in"
+_ONWARDS = """from now on, going|moving forward, from here on out?, in the? future, starting now,
+    henceforth|désormais, à partir de maintenant, ab jetzt|sofort, de ahora en adelante"""
+_MUSING = "is|was, it is|gets all|going|only|just, i guess|suppose|think|hope"
+# A longer list is a document, and as many memories would push out all the others.
+_MOST_ITEMS = 50
 
 
-def read_remember(said: str, around: Surroundings) -> Command | None:
-    if (scope := _SCOPE_ALONE.match(said)) and not _REMEMBER.match(said[scope.end() :]):
-        said = f"remember {said}"
-    said, channel_only = _without_scope(said)
-    plain = straighten(said)
-    found = _REMEMBER.fullmatch(plain) or _REMEMBER_LAST.fullmatch(plain)
-    if not found:
-        return None
-    text = part(said, found, "text")
-    introduced = ":" in found.groupdict().get("mark", "")
-    is_bare = text.lower() in ("", "this", "that", "it")
-    if around.rest.lstrip().startswith("```") and (is_bare or text.endswith(":")):
-        text = around.rest.strip() if is_bare else text + "\n" + around.rest.strip()
-    elif text.endswith(":"):
-        text = f"{text} {_join(around.after)}".strip()
-    elif is_bare:
-        text = _join(around.after) if introduced else _pointed_at(plain, around)
-    elif introduced and "this" in plain[: found.start("text")]:
-        text = _join([f"{text}.", *takewhile(_is_statement, around.after)])
-    elif found.re is _REMEMBER and not channel_only and _is_other_talk(found, text):
-        return None
-    if not introduced and text.lower().startswith("to "):
-        if _is_errand(text):
-            return None
-        return Command("remember", text=text[3:], kind="instruction", channel_only=channel_only)
-    return Command("remember", text=text, kind=kind_of(text), channel_only=channel_only)
+def read_remember(said: Said, before: str, rest: str) -> list[Command]:
+    """`before` is the sentence before it, and `rest` is all that follows."""
+    if length := said.closes(_AFTERWARDS):
+        return _each([said[:-length].text])
+    said = said.without(_URGING)
+    if said.opens(_STORE) and (length := said.closes("to|in|into your long-term? memory")):
+        stated = said[1:-length].without(f"{_THIS} down?, that, the fact that")
+        return _each([stated.text] if stated else _pointed_at(said, before, rest))
+    verb = said[: said.opens(f"{_EVERYDAY}, {_PLAIN}, {_INTO_MEMORY}, {_FILES}")]
+    told = said[len(verb) :].without("for later|me, for next time, for the future")
+    if told[(length := told.opens(_POINTER)) :].opens("~|:") or length == len(told):
+        told = told[length:]
+    introduced, text = told.opens(":") > 0, told.without("~|:")
+    has_that = text.opens("that|que|dass|che|dat") and not text.opens("that is")
+    text = text[1:] if has_that else text
+    # "Save that file", and "Store it in memory until the loop ends".
+    is_stated = introduced or (text.opens(OWN) and (has_that or verb.has("that|memory|notes")))
+    is_placed = verb.equals(_INTO_MEMORY) and (not text or has_that or told.opens("~"))
+    if not verb or (verb.equals(f"{_INTO_MEMORY}, {_FILES}") and not (is_stated or is_placed)):
+        return []
+    if rest.lstrip().startswith("```") and (not text or text.closes(":")):
+        code = f"{text.without('to').text}\n{rest.strip()}".strip()
+        return _each([code], "instruction" if text.opens("to") else "")
+    if not text:
+        return _each(_listed(rest) if introduced else _pointed_at(said, before, rest))
+    if text.closes(":"):
+        return _each([f"{text.text} {', '.join(_listed(rest))}".strip()])
+    if introduced:
+        more = (
+            _listed(rest.partition("\n\n")[0]) if said[: -len(told)].has("this|following") else []
+        )
+        return _each([text.text, *(item for item in more if kind_of(item) != "instruction")])
+    if verb.equals(_EVERYDAY) and _is_other_talk(verb, told, text):
+        return []
+    if text.opens("to"):
+        return [Command("remember", text=text[1:].text, kind="instruction")]
+    return _each([text.text])
 
 
-def _pointed_at(said: str, around: Surroundings) -> str:
+def read_standing_order(said: Said) -> list[Command]:
+    opening, closing = said.opens(_ONWARDS), said.closes(_ONWARDS)
+    if not (opening or closing):
+        return _each([said.text], "instruction") if is_standing_order(said.text) else []
+    told = said[opening : len(said) - closing].without("~|:|please", "~")
+    describes = told.opens(f"{OWN}|the") or (said.has("future") and told.has("will"))
+    kind = kind_of(told.text) if describes or closing else "instruction"
+    if not told or told.opens(_MUSING) or (kind != "instruction" and not said.has("from now on")):
+        return []
+    return _each([told.text], kind)
+
+
+def _each(texts: list[str], kind: str = "") -> list[Command]:
+    """One command for each fact, or one with no text if nothing was said."""
+    found = facts(". ".join(texts)) if len(texts) < 2 else [f for t in texts for f in facts(t)]
+    found = found if len(found) <= _MOST_ITEMS else ["; ".join(texts)]
+    return [Command("remember", text=text, kind=kind or kind_of(text)) for text in found]
+
+
+def _listed(rest: str) -> list[str]:
+    """The items of the list that follows, or else its lines, without questions and thanks."""
+    lines = [Said.of(line) for line in rest.splitlines() if line.strip()]
+    marked = [line for line in lines if line.opens("~|*|•") or _is_numbered(line)]
+    found = []
+    for line in marked if marked[:1] == lines[:1] else lines:
+        text = line[2 * _is_numbered(line) :].without("~|*|•").text
+        kept = [text[start:end] for start, end in sentences(text)]
+        kept = [s for s in kept if Said.of(trim(s)).without(closing=THANKS) and not is_question(s)]
+        found.append("".join(kept).strip().rstrip(".;,"))
+    return list(filter(None, found))
+
+
+def _is_numbered(line: Said) -> bool:
+    return line.words[0].isdigit() and line[1:].opens(".|~") > 0
+
+
+def _pointed_at(said: Said, before: str, rest: str) -> list[str]:
     """ "Remember that." looks back, and "Remember this." ahead, if there is anything there."""
-    before = "" if is_question(around.before) else around.before.rstrip(".!")
-    if before and not {"that", "it"}.isdisjoint(words(said)):
-        return before
-    moves_on = any(trim(sentence).startswith("Now ") for sentence in around.after[:1])
-    return before if moves_on else _join(around.after) or before
+    earlier = [] if not before or is_question(before) else [before.rstrip(".!")]
+    if (earlier and said.has("that|it")) or rest.lstrip().startswith("Now "):
+        return earlier
+    return _listed(rest) or earlier
 
 
-def _is_other_talk(found: re.Match[str], text: str) -> bool:
-    verb, mark = found.string[: found.start("mark")].lower(), found["mark"]
-    if verb in ("note", "take note", "take note of") and (is_one_off(text) or _is_remark(text)):
+def _is_other_talk(verb: Said, told: Said, text: Said) -> bool:
+    if not told.source[verb.spans[-1][1]].isspace() and not told.text.startswith(","):
+        return told.text[0] in "(-"  # "remember() returns".
+    is_passing = is_one_off(text.text)
+    if verb.opens("note, take note"):  # It opens any remark.
+        gives_value = shape_of(text.words[-1]) or not text[1:].text.islower()
+        if is_passing or not (text.opens(OWN) or gives_value or text.has("always|never|every")):
+            return True
+    if text.opens(_REMINISCING):
+        return not text.has("~|:") and not text.opens("me as")
+    if text.opens("to"):  # "To attach the file" is said of one file.
+        is_single = text.opens("to _ the|this|that|it|him|her|them") or len(text) < 3
+        return is_passing or concerns_work_in_hand(text) or (is_single and not text.has(_RECURS))
+    if verb.equals(_ATTENTION) and concerns_work_in_hand(text):
         return True
-    if ":" in mark or not _EVERYDAY_VERB.fullmatch(verb):
+    if told.opens("~") or kind_of(text.text) == "instruction":
         return False
-    if mark in ("", "-"):  # "remember() returns", "Remember-me cookies".
-        return True
-    if _REMINISCING.match(text):
-        return not re.search(r"[,:] \w", text) and not text.startswith("me as ")
-    if _ATTENTION.match(verb) and concerns_work_in_hand(text):
-        return True
-    if mark.strip() or text.lower().startswith("to ") or kind_of(text) == "instruction":
-        return False
-    if found["that"]:  # Whatever follows is saved, unless "that" points: "that guy from the fair".
-        return bool(_POINTED_AT.match(text)) and not states_something(f"that {text}")
-    return is_mentioned(text) or is_title(text) or not states_something(text)
-
-
-def _is_remark(text: str) -> bool:
-    tokens = words(text)
-    is_own = not {"i", "my", "we", "our"}.isdisjoint(tokens[:1])
-    gives_value = tokens[:1] == ["the"] and bool(shape_of(tokens[-1]))
-    return not (is_own or gives_value) and lasting_odds([text])[0] < _LEAST_ODDS
-
-
-def _is_errand(text: str) -> bool:
-    is_single = _ERRAND.match(text) or len(text.split()) < 3
-    return bool(
-        is_one_off(text) or concerns_work_in_hand(text) or (is_single and not _RECURS.search(text))
-    )
-
-
-def read_standing_order(said: str) -> Command | None:
-    said, channel_only = _without_scope(said)
-    if found := _STANDING.fullmatch(straighten(said)):
-        text = part(said, found, "text") or part(said, found, "before")
-        if is_mentioned(text) or _MUSING.match(straighten(text)):
-            return None
-        about_self = words(text)[:1] in (["i"], ["we"], ["my"], ["our"], ["the"])
-        predicts = "future" in said.lower() and "will" in words(text)
-        kind = kind_of(text) if about_self or predicts or found["before"] else "instruction"
-        if kind != "instruction" and not re.search("from now on", said, re.I):
-            return None
-        return Command("remember", text=text, kind=kind, channel_only=channel_only)
-    if is_standing_order(said):
-        return Command("remember", text=said, kind="instruction", channel_only=channel_only)
-    return None
-
-
-def _is_statement(sentence: str) -> bool:
-    said = trim(sentence).removeprefix("Now ")
-    return len(said.split()) > 1 and not is_question(said) and kind_of(said) != "instruction"
-
-
-def _join(sentences: list[str]) -> str:
-    """Sentences and list items as one text, without questions and thanks."""
-    kept = [s.lstrip("-*• ") for s in sentences if words(trim(s)) and not is_question(s)]
-    return " ".join(s if s.endswith((".", "!", "。")) else f"{s};" for s in kept).rstrip(".;")
-
-
-def _without_scope(said: str) -> tuple[str, bool]:
-    """The sentence without "just for this channel", unless that is part of what it states."""
-    found = _CHANNEL_ONLY.search(said)
-    if not found:
-        return said, False
-    before, after = said[: found.start()], said[found.end() :]
-    if len(before.split()) > 4 and not re.search("just|only", found[0], re.I):
-        return said, True
-    rest = (before + after).lstrip(" ,:")
-    return without_courtesy(rest), True
+    if told.opens("that"):  # Whatever follows is saved, unless "that" points: "that guy from Acme".
+        return text[1:].opens("from|at|in|with|who|where|we|i") > 0 and not states_something(told)
+    return is_title(text) or not states_something(text)

@@ -1,85 +1,60 @@
 """Commands such as "Update the staging URL, it is now staging2.example.com"."""
 
-import re
-
-from ..claims import topic_of
 from ..gates import is_one_off
 from ..kinds import is_order, kind_of
-from ..words import phrases, straighten
-from .command import (
-    FROM_MEMORY,
-    MEMORY,
-    NAMES_MEMORY,
-    Command,
-    form,
-    part,
-)
+from ..values import shape_of
+from .command import FROM_MEMORY, MEMORY, NAMES_MEMORY, THANKS, Command
+from .facts import facts
+from .grammar import Said
 
-_CHANGE = r"(?:update|change|correct|set|replace|switch|edit|amend|fix(?= your))"
-_NOW = r"(?:(?:it|that|they)(?:'?s| is|'re| are| should be| has| have)?(?: now| actually)?"
-_IT_IS_NOW = form(
-    rf"{_CHANGE} (?P<target>.+?)(?:(?:[:,;.]| -+) | ?[—–] ?)"
-    rf"{_NOW}(?: (?:moved|changed) to)? )(?P<text>.+)"
-)
-_UPDATE_FORMS = [
-    # Update your memory: I live in Lyon.
-    form(rf"{_CHANGE} {MEMORY}(?:[:,]| ?[—–-]| that| to say) ?(?P<text>.+)"),
-    # Update my city, it's now Lyon.
-    _IT_IS_NOW,
-    # Change my city to Lyon.
-    form(rf"{_CHANGE} (?P<target>[^:—–]+?)(?: from \S+(?: \S+)?)? to (?:be |say )?(?P<text>.+)"),
-    # Update my city: Lyon.
-    form(rf"{_CHANGE} (?P<target>.+?)(?:: | -+ | ?[—–] ?|, (?=i\b|we\b))(?P<text>.+)"),
-    # Replace Ghent with Lyon.
-    form(r"replace (?P<target>.+?) with (?P<text>.+)"),
-]
-_NEWS = form(phrases("now, actually, moved, changed"))
+_CHANGE = "update|change|correct|set|replace|switch|edit|amend|fix"
+_IT_IS = """~|:|. it|that|they is|are|has|have now|actually?, ~|:|. it|that|they should be now?,
+    ~|:|. it|that|they has|have? moved|changed to, ~|:|. it|that|they now"""
+_MEMORY_OF = f"{MEMORY} about|of|on, what you know|remember about"
 # "Set the budget to 5k in the spreadsheet" says where the work is to be done.
-_WORKPLACE = form(r" (?:in|on|for|throughout) (?:(?:the|my|our|this|that) [a-z]|\S+\.[a-z]{1,4}$)")
-_UNSETTLED = form(phrases("^some(?:thing|where|one|body), ^whatever, if, unless"))
-_DAYPART = form(r" in the (?:morning|afternoon|evening)")
-_MEMORY_OF = form(rf"^(?:{MEMORY} (?:about|of|on)|what you (?:know|remember) about) ")
+_WORK = "if|unless|whatever|something|somewhere|someone, and then, in|on|for|throughout this|that"
+_PLACE = "in|on|for|throughout the|my|our"
 
 
-def read_update(said: str, following: list[str]) -> Command | None:
+def read_update(said: Said, following: str) -> list[Command]:
+    if not said.opens(_CHANGE) or len(said) > 400:
+        return []
+    if length := said[1:].opens(f"{MEMORY} :|~|that, {MEMORY} to say"):
+        stated = said[1 + length :].without(":|that")
+        return [Command("update", fact, kind=kind_of(fact)) for fact in facts(stated.text) if fact]
     # The new value may come as a sentence of its own: "Update my city. It's Lyon now."
-    longer = f"{said}. {following[0].rstrip('.!')}" if following else said
-    attempts = [(shape, said) for shape in _UPDATE_FORMS] + [(_IT_IS_NOW, longer)]
-    for shape, sentence in attempts:
-        if len(sentence) < 2000 and (found := shape.fullmatch(straighten(sentence))):
-            return _update(sentence, found)
-    return None
+    longer = Said.of(f"{said[1:].text}. {following}").without(closing=THANKS)
+    links = "with" if said.opens("replace") else "to be|say?, :|~"
+    cuts = [*said[1:].cuts(_IT_IS), *said[1:].cuts(links), *longer.cuts(_IT_IS)]
+    if not cuts or (said.opens("fix") and not said.has("memory")):
+        return []
+    target, link, value = cuts[0]
+    is_named = bool(target.closes(FROM_MEMORY) or value.closes(FROM_MEMORY))
+    is_named |= bool(target.opens(f"{_MEMORY_OF}, {NAMES_MEMORY}") or target.closes("preference"))
+    is_news = link.equals(_IT_IS) and (link.has("now|actually|moved|changed") or value.has("now"))
+    target = target.without(_MEMORY_OF, f"{FROM_MEMORY}, from _ _?")
+    value = value.without(closing=f"now|instead, {FROM_MEMORY}")
+    # "It's now Lyon" gives a value. "It's out of date" gives a reason for some work.
+    is_plain = value.text.islower() and value.text.replace(" ", "").isalpha()
+    is_reason = is_plain and not link.has("to|with|should") and not value.opens("i|we")
+    if not target or not value or target.opens("a|an"):
+        return []
+    if not (is_named or is_news) and (is_reason or _is_work(value)):
+        return []
+    is_address = shape_of(value.words[-1]) in ("host", "email")
+    is_own = target.opens("my|our|where") and (link.equals(_IT_IS) or said.opens("update|correct"))
+    certain = is_named or is_news or bool(is_own and not is_plain)
+    certain |= is_address and said.opens("update") > 0
+    return [Command("update", value.text, target.text, kind_of(value.text), certain=certain)]
 
 
-def _update(sentence: str, found: re.Match[str]) -> Command | None:
-    text = re.sub(r" (?:now|instead)$", "", part(sentence, found, "text"))
-    if "target" not in found.re.groupindex:
-        return Command("update", text=text, target=topic_of(text), kind=kind_of(text))
-    text, value_in_memory = FROM_MEMORY.subn("", text)
-    target, in_memory = FROM_MEMORY.subn("", part(sentence, found, "target"))
-    target, of_memory = _MEMORY_OF.subn("", target)
-    certain = bool(in_memory or value_in_memory or of_memory or NAMES_MEMORY.match(target))
-    if not certain and found.re is _IT_IS_NOW:
-        # "It's now Lyon" gives a value. "It's out of date" gives a reason for some work.
-        is_news = bool(_NEWS.search(sentence))
-        is_reason = text.islower() and text.replace(" ", "").isalpha()
-        if is_reason and not is_news and "should be" not in sentence:
-            return None
-        certain = is_news or target.lower().startswith(("my ", "our "))
-    elif target.lower().startswith(("a ", "an ")):
-        return None  # "Set a timer to ten minutes."
-    elif not certain and len(text.split()) > 1 and kind_of(text) == "instruction":
-        return None  # "Update the README to mention Docker."
-    if not certain and _is_work(text):
-        return None
-    return Command("update", text=text, target=target, kind=kind_of(text), certain=certain)
-
-
-def _is_work(value: str) -> bool:
+def _is_work(value: Said) -> bool:
     """Whether the new value is left open, or says where, how long or what to do next."""
-    following = value.partition(" and ")[2]
-    goes_on = bool(following) and (is_order(following) or following.startswith("then "))
-    is_open = bool(_UNSETTLED.search(value))
-    return (
-        goes_on or is_open or is_one_off(value) or bool(_WORKPLACE.search(_DAYPART.sub("", value)))
+    places = (
+        rest for *_, rest in value.cuts(_PLACE) if not rest.opens("morning|afternoon|evening")
     )
+    in_file = value[-2:].opens("in|on") and shape_of(value.words[-1]) in ("host", "path")
+    orders = (is_order(rest.text) for *_, rest in value.cuts("and"))
+    is_elsewhere = any(rest.text[:1].islower() for rest in places) or (in_file and len(value) > 2)
+    is_task = (len(value) > 1 and is_order(value.text)) or any(orders)
+    return bool(is_elsewhere or is_task or value.has(_WORK) or is_one_off(value.text))

@@ -1,0 +1,82 @@
+"""Which memories, which of their parts and which of their versions a command means."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from django.db.models import prefetch_related_objects
+
+from memories.models import Memory, Source, State
+from memories.models.memory import folded
+from sessions_app.actions.commands.request import Choice, Request
+from sessions_app.learning.filing import neighbours
+from sessions_app.learning.reading.commands.facts import parts_of
+from sessions_app.learning.reading.targets import Fit, fit, named_by, wanted_by, without_age
+from sessions_app.models import Message
+
+
+def find(request: Request, target: str, action: str) -> list[Choice]:
+    """Those in use if any fit, and only then those that are archived or wait for review."""
+    known = neighbours(request.reach, target)
+    if keyed := [memory for memory in known if memory.key and memory.key == target]:
+        return [Choice(action, memory, sure=True) for memory in keyed]
+    # This channel's own comes first, and stands for its twins in other scopes.
+    known.sort(key=lambda memory: (memory.state, memory.channel_id is None))
+    fitting = [choice for memory in known if (choice := _choice(action, target, memory))]
+    active = [c for c in fitting if c.memory and c.memory.state == State.ACTIVE]
+    found = active if active or action == "update" else fitting
+    if action == "forget" and not found:
+        return _earlier_versions(target, known)
+    distinct = {folded(c.memory.text): c for c in reversed(found) if c.memory}
+    return list(reversed(distinct.values()))
+
+
+def taught_by(
+    request: Request, messages: Sequence[Message], *, restated: bool = False
+) -> list[Choice]:
+    """How to take back what they added or changed. What they only repeated was known anyway."""
+    arrived = {message.pk: message.received_at for message in messages}
+    cited = Source.objects.filter(memory__notebook=request.notebook, message_id__in=arrived)
+    choices = {}
+    for source in cited.select_related("memory"):
+        [memory] = request.notebook.claim([source.memory])
+        if memory.created_at >= arrived[source.message_id] or restated:
+            is_alone = not memory.sources.exclude(message_id__in=arrived).exists()
+            choices[memory] = Choice("forget", memory, sure=is_alone)
+        elif source.version == memory.version and memory.updated_at >= arrived[source.message_id]:
+            choices.setdefault(memory, Choice("revert", memory, sure=True))
+    return list(choices.values())
+
+
+def _choice(action: str, target: str, memory: Memory) -> Choice | None:
+    if not wanted_by(target) <= named_by(memory.text) and folded(target) != folded(memory.text):
+        return None
+    parts = parts_of(memory.text, lists=action == "forget")
+    fits = [fit(target, part) for part in parts]
+    if any(fits) and not all(fits):
+        chosen = [at for at, each in enumerate(fits) if each]
+        # An update leaves the rest as it is, and can be undone. Forgetting rewrites it for good.
+        is_sure = action == "update" and [each for each in fits if each] == [Fit.SURE]
+        return Choice(action, memory, parts=chosen, sure=is_sure)
+    if any(fits):
+        is_one = action == "forget" or len(parts) == 1
+        return Choice(action, memory, sure=min(fits) == Fit.SURE and is_one)
+    whole = fit(target, memory.text)
+    return Choice(action, memory, sure=named_by(memory.text) <= named_by(target)) if whole else None
+
+
+def _earlier_versions(target: str, known: list[Memory]) -> list[Choice]:
+    """ "My old address", or "Elm Row", which only an earlier version names."""
+    aim = without_age(target)
+    revised = [memory for memory in known if memory.version > 1]
+    prefetch_related_objects(revised, "revisions")
+    choices = []
+    for memory in revised:
+        outdated = [r for r in memory.revisions.all() if folded(r.text) != folded(memory.text)]
+        if fits := {r.version: each for r in outdated if (each := fit(aim, r.text))}:
+            is_sure = min(fits.values()) == Fit.SURE
+            choices.append(Choice("forget", memory, versions=list(fits), sure=is_sure))
+    if choices or aim == target:
+        return choices
+    # The old and the new may both have been kept. Which is which is for the person to say.
+    fitting = (_choice("forget", aim, memory) for memory in known)
+    return [replace(choice, sure=False) for choice in fitting if choice]

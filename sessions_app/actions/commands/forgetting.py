@@ -1,0 +1,162 @@
+"""Forget where I live. It cannot be undone, so whatever is not sure is asked."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from memories.actions.forget import forget_many, forget_texts, wordings
+from memories.actions.forget_versions import forget_versions
+from memories.actions.revise import revise
+from memories.models import Memory, Origin
+from memories.models.memory import folded
+from memories.recall.search import search
+from sessions_app.actions.commands.asking import MOST_OFFERED, ask, may_quote, text_of
+from sessions_app.actions.commands.finding import find
+from sessions_app.actions.commands.request import Choice, Outcome, Request, bullets, quote
+from sessions_app.actions.withhold import withhold
+from sessions_app.learning.lateness import known_before, said_after
+from sessions_app.learning.reading import Command, own_words
+from sessions_app.learning.reading.commands.answers import is_exercise
+from sessions_app.learning.reading.commands.facts import parts_of, statement_in
+from sessions_app.learning.reading.targets import fit, is_anothers, is_personal, means_all, separate
+from sessions_app.models import Role, TracedMemory
+
+# Read under the lock, for the words in which something was said but never learned.
+MOST_REREAD = 100
+
+
+def forget(request: Request, command: Command) -> Outcome | None:
+    found = find(request, command.target, "forget")
+    targets = [command.target] if found else separate(command.target)
+    if len(targets) > 1:
+        each = [forget(request, replace(command, target=target)) for target in targets]
+        outcomes = sorted(filter(None, each), key=lambda outcome: bool(outcome.choices))
+        return Outcome.join(outcomes) if outcomes else None
+    certain = command.certain and not is_exercise(request.last_reply)
+    if not found:
+        return _forget_unlearned(request, command.target) if certain else None
+    timely = [c for c in found if c.memory and not said_after(request.message, c.memory)]
+    if not timely:
+        reply = "I didn't forget that, because I was told it after this message was sent."
+        return Outcome("refused", reply) if command.certain else None
+    choices = [_only_the_mistake(c, command.target) if command.mistaken else c for c in timely]
+    sure, every = [choice for choice in choices if choice.sure], means_all(command.target)
+    # "My address" is where I live, though an email address is known too.
+    is_plain = len(sure) == 1 and not every and command.target.casefold().startswith("my ")
+    is_whole = sure == choices and len(sure) <= (MOST_OFFERED if every else 1)
+    if certain and (is_plain or is_whole):
+        return erase(request, sure)
+    return ask(request, choices, together=every)
+
+
+def erase(request: Request, choices: Sequence[Choice]) -> Outcome:
+    memories = [choice.memory for choice in choices if choice.memory]
+    texts = [text_of(choice) for choice in choices]
+    shown = [quote(text_of(choice)) for choice in choices if may_quote(request, choice)]
+    was_said = any(memory.sources.exists() for memory in memories)
+    kept = [rest for choice in choices if (rest := _erase_one(request, choice))]
+    withhold([request.message])
+    lines = ["Done. I've forgotten that."]
+    if shown:
+        listed = f" {shown[0]}" if len(shown) == 1 else f"\n{bullets(shown[:MOST_OFFERED])}"
+        more = f"\nAnd {len(shown) - MOST_OFFERED} more." if len(shown) > MOST_OFFERED else ""
+        lines = [f"Done. I've forgotten:{listed}{more}"]
+    lines += [f"I still know: {quote(memory.text)}" for memory in kept if request.may_show(memory)]
+    lines.append("The message it came from stays in the channel's history." if was_said else "")
+    return Outcome("forget", "\n".join(filter(None, lines)), memories, gone=texts)
+
+
+def go_back(request: Request, memory: Memory) -> Memory:
+    """Make the last version that said something else current again."""
+    earlier = [r for r in memory.revisions.all() if folded(r.text) != folded(memory.text)]
+    if not earlier:
+        return memory
+    return revise(
+        actor=request.actor,
+        memory=memory,
+        text=earlier[-1].text,
+        kind=earlier[-1].kind,
+        origin=Origin.COMMAND,
+        observed_at=earlier[-1].observed_at,
+    )
+
+
+def ask_about_everything() -> Outcome:
+    reply = (
+        "That erases all I remember for you, for good. To go ahead, say “Yes, forget everything”."
+    )
+    return Outcome("clarify", reply, choices=[Choice("forget_all")])
+
+
+def erase_everything(request: Request) -> Outcome:
+    notebook = request.notebook
+    memories = known_before(request.message, notebook)
+    texts = list(wordings(memories))
+    count = forget_many(actor=request.actor, notebook=notebook, memories=memories)
+    reply = f"Done. I've forgotten everything: {count} in all."
+    if notebook.memories.exists():
+        reply += " I kept what I was told after this message was sent."
+    return Outcome("forget", reply, gone=texts)
+
+
+def _only_the_mistake(choice: Choice, target: str) -> Choice:
+    """ "Forget Fang, that was a game" leaves the name that the dog had before."""
+    if choice.memory is None or choice.parts or choice.versions:
+        return choice
+    earlier = choice.memory.revisions.last()
+    return replace(choice, action="revert") if earlier and not fit(target, earlier.text) else choice
+
+
+def _erase_one(request: Request, choice: Choice) -> Memory | None:
+    """Return what is left of the memory."""
+    actor, notebook, memory = request.actor, request.notebook, choice.memory
+    assert memory
+    if choice.action == "forget" and not (choice.parts or choice.versions):
+        twins = known_before(request.message, notebook).filter(text_digest=memory.text_digest)
+        forget_many(actor=actor, notebook=notebook, memories=twins)
+        return None
+    versions, texts = list(choice.versions), []
+    if choice.parts:
+        parts = parts_of(memory.text, lists=True)
+        texts = [parts[at] for at in choice.parts]
+        rest = ". ".join(part for part in parts if part not in texts)
+        versions = list(range(1, memory.version + 1))
+        memory = revise(actor=actor, memory=memory, text=rest, origin=Origin.COMMAND)
+    elif choice.action == "revert":
+        wrong, memory = folded(memory.text), go_back(request, memory)
+        versions = [r.version for r in memory.revisions.all() if folded(r.text) == wrong]
+    forget_versions(actor=actor, memory=memory, versions=versions, texts=texts)
+    TracedMemory.objects.filter(memory=memory, version__in=versions).delete()
+    return memory
+
+
+def _forget_unlearned(request: Request, target: str) -> Outcome:
+    """No memory says it, but a message may, and a summary or a search would bring it back."""
+    earlier = request.notebook.messages.filter(
+        role=Role.USER, by_person=True, withheld=False, received_at__lt=request.message.received_at
+    )
+    # "Forget the tests" may only wave them aside.
+    earlier = earlier if is_personal(target) else earlier.none()
+    said = {
+        (message.pk, part)
+        for message in earlier.prefetch_related("channel").order_by("-received_at")[:MOST_REREAD]
+        for part in parts_of(own_words(message.content[:2000]))
+        if is_personal(part) and "?" not in part and fit(target, part)
+    }
+    if texts := [part for _, part in said] + list(filter(None, [statement_in(target)])):
+        sources = {pk for pk, _ in said}
+        forget_texts(
+            actor=request.actor, notebook=request.notebook, texts=texts, source_ids=sources
+        )
+        withhold([request.message])
+    if said:
+        reply = "I had saved no memory of that. I'll no longer recall the messages that say it."
+        return Outcome("forget", reply, gone=texts)
+    lead = "I have no such memory, so there was nothing to forget."
+    lead += " I won't recall any message that says it." if texts else ""
+    near = [match.memory for match in search(request.showable, target, limit=3) if match.relevant]
+    choices = [Choice("forget", m) for m in near if not is_anothers(target, m.text)]
+    return (
+        ask(request, choices, lead=lead)
+        if choices
+        else Outcome("clarify", lead, gone=texts or [target])
+    )

@@ -1,0 +1,50 @@
+"""Decides, as a message is stored, whether its speaker has asked that it not be kept.
+
+Such a message is withheld from the start, so nothing that reads history needs to know of it. Only
+the turn that answers it is shown it.
+"""
+
+from collections.abc import Sequence
+
+from sessions_app.learning.reading import Command
+from sessions_app.models import Hush, Message, Session
+
+_STARTS = {"hush_next": Hush.NEXT, "hush_chat": Hush.CHAT, "pause": Hush.CHAT}
+ASKS = frozenset(["hush", "private", "unsay", "resume", *_STARTS])
+
+
+class OffRecord:
+    """For one batch of messages, in order. The channel must be locked."""
+
+    def __init__(self, session: Session) -> None:
+        self.session = session
+        marked = session.channel.messages.filter(off_record=True).exclude(hushes="")
+        self._standing = [
+            message
+            for message in marked.only("channel", "session", "speaker", "position", "hushes")
+            if message.hushes == Hush.NEXT
+            or (message.session_id == session.pk and message.position > session.starts_after)
+        ]
+
+    def mark(self, turn: Message, commands: Sequence[Command]) -> bool:
+        """Return whether it may be learned from, as the rest of one with <private> tags may."""
+        asked = ASKS.intersection(command.action for command in commands)
+        standing = [message for message in self._standing if message.speaker == turn.speaker]
+        for message in standing:
+            if message.hushes == Hush.NEXT or "resume" in asked:
+                self._standing.remove(message)
+                message.hushes = ""
+                Message.objects.filter(pk=message.pk).update(hushes="")
+        turn.off_record = bool(standing or asked)
+        turn.hushes = next((_STARTS[action] for action in asked if action in _STARTS), "")
+        if turn.hushes:
+            self._standing.append(turn)
+        return not standing and asked <= {"private"}
+
+
+def take_back(turn: Message, commands: Sequence[Command], batch: Sequence[Message]) -> None:
+    """Old history runs no commands, but its "don't save that" still holds for what it follows."""
+    if any(command.action == "unsay" for command in commands):
+        own = [message for message in batch if message.turn_of == turn.speaker]
+        for message in own:
+            message.withheld |= message.run == own[-1].run

@@ -1,0 +1,85 @@
+"""Cut a text into the things that it states, so that each can be kept or changed alone."""
+
+from itertools import pairwise
+
+from ..sentences import sentences
+from ..words import table
+from .grammar import Said
+
+COPULAS = "am|is|are|was|were"
+_ABIDING = """live work drive own speak use prefer like love hate play eat drink run start end
+    open close manage lead report need cost expire renew meet sit take earn pay owe want wear"""
+_VERBS = table("am is are was were has have had do does did can will should must go goes moved")
+_VERBS |= {verb + ending for verb in _ABIDING.split() for ending in ("", "s")}
+_JOINT = "~? and|plus also? that?, ~ that?"
+# A clause with one of these says nothing alone, and one with the others runs on into the next.
+_LEANS = "it|its|they|them|their|he|she|him|his|her|there|that|this|those|one|both|too|either|so"
+_RUNS_ON = """if|when|whenever|because|unless|that|although|between|know|think|said|says|:|"|`|“,
+    like|love|want|need|have|hate to"""
+_LINKS = "to|in|at|on|for|of|with|as|called|named"
+_LONGEST = 2000
+
+
+def verb_at(said: Said) -> int:
+    """Where its verb is, or 0. The subject is what comes before."""
+    if said.opens("i|we _"):
+        return 1
+    places = range(1, min(len(said), 8))
+    found = [at for at in places if said.words[at] in _VERBS and not said[:at].closes("my|our|the")]
+    # In "my old work phone is", the first word that could be a verb is not.
+    copulas = [at for at in found if said[at:].opens(COPULAS) and not said[:at].has("and|~|that")]
+    return next(iter(copulas + found), 0)
+
+
+def parts_of(text: str, *, lists: bool = False) -> list[str]:
+    return [part for fact in facts(text) for part in (items(fact) if lists else [fact])]
+
+
+def statement_in(target: str) -> str:
+    """ "I smoke" of "the fact that I smoke", and nothing of "my address"."""
+    said = Said.of(target).without("the fact, that, what i said, i told you")
+    return (
+        said.text if verb_at(said) and not said.opens("what|where|who|when|how|everything") else ""
+    )
+
+
+def facts(text: str) -> list[str]:
+    """ "I live in Ghent and drive a Skoda" is two. "I like salt and vinegar" is one."""
+    if len(text) > _LONGEST or "```" in text:
+        return [text]
+    found: list[str] = []
+    for start, end in sentences(text):
+        said = Said.of(text[start:end]).without(closing=".|~") if start else Said.of(text[:end])
+        if found and (said.has(_LEANS) or not verb_at(said)):
+            found[-1] = f"{found[-1].rstrip('.')}. {said.text}"
+        else:
+            found += _clauses(said)
+    return [fact.rstrip(".") for fact in found] if len(found) > 1 else [text]
+
+
+def items(fact: str) -> list[str]:
+    """ "I'm allergic to nuts and eggs" as one statement for each."""
+    said = Said.of(fact[:_LONGEST]).without(closing=".")
+    verb, cuts = verb_at(said), list(said.cuts("~? and|or, ~"))
+    if not verb or not cuts or len(cuts[0][0]) <= verb + 1 or not said.has("and|or"):
+        return [fact]
+    head = max([verb + 1, *(len(left) + 1 for left, _, _ in cuts[0][0].cuts(_LINKS))])
+    edges = [head, *(len(left) for left, _, _ in cuts), len(said)]
+    listed = [said[a:b].without("~, and|or") for a, b in pairwise(edges)]
+    each = [f"{said[:head].text} {item.text}" for item in listed if item]
+    return each if each and not any(map(verb_at, listed)) else [fact]
+
+
+def _clauses(said: Said) -> list[str]:
+    for left, joint, right in said.cuts(_JOINT):
+        verb, is_order = verb_at(left), left.opens("always|never _")
+        if not (verb or is_order) or left.has(_RUNS_ON) or right.has(_LEANS) or len(right) < 2:
+            continue
+        # In "My kids are Tom and Ann is five" nothing is lost; "Tom and Ann are five" has no cut.
+        is_whole = verb_at(right) and (joint.text != "," or right.opens("i|we|my|our|the"))
+        if right.words[0] in _VERBS and verb and joint.has("and") and not left.has("not|never"):
+            subject = "I" if left.opens("i") else left[:verb].text.removesuffix("'re")
+            return [left.text, *_clauses(Said.of(f"{subject} {right.text}"))]
+        if is_whole or (is_order and right.opens("always|never, do not")):
+            return [left.text, *_clauses(right)]
+    return [said.text]
