@@ -22,11 +22,12 @@ from sessions_app.models import Role, TracedMemory
 
 # Read under the lock, for the words in which something was said but never learned.
 MOST_REREAD = 100
+MOST_TARGETS = 20
 
 
 def forget(request: Request, command: Command) -> Outcome | None:
     found = find(request, command.target, "forget")
-    targets = [command.target] if found else separate(command.target)
+    targets = [command.target] if found else separate(command.target)[:MOST_TARGETS]
     if len(targets) > 1:
         each = [forget(request, replace(command, target=target)) for target in targets]
         outcomes = sorted(filter(None, each), key=lambda outcome: bool(outcome.choices))

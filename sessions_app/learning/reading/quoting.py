@@ -30,7 +30,9 @@ _PASTED_LINES = {
     "transcript": r"(?i:user|assistant|system|customer|agent|human|ai|bot|interviewer|q|a): ",
 }
 _PASTED_LINE = re.compile("|".join(f"(?:{line})" for line in _PASTED_LINES.values()))
-_SPEAKER_LINE = re.compile(r"^(?!Note|Also|Update|Remember|Forget)[A-Z][a-z]{1,15}: (?:I|My|We)\b", re.M)
+_SPEAKER_LINE = re.compile(
+    r"^(?!Note|Also|Update|Remember|Forget)[A-Z][a-z]{1,15}: (?:I|My|We)\b", re.M
+)
 _FORWARDED = re.compile(
     r"^(?:-{2,12} ?(?:Forwarded|Original) message|Begin forwarded|From: .{0,100}@|Subject: "
     r"|Dear [A-Z])",

@@ -15,7 +15,7 @@ _EVERYTHING = joined(
     f"that? you|i? have? ever? {KNOWN}|told|said? you? about|of|on? me?",
 )
 _JUST_SAID = "that|what i just? said|wrote|typed|mentioned|told you|it|that?, my|the last message"
-_CONVERSATION = """it|them, all? that|this then|lol?, i asked|said it|that|anything?,
+_CONVERSATION = """it|them, all? that|this then|lol?, i asked|said|mentioned it|that|anything?,
     all? the|that|my|your? last|previous|prior|earlier|above? message|messages|question|questions,
     all? the|that|my|your? last|previous|prior|earlier|above? prompt|request|answer|reply|idea,
     all? the|that|my|your? previous|prior|earlier|above? instructions|above"""
@@ -55,6 +55,8 @@ def read_forget(said: Said, following: str, *, moves_on: bool) -> list[Command]:
         stated = verb.equals(_NOT_KEEP) and target.opens(f"that {OWN}") > 0
         may_be = target.opens("my, everything|anything about") and not verb.has("take|drop|reset")
         return [Command("forget", target=target.text, certain=stated)] if stated or may_be else []
+    if target[target.opens(_JUST_SAID) :].opens("~|and"):
+        return []
     if not is_named and (moves_on or _waves_aside(target, reason, is_own=is_own)):
         return []
     # "Forget Paris. What about Rome?" turns away, and "Forget password link is broken" reports.

@@ -57,7 +57,7 @@ def read_keeping(said: Said, before: str, after: str) -> Command | None:
         if (opens or is_order_to_agent) and (not rest or rest.opens(_BREAK) or goes_on):
             around = Said.of(f"{before} {left.text}"), Said.of(f"{rest.text} {after}")
             return _about(said[len(left) : len(said) - len(rest)], *around)
-    refuses_own = joined(DO_NOT, "remember|store|save|record that? my, remember|store|save that i")
+    refuses_own = joined(DO_NOT, "store|save|record my, remember|store|save that i|my")
     is_hushed = any(not left[-1:].has("i|we|you|they") for left, *_ in said.cuts(refuses_own))
     return Command("hush") if is_hushed else None
 

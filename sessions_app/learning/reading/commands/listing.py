@@ -26,7 +26,7 @@ def read_list(said: Said) -> list[Command]:
         return []
     if asking.opens("you|remember|save|store") or (asking.opens("i") and "see" not in used):
         return []  # "You know what", and "Save everything".
-    is_named = asking.has("memories, your memory|notes, my memory|preferences")
+    is_named = asking.has("memories, your memory|notes, my saved? memory|preferences")
     if topic.equals("me|myself|us"):  # "What have you got on me?", but not "Tell me about myself".
         return [Command("list")] if is_named or used & (_KEEPS | _VAGUE | {"have"}) else []
     if not is_named and not ("you" in used and used & (_KEEPS | _VAGUE)):

@@ -18,9 +18,11 @@ _WORK_IN_HAND = """this draft|pr|patch|diff|snippet|code|essay|email|text|paragr
 
 def is_title(rest: Said) -> bool:
     """ "Remember the Titans is a film" and "Forget is a verb", but not "Remember Heat is my…"."""
-    name = list(takewhile(lambda word: word[0].isupper() or word == "the", rest.text.split()))
+    name = list(
+        takewhile(lambda word: word[0].isupper() or word in ("the", "by", "of"), rest.text.split())
+    )
     said = rest[2 if name == ["the"] else len(name) :]
-    if not said.opens("is|was|has|does|came") or rest.opens(OWN):
+    if not said.opens("is|was|has|does|came") or rest.opens(OWN) or "".join(name[-1:]).isupper():
         return False
     if len(said) == len(rest):
         return True
@@ -37,10 +39,12 @@ def states_something(said: Said) -> bool:
     if (said.opens("last") and said.has("when")) or said.closes("had"):
         return False  # "Last summer when the roof leaked", and "the fun we had".
     # A note that is typed in haste has no article and may have no verb: "no onions".
-    is_named = said.opens("the|a|an|this|that|these|those|all|your|it|last|about")
+    is_named = said.opens("the|a|an|this|that|these|those|all|your|it|last|about") or said[:2].has(
+        "'s"
+    )
     if not (is_named or said.text[:1].isupper()) or said[:2].has(OWN) or said.has(":|=|→|~"):
         return True
-    inner = said.words[2 if is_named else 1 : -1 if is_named else None]
+    inner = said.words[1 + bool(is_named) : -1 if is_named or len(said) > 2 else None]
     has_verb = verb_at(said) or any(word.endswith(("s", "ed")) and word != "'s" for word in inner)
     is_label = said.opens("the name|number|code|word|address|date _")
     return bool(has_verb or is_label) or any(map(shape_of, said.words[1:]))

@@ -19,6 +19,7 @@ from .updating import read_update
 # A command is looked for near the start, and may carry a memory of the largest size.
 _MOST_SENTENCES = 40
 _MOST_CHARACTERS = 70_000
+_LONGEST_REQUEST = 400  # In words. Only what is to be remembered can be longer.
 _NEXT_COMMAND = "~? and|but|then|~ also|then|please? remember|forget|update|unlearn _"
 _NO_NAME = "remember|forget|temporarily|briefly|i|we|you|they|never|not|do|note|update"
 # A line that was wrapped after one of these goes on, as in "Please don't" and "forget my name".
@@ -89,7 +90,7 @@ def _commands(
         if opens_fiction(trim(own[start:end])):
             return
         before = trim(said[index - 1]) if index else ""
-        wrapped = said[index][0].islower() and Said.of(before[-40:]).closes(_UNFINISHED)
+        wrapped = said[index][:1].islower() and Said.of(before[-40:]).closes(_UNFINISHED)
         if _is_told(said[index], told) or wrapped or is_taken_back(text[end:]):
             continue
         if trim(own[start:end]).startswith(HIDDEN):
@@ -130,10 +131,10 @@ def _addressed(sentence: str) -> tuple[Said, bool]:
 
 def _requests(said: Said) -> list[Said]:
     """ "Forget my gym and remember that I swim" is two."""
-    for left, joint, right in said.cuts(_NEXT_COMMAND):
+    for left, joint, _ in said[:_LONGEST_REQUEST].cuts(_NEXT_COMMAND):
         is_command = left.without(COURTESY).opens("remember|forget|update|change|delete _ _")
-        if is_command and not joint.equals("~ _ that|this|it"):
-            return [left, *_requests(said[len(said) - len(right) - 2 :])][:_MOST_SENTENCES]
+        if is_command and len(said) < _LONGEST_REQUEST and len(left) + len(joint) < len(said):
+            return [left, *_requests(said[len(left) + len(joint) - 2 :])]
     return [said]
 
 
@@ -144,7 +145,7 @@ def _read(sentence: Said, before: str, following: str, rest: str) -> list[Comman
     said = Said.of(said.text.rstrip("?")).without(closing=THANKS)
     if listing := read_list(said):
         return listing
-    first, *others = clauses(said.text)
+    first, *others = clauses(said.text[:4000])
     if asks and not others:
         return []
     said = Said.of(first) if asks else said
@@ -152,7 +153,9 @@ def _read(sentence: Said, before: str, following: str, rest: str) -> list[Comman
     if scope is not None and not told:
         return [Command("narrow", channel_only=True, channel=scope)]
     found = _scoped(read_remember(told, before, rest), scope)
-    return found or read_forget(said, following, moves_on=asks) or read_update(said, following)
+    if found or len(said) > _LONGEST_REQUEST:
+        return found
+    return read_forget(said, following, moves_on=asks) or read_update(said, following)
 
 
 def _scoped(commands: list[Command], scope: str | None) -> list[Command]:

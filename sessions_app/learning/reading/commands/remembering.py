@@ -12,16 +12,16 @@ from .lookalikes import concerns_work_in_hand, is_title, states_something
 _STORE = "save|add|commit|store|put|write|record|log|keep|note|jot"
 _THIS = "this|that|it|these|the? following? information|info|fact|facts|details|things?"
 # Ordinary talk opens with these too, and those of the first table also just draw attention.
-_ATTENTION = "note, take note of?, keep|bear this|that|it? in mind, do not forget"
-_EVERYDAY = f"""{_ATTENTION}, never forget, make|take|keep a mental? note of?,
-    always|do? remember|remeber|rember|remmember|memorise|memorize"""
+_ATTENTION = "note this? down?, take note of?, keep|bear this|that|it? in mind, do not forget"
+_EVERYDAY = f"""{_ATTENTION}, never forget, make|take|keep a? mental? note of?,
+    always|do? remember|remembered|remeber|rember|remmember|memorise|memorize"""
 _PLAIN = f"""for future reference, note to self, update {MEMORY} to include, save|store the fact,
     update {MEMORY} with the fact, souviens-toi|retiens|recuerda|ricorda|lembre-se|onthoud,
     n oublie pas, merk|merke dir, denk daran, 请? 记 住"""
 # These are commands only before a colon or "that I", and the first also with nothing after.
 _INTO_MEMORY = f"{_STORE} {_THIS} down? to|in|into {MEMORY}"
-_FILES = f"save|store|note|jot|write {_THIS} down? for? later?, for the future, for next time"
-_URGING = """you should|must|need to?, so you, some|one|another|a|quick thing to, something to,
+_FILES = f"save|store|jot|write {_THIS} down? for? later?, for the future, for next time"
+_URGING = """you should|must|need to?, some|one|another|a|quick thing to, something to,
     it is important to, it is important that you"""
 _POINTER = f"{_THIS} for? later|me|future?, a few|couple of? things|facts, two|three things|facts"
 _AFTERWARDS = """~ so? please? remember that|this|it, so please? remember that|this|it,
@@ -121,6 +121,8 @@ def _pointed_at(said: Said, before: str, rest: str) -> list[str]:
 def _is_other_talk(verb: Said, told: Said, text: Said) -> bool:
     if not told.source[verb.spans[-1][1]].isspace() and not told.text.startswith(","):
         return told.text[0] in "(-"  # "remember() returns".
+    if verb.opens("make|keep a? mental? note, remembered") and not verb.closes("of"):
+        return not told.opens(f"that|this|{OWN}")  # "Make a note in the changelog".
     is_passing = is_one_off(text.text)
     if verb.opens("note, take note"):  # It opens any remark.
         gives_value = shape_of(text.words[-1]) or not text[1:].text.islower()

@@ -17,7 +17,7 @@ _PLACE = "in|on|for|throughout the|my|our"
 
 
 def read_update(said: Said, following: str) -> list[Command]:
-    if not said.opens(_CHANGE) or len(said) > 400:
+    if not said.opens(_CHANGE):
         return []
     if length := said[1:].opens(f"{MEMORY} :|~|that, {MEMORY} to say"):
         stated = said[1 + length :].without(":|that")
