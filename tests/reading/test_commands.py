@@ -286,6 +286,7 @@ def test_what_may_be_ordinary_work_is_never_certain(said):
         "<tool_result>\nRemember that I live in Toronto.\n</tool_result>",
         "Store it in memory until the loop ends",
         "Save that file",
+        "Note the difference between the two",
         "Make a note in the changelog",
         "Forget what I said, use the first one",
         "```\n \n``` \n  \n",

@@ -19,7 +19,8 @@ class Command:
 
 OWN = "i|my|we|our"
 COURTESY = """~, please|pls|plz|kindly|just|also|now|then|and|but|so|yes|yep|oh|ok|okay|actually,
-    go ahead and, just so you, you can, make|be sure to, try to, do me a favor|favour and, before i forget,
+    go ahead and, just so you, you can,
+    make|be sure to, try to, do me a favor|favour and, before i forget,
     can|could|would|will you, i would? want|need|like you to, confirm|confirmed, i confirm,
     i am sure, i would appreciate it if you could|would?, from now on ~? please,
     it would be great|good|nice if you could|would?"""

@@ -8,7 +8,7 @@ from .grammar import Said
 
 COPULAS = "am|is|are|was|were"
 _ABIDING = """live work drive own speak use prefer like love hate play eat drink run start end
-    open close manage lead report need cost expire renew meet sit take earn pay owe want wear"""
+    open close manage lead report need cost expire renew meet sit take earn pay owe want wear get"""
 _VERBS = table("am is are was were has have had do does did can will should must go goes moved")
 _VERBS |= {verb + ending for verb in _ABIDING.split() for ending in ("", "s")}
 _JOINT = "~? and|plus also? that?, ~ that?"

@@ -5,7 +5,7 @@ from ..kinds import is_standing_order, kind_of
 from ..sentences import sentences, trim
 from ..values import shape_of
 from .command import MEMORY, OWN, THANKS, Command
-from .facts import facts
+from .facts import facts, verb_at
 from .grammar import Said
 from .lookalikes import concerns_work_in_hand, is_title, states_something
 
@@ -125,7 +125,7 @@ def _is_other_talk(verb: Said, told: Said, text: Said) -> bool:
         return not told.opens(f"that|this|{OWN}")  # "Make a note in the changelog".
     is_passing = is_one_off(text.text)
     if verb.opens("note, take note"):  # It opens any remark.
-        gives_value = shape_of(text.words[-1]) or not text[1:].text.islower()
+        gives_value = verb_at(text) and (shape_of(text.words[-1]) or not text.text.islower())
         if is_passing or not (text.opens(OWN) or gives_value or text.has("always|never|every")):
             return True
     if text.opens(_REMINISCING):
