@@ -11,7 +11,8 @@ from memories.errors import Invalid
 from memories.limits import MESSAGE_BYTES, check_text
 from sessions_app.access import find_turn, reach_of, reach_without_turn
 from sessions_app.actions.sessions import open_session
-from sessions_app.actions.traces import DEFAULT_BUDGET, build_context, note_lookups
+from sessions_app.actions.traces import build_context, note_lookups
+from sessions_app.context.tokens import DEFAULT_BUDGET
 from sessions_app.tools import Binding, Result, Tool, call_tool, run_tool, tools_for
 from sessions_app.tools.definition import tool
 
@@ -23,7 +24,8 @@ def context(
     budget_tokens: Annotated[int, Field(ge=100, le=100_000)] = DEFAULT_BUDGET,
 ) -> Result:
     """Get what you should know before you answer: your core, the person's standing preferences,
-    and the memories that bear on the query. Call it first in every conversation."""
+    and the memories and earlier words that bear on the query. Call it first in every
+    conversation."""
     check_text(query, field="query", limit=MESSAGE_BYTES, blank=True)
     if binding.reach.channel and not binding.session:
         # A context with no session would reach private memories, whoever is in the room.

@@ -30,6 +30,10 @@ def excess(account: Account, state: Literal[State.ACTIVE, State.PENDING]) -> int
     return max(0, sum(_count(account.pk, state.value)) - room)
 
 
+def room_under_cap(account: Account) -> int:
+    return max(0, account.owner.cap - sum(_count(account.pk, State.ACTIVE.value)))
+
+
 @prepared
 def _count(account_id: UUID, state: str) -> "QuerySet[Any, int]":
     counted = Memory.objects.filter(account=account_id, state=state).values("state")

@@ -1,7 +1,7 @@
 """Builds a turn's context and records what went into it."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from functools import partial
@@ -14,21 +14,22 @@ from django.utils import timezone
 
 from memories.access import Actor, Reach, check_notebook, find
 from memories.actions import bookkeeping
+from memories.actions.bring_back import bring_back
 from memories.actions.erase import BATCH
 from memories.actions.locking import writing
 from memories.actions.use import mark_used
-from memories.models import Memory, Notebook
+from memories.models import Memory, Notebook, State
 from memories.prepared import prepared
 from memories.recall.vectors import Query
 from sessions_app.access import check_session, reach_of, reach_without_turn, traces_of
 from sessions_app.actions.sweeping import settle
 from sessions_app.context.assemble import Prompt, assemble
 from sessions_app.context.gather import gather
+from sessions_app.context.tokens import DEFAULT_BUDGET
 from sessions_app.models import Message, Session, Trace, TracedMemory, Why
 
 logger = logging.getLogger(__name__)
 
-DEFAULT_BUDGET = 2000
 # A notebook may hold thousands that did not fit. The trace counts them all, and names these few.
 MOST_LEFT_OUT = 20
 
@@ -50,12 +51,13 @@ def build_context(
     query: str | Query | None = None,
     budget_tokens: int = DEFAULT_BUDGET,
     replay: bool = True,
+    resent: Collection[str] = (),
     record: bool = True,
 ) -> Context:
     """With no session it has the memory layer alone. What it includes counts as used.
 
-    `replay` is off for a client that sends its own history. Without `record` nothing is written
-    until `record_context`, so that a first token need not wait.
+    `replay` is off for a client that sends its own history, whose texts are `resent`. Without
+    `record` nothing is written until `record_context`, so that a first token need not wait.
     """
     check_notebook(actor, notebook)
     if session:
@@ -65,7 +67,9 @@ def build_context(
         reach = reach_of(notebook, session.channel, turn)
     else:
         reach = reach_without_turn(notebook, None)
-    material, memories = gather(reach, session, turn, query, replay=replay)
+    material, memories = gather(
+        reach, session, turn, query, replay=replay, budget=budget_tokens, resent=resent
+    )
     prompt = assemble(material, budget_tokens)
     trace = Trace(
         notebook=notebook,
@@ -83,16 +87,22 @@ def build_context(
 def record_context(actor: Actor, context: Context) -> Context:
     """It waits for no writer, so the trace may reach the database a moment later."""
     assert context.trace
-    check_notebook(actor, context.reach.notebook)
+    notebook = context.reach.notebook
+    check_notebook(actor, notebook)
+    given = [context.memories[line.id] for line in context.prompt.memories]
+    aged = [memory for memory in given if memory.state == State.ARCHIVED]
     try:
-        bookkeeping.record(
-            context.reach.notebook.account_id, partial(_record, context.trace, context.prompt)
-        )
+        bookkeeping.record(notebook.account_id, partial(_record, context.trace, context.prompt))
+        if aged:
+            ids = [memory.pk for memory in aged]
+            bookkeeping.record(notebook.account_id, partial(bring_back, actor, notebook, ids))
     except OperationalError:
         # A full disk is no reason to leave the agent without its context.
         logger.exception("A context was given without its trace.")
         return replace(context, trace=None)
-    mark_used([context.memories[line.id] for line in context.prompt.memories])
+    for memory in aged:
+        memory.state, memory.reason, memory.archived_at = State.ACTIVE, "", None
+    mark_used(given)
     return context
 
 

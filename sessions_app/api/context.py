@@ -11,9 +11,17 @@ from memories.api.resource import AgentResource
 from memories.api.schema import operation
 from memories.limits import MESSAGE_BYTES, check_text
 from sessions_app.access import find_session, find_turn, latest_turn
-from sessions_app.actions.traces import DEFAULT_BUDGET, build_context, find_trace
-from sessions_app.api.records import LineJSON, TraceJSON, line_json, trace_json
+from sessions_app.actions.traces import build_context, find_trace
+from sessions_app.api.records import (
+    LineJSON,
+    PassageJSON,
+    TraceJSON,
+    line_json,
+    passage_json,
+    trace_json,
+)
 from sessions_app.context.layers import read_layers
+from sessions_app.context.tokens import DEFAULT_BUDGET
 
 
 class ContextBody(Body):
@@ -29,8 +37,11 @@ class ChosenMemoryJSON(MemoryJSON):
 
 class ContextJSON(TypedDict):
     system: str
+    system_stable: str
+    system_turn: str
     history: list[LineJSON]
     memories: list[ChosenMemoryJSON]
+    passages: list[PassageJSON]
     tokens: int
     trace: UUID | None
     message: UUID | None
@@ -66,8 +77,11 @@ class Contexts(AgentResource):
         return Response(
             {
                 "system": prompt.system,
+                "system_stable": prompt.system_stable,
+                "system_turn": prompt.system_turn,
                 "history": [line_json(line) for line in prompt.history],
                 "memories": memories,
+                "passages": [passage_json(passage) for passage in prompt.passages],
                 "tokens": prompt.tokens,
                 "trace": context.trace.pk if context.trace else None,
                 "message": turn.pk if turn else None,

@@ -4,7 +4,7 @@ Post the user's message with `post_messages`, `begin_turn` on it, give the model
 and `record` what comes back.
 """
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from memories.access import Actor
@@ -13,10 +13,11 @@ from memories.recall.vectors import Query
 from sessions_app.access import is_public
 from sessions_app.actions.drafts import Draft
 from sessions_app.actions.messages import post_messages
-from sessions_app.actions.traces import DEFAULT_BUDGET, Context, build_context
+from sessions_app.actions.traces import Context, build_context
 from sessions_app.chat.wire import WireMessage, alternating, to_wire
 from sessions_app.context.assemble import Prompt
 from sessions_app.context.material import Line
+from sessions_app.context.tokens import DEFAULT_BUDGET
 from sessions_app.models import Message, Role, Session
 
 
@@ -52,6 +53,7 @@ def begin_turn(
     message: Message,
     budget_tokens: int = DEFAULT_BUDGET,
     replay: bool = True,
+    resent: Collection[str] = (),
     record: bool = True,
     embedded: Query | None = None,
 ) -> Turn:
@@ -64,6 +66,7 @@ def begin_turn(
         query=embedded if embedded and embedded.text == message.content else None,
         budget_tokens=budget_tokens,
         replay=replay,
+        resent=resent,
         record=record,
     )
     return Turn(actor, notebook, session, message, context)

@@ -1,7 +1,7 @@
 """Chooses the memories that a turn could be given: those that stand, and those that bear on it."""
 
 import re
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import chain, zip_longest
 from uuid import UUID
@@ -10,15 +10,18 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from memories.access import Breadth, Reach, within_reach
-from memories.models import Kind, Memory
+from memories.models import Kind, Memory, State
 from memories.models.memory import STANDING_KINDS
 from memories.prepared import prepared
 from memories.recall.search import Found, search
 from memories.recall.vectors import Query, by_keyword, embed_query
 from sessions_app.context.material import MemoryLine
 from sessions_app.context.restating import gist
+from sessions_app.context.returning import room_to_restore, search_aged, standing_aged
 from sessions_app.context.safety import SAFETY_WORDS, is_a_constraint
 from sessions_app.models import Why
+
+Finder = Callable[..., list[Found]]
 
 MOST_RELEVANT = 10
 MOST_STANDING = 100
@@ -44,20 +47,23 @@ class Remembered:
 
 
 def remember(reach: Reach, queries: Sequence[Query], *, about_the_person: bool) -> Remembered:
-    rankings = [
-        [match for match in search(reach, query, limit=MOST_RELEVANT) if match.relevant]
+    room = room_to_restore(reach)
+    finders: list[Finder] = [search, search_aged] if room else [search]
+    found = _in_turns(
+        [match for match in find(reach, query, limit=MOST_RELEVANT) if match.relevant]
         for query in queries
-    ]
-    found = _in_turns(rankings)[:MOST_RELEVANT]
+        for find in finders
+    )[:MOST_RELEVANT]
     if about_the_person:
-        found = _in_turns([found, _main_facts(reach)])
+        found = _in_turns([found, *(_main_facts(reach, find) for find in finders)])
     scores = {match.memory.pk: match.score for match in found}
     relevant = [match.memory for match in found]
 
     notebook, where = reach.notebook, (reach.channel_id, reach.breadth)
     # Two queries, since each can use an index and their union cannot.
     rows = _pinned(notebook.account_id, notebook.pk, *where) + _standing(notebook.pk, *where)
-    constraints = {memory.pk: memory for memory in _constraints(reach)}
+    rows += standing_aged(reach) if room else []
+    constraints = {memory.pk: memory for find in finders for memory in _constraints(reach, find)}
     standing = {memory.pk: memory for memory in notebook.claim(rows)} | constraints
     # The order owes nothing to the turn, so that this part of the prompt stays the same.
     ordered = sorted(
@@ -65,21 +71,24 @@ def remember(reach: Reach, queries: Sequence[Query], *, about_the_person: bool) 
         key=lambda m: (m.pinned, m.pk in constraints, m.kind == Kind.INSTRUCTION, m.updated_at),
         reverse=True,
     )
+    aged = (m.pk for m in (*constraints.values(), *relevant, *ordered) if m.state != State.ACTIVE)
+    no_room = set(list(dict.fromkeys(aged))[room:])
+    relevant, ordered = ([m for m in each if m.pk not in no_room] for each in (relevant, ordered))
     firsts: dict[Hashable, Memory] = {}
     return Remembered(
         standing=[
-            line_of(m, Why.PINNED if m.pinned else Why.STANDING, scores.get(m.pk))
+            _line(m, Why.PINNED if m.pinned else Why.STANDING, scores.get(m.pk))
             for m in _without_restatements(ordered, firsts)
         ],
         relevant=[
-            line_of(m, Why.RELEVANT, scores.get(m.pk))
+            _line(m, Why.RELEVANT, scores.get(m.pk))
             for m in _without_restatements(relevant, firsts)
         ],
         memories={memory.pk: memory for memory in (*relevant, *ordered)},
     )
 
 
-def line_of(memory: Memory, why: Why, score: float | None) -> MemoryLine:
+def _line(memory: Memory, why: Why, score: float | None) -> MemoryLine:
     day = timezone.localdate(memory.observed_at)
     return MemoryLine(memory.pk, memory.version, memory.text, day, why, score)
 
@@ -92,8 +101,8 @@ def _in_turns(rankings: Iterable[list[Found]]) -> list[Found]:
     return list(merged.values())
 
 
-def _main_facts(reach: Reach) -> list[Found]:
-    rankings = (search(reach, embed_query(facet), limit=MOST_RELEVANT) for facet in MAIN_FACTS)
+def _main_facts(reach: Reach, find: Finder) -> list[Found]:
+    rankings = (find(reach, embed_query(facet), limit=MOST_RELEVANT) for facet in MAIN_FACTS)
     return _in_turns(
         [match for match in ranking if _is_of_the_person(match.memory)][:FACTS_OF_EACH]
         for ranking in rankings
@@ -104,9 +113,9 @@ def _is_of_the_person(memory: Memory) -> bool:
     return memory.kind == Kind.FACT and FIRST_PERSON.search(memory.text) is not None
 
 
-def _constraints(reach: Reach) -> list[Memory]:
+def _constraints(reach: Reach, find: Finder) -> list[Memory]:
     """Found by keyword, which spares opening every memory on every turn."""
-    found = search(reach, by_keyword(SAFETY_WORDS), limit=MOST_CONSTRAINTS)
+    found = find(reach, by_keyword(SAFETY_WORDS), limit=MOST_CONSTRAINTS)
     return [match.memory for match in found if is_a_constraint(match.memory.text)]
 
 
