@@ -1,14 +1,37 @@
-"""The channel that a caller names."""
+"""The channel or the chat that a caller names."""
 
+from collections.abc import Mapping
+from typing import Any
 from uuid import UUID
 
 from django.db.models import Q
+from django.http import HttpRequest
 
 from buzzsite.callers.caller import Caller
 from memories.access import channels_of
 from memories.actions.channels import open_channel
+from memories.api.callers import UNFILLED, header
 from memories.errors import NotFound
+from memories.limits import THREAD_CHARS, check_name
 from memories.models import Channel, Notebook
+
+CHAT_HEADER = "X-OpenWebUI-Chat-Id"
+CHAT_FIELDS = ("chat_id", "conversation_id", "thread_id")
+
+
+def chat_id(request: HttpRequest, body: Mapping[str, Any]) -> str:
+    """What a client that knows nothing of our headers calls this chat, if anything."""
+    metadata = body["metadata"] if isinstance(body.get("metadata"), dict) else {}
+    given = {CHAT_HEADER: header(request, CHAT_HEADER)}
+    given |= {name: body.get(name) for name in CHAT_FIELDS}
+    given |= {f"metadata.{name}": metadata.get(name) for name in CHAT_FIELDS}
+    for field, value in given.items():
+        name = str(value) if isinstance(value, str | int) else ""
+        # Open WebUI gives all of a browser's temporary chats one id, which starts with "local".
+        if name.strip() and not UNFILLED.fullmatch(name) and name.split(":")[0] != "local":
+            check_name(name, field=field, limit=THREAD_CHARS)
+            return name
+    return ""
 
 
 def named_channel(caller: Caller, notebook: Notebook) -> Channel:

@@ -1,22 +1,18 @@
 """All that happens before the model is called: the turn is stored, and its context is added."""
 
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
-from uuid import UUID
 
-from django.db.models import QuerySet
 from django.http import HttpRequest
 
 from buzzsite.callers.caller import Caller, authenticate, identify
-from buzzsite.callers.channels import named_channel
+from buzzsite.callers.channels import chat_id, named_channel
 from buzzsite.completions.reading import SYSTEM_ROLES, ChatRequest, read_request
-from memories.actions.channels import open_channel
 from memories.api.callers import HEADERS
 from memories.api.parsing import parse_json
 from memories.errors import Invalid, Unavailable
-from memories.models import Channel, ChannelKind, Notebook, Via
-from memories.prepared import prepared
+from memories.models import Notebook, Via
 from memories.recall.vectors import Query, embed_query
 from sessions_app.access import may_replay
 from sessions_app.actions.traces import Context, build_context
@@ -27,9 +23,9 @@ from sessions_app.context.material import Line
 from sessions_app.context.parts import defuse
 from sessions_app.language_model import has_model, model_name
 from sessions_app.learning.reading import parse_command
+from sessions_app.learning.reading.commands.answers import may_answer
 from sessions_app.models import Role
 
-DEFAULT_DM = "api"
 DEFAULT_MODEL = "default"
 TASK_HEADER = "X-Buzzsite-Task"
 OUTCOME = (
@@ -62,8 +58,10 @@ def prepare(head: HttpRequest, body: bytes) -> Prepared:
         if not has_model():
             raise no_model()
         return Prepared(None, _for_model(caller, request, request.messages), {}, "")
+    if not (caller.channel or caller.thread):
+        caller = replace(caller, thread=chat_id(head, fields))
     asked = request.exchanges[-1].asked if request.exchanges else None
-    if not has_model() and not (asked and parse_command(asked.content)):
+    if not has_model() and not (asked and _may_be_command(asked.content, caller, request)):
         raise no_model()
     searches = caller.agent.enable_user_memories
     embedding = _embedding.submit(embed_query, asked.content) if asked and searches else None
@@ -82,6 +80,12 @@ def prepare(head: HttpRequest, body: bytes) -> Prepared:
 
     upstream = _for_model(caller, request, _with_system(messages, system))
     return Prepared(turn, upstream, _headers(intake, context), intake.outcome)
+
+
+def _may_be_command(text: str, caller: Caller, request: ChatRequest) -> bool:
+    """Or the answer to a command's question, which a new chat cannot hold."""
+    goes_on = caller.channel or caller.thread or len(request.exchanges) > 1
+    return bool(parse_command(text) or (goes_on and may_answer(text)))
 
 
 def _for_model(caller: Caller, request: ChatRequest, messages: list[WireMessage]) -> dict[str, Any]:
@@ -103,7 +107,7 @@ def _take_in(caller: Caller, notebook: Notebook, request: ChatRequest) -> Intake
         return take_in(
             actor=caller.actor,
             notebook=notebook,
-            channel=_channel(caller, notebook),
+            channel=named_channel(caller, notebook) if caller.channel else None,
             exchanges=request.exchanges,
             speaker=caller.speaker,
             thread=caller.thread,
@@ -112,22 +116,6 @@ def _take_in(caller: Caller, notebook: Notebook, request: ChatRequest) -> Intake
         if (refusal.field or "").endswith(".speaker"):
             refusal.field = HEADERS["speaker"]
         raise
-
-
-def _channel(caller: Caller, notebook: Notebook) -> Channel:
-    if caller.channel:
-        return named_channel(caller, notebook)
-    for channel in _default_dms(notebook.account_id, caller.agent.pk):
-        channel.account = notebook.account
-        return channel
-    return open_channel(
-        actor=caller.actor, notebook=notebook, name=DEFAULT_DM, kind=ChannelKind.DM
-    )[0]
-
-
-@prepared
-def _default_dms(account_id: UUID, agent_id: UUID) -> QuerySet[Channel]:
-    return Channel.objects.filter(account=account_id, name=DEFAULT_DM, dm_agent=agent_id)
 
 
 def _begin(
@@ -182,7 +170,7 @@ def _headers(intake: Intake, context: Context) -> dict[str, str]:
         "X-Buzzsite-Trace": context.trace and context.trace.pk,
         "X-Buzzsite-Session": intake.session.pk,
         HEADERS["channel"]: intake.session.channel_id,
-        HEADERS["thread"]: intake.session.thread,
+        HEADERS["thread"]: intake.thread,
         HEADERS["message"]: intake.turn and intake.turn.pk,
     }
     return {name: str(value) for name, value in named.items() if value}

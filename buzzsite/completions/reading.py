@@ -6,9 +6,9 @@ from typing import Any
 from buzzsite.completions.front_ends import is_job, question_in
 from memories.api.callers import BODY_NAMES
 from memories.errors import Invalid
-from memories.limits import MESSAGE_BYTES, check_text
+from memories.limits import MESSAGE_BYTES, check_name, check_text
 from sessions_app.actions.drafts import Draft, check_count
-from sessions_app.chat.intake import tool_names
+from sessions_app.chat.reception import tool_names
 from sessions_app.chat.resent import Exchange, exchanges_in
 from sessions_app.chat.wire import WireMessage
 from sessions_app.models import Role
@@ -72,7 +72,10 @@ def _draft(message: Any, names: dict[str, str], *, at: str) -> Draft | None:
     if role not in SPOKEN_ROLES:
         return None
     if role == Role.USER:
-        return Draft(role, question_in(content))
+        if not isinstance(name := message.get("name") or "", str):
+            raise Invalid("Send a string.", field=f"{at}.name")
+        check_name(name, field=f"{at}.name", blank=True)
+        return Draft(role, question_in(content), name=name)
     if role == Role.TOOL:
         call_id = str(message.get("tool_call_id") or "")
         name = names.get(call_id) or str(message.get("name") or "")

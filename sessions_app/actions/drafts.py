@@ -22,6 +22,10 @@ class Draft:
     tool_calls: list[dict[str, Any]] = field(default_factory=list)
     # The memories that a tool's result quotes, so that forgetting one can find it.
     recalled: tuple[UUID, ...] = ()
+    # Digests that the server works out. See the fields of Message.
+    names: str = ""
+    words_mark: str | None = None
+    chain_mark: str | None = None
 
     @property
     def details(self) -> dict[str, Any]:

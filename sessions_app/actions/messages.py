@@ -19,6 +19,7 @@ from sessions_app import tasks
 from sessions_app.access import check_session
 from sessions_app.actions.commands import Outcome
 from sessions_app.actions.drafts import Draft, check_count, check_draft
+from sessions_app.actions.names import tell_apart
 from sessions_app.actions.obeying import obey, postponed
 from sessions_app.actions.sessions import lock_channel
 from sessions_app.actions.writer import Writer
@@ -102,6 +103,7 @@ def store_messages(
     ]
     with writing(actor, notebook):
         lock_channel(session.channel)
+        drafts = tell_apart(notebook, session, drafts)
         writer = Writer(notebook, session, drafts, history=history, reply_to=reply_to)
         for index, (draft, said) in enumerate(zip(drafts, commands, strict=True)):
             writer.add(draft, at=f"messages[{index}]", commands=said)

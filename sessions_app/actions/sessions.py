@@ -19,14 +19,16 @@ from sessions_app.models import Message, Participant, Session
 
 @rerun_on_collision
 def open_session(
-    *, actor: Actor, notebook: Notebook, channel: Channel, thread: str = ""
+    *, actor: Actor, notebook: Notebook, channel: Channel, thread: str = "", is_chat: bool = False
 ) -> tuple[Session, bool]:
-    """Returns whether it is new, too."""
+    """Returns whether it is new, too. A DM is one session, but for the chats that /v1 starts."""
     check_notebook(actor, notebook)
     check_channel(notebook, channel)
     check_name(thread, field="thread", limit=THREAD_CHARS, blank=True)
     agent = notebook.agent
-    by_thread = agent.thread_scoped_sessions and not channel.is_dm
+    if channel.is_dm and thread and (chat := _existing(channel, agent.pk, thread)):
+        return chat, False
+    by_thread = is_chat if channel.is_dm else agent.thread_scoped_sessions
     thread = (thread or uuid.uuid4().hex) if by_thread else ""
     if not channel.shared and (session := _existing(channel, agent.pk, thread)):
         return session, False

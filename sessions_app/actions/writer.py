@@ -85,6 +85,9 @@ class Writer:
             created_at=draft.created_at or now,
             received_at=now,
             changed=self._revision,
+            names=draft.names,
+            words_mark=draft.words_mark,
+            chain_mark=draft.chain_mark,
         )
         message.content, message.details = draft.content, draft.details
         self._replays.date(message)

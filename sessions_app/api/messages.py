@@ -29,7 +29,7 @@ class MessageBody(serializers.Serializer):
     role = serializers.ChoiceField(Role.choices)
     content = optional(Text, "Up to 1 MiB.", allow_null=True, allow_blank=True)
     speaker = optional(Text, "An opaque id. Absent: the notebook's person.", allow_null=True)
-    name = optional(Text, "The tool that gave this result.", allow_null=True)
+    name = optional(Text, "A result's tool, or what a user is called.", allow_null=True)
     thread = Text(required=False, allow_null=True)
     created_at = serializers.DateTimeField(required=False, allow_null=True)
     tool_call_id = Text(required=False, allow_null=True)

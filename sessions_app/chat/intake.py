@@ -1,26 +1,31 @@
-"""Stores what is new in a conversation that a client sends, and finds the turn to answer."""
+"""Takes in a request to /v1: finds its chat, stores what is new, and carries out its commands."""
 
+import uuid
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from datetime import UTC, datetime
 
 from memories.access import Actor
 from memories.actions.collisions import rerun_on_collision
 from memories.actions.locking import writing
-from memories.errors import Refusal
-from memories.limits import MESSAGES_PER_CALL
-from memories.models import Channel, Forgotten, Notebook
-from sessions_app.access import is_public
-from sessions_app.actions.commands import Outcome
-from sessions_app.actions.drafts import Draft, check_draft
+from memories.models import Channel, Notebook
+from sessions_app.actions.drafts import Draft
 from sessions_app.actions.messages import post_messages
-from sessions_app.actions.sessions import open_session
-from sessions_app.chat.resent import Exchange, Stored
+from sessions_app.actions.names import names_heard, with_names
+from sessions_app.chat.finding import find_chat, same_turns, with_marks
+from sessions_app.chat.places import is_in_a_chat, place_of
+from sessions_app.chat.reception import Reception, is_withdrawn
+from sessions_app.chat.resent import Exchange
+from sessions_app.learning.reading import parse_command
 from sessions_app.models import Message, Role, Session
 
 # The name of the system message that keeps a command's outcome, for when its turn is retried.
 OUTCOME = "memory_command"
-EVER = datetime.min.replace(tzinfo=UTC)
+NOT_SAVED_AGAIN = (
+    "I have not saved that. This very message was sent before, and what it said was forgotten "
+    "since. To have it saved again, say it in other words."
+)
+# Requests with no user message store nothing, so they share one empty chat.
+NO_CHAT = "none"
 
 
 @dataclass(frozen=True)
@@ -28,150 +33,93 @@ class Intake:
     session: Session
     # None when nobody has asked anything, as with a system message alone.
     turn: Message | None
+    # The chat's id, or the thread in a named channel.
+    thread: str = ""
     # What to tell the person, if the turn was a memory command.
     outcome: str = ""
 
 
-@rerun_on_collision
 def take_in(
     *,
     actor: Actor,
     notebook: Notebook,
-    channel: Channel,
+    channel: Channel | None,
     exchanges: Sequence[Exchange],
     speaker: str = "",
     thread: str = "",
 ) -> Intake:
-    """The last exchange is the one to answer."""
-    # Under the lock, so that a request and its retry cannot both find their turn new.
-    with writing(actor, notebook):
-        return Reception(actor, notebook, channel, speaker, thread).take(exchanges)
-
-
-class Reception:
-    def __init__(
-        self, actor: Actor, notebook: Notebook, channel: Channel, speaker: str, thread: str
-    ) -> None:
-        self.actor, self.notebook, self.channel = actor, notebook, channel
-        self.speaker, self.thread = speaker, thread
-        self.stored = Stored(notebook, channel, speaker=speaker or notebook.person, thread=thread)
-        self.outcomes: list[Outcome] = []
-
-    def take(self, exchanges: Sequence[Exchange]) -> Intake:
-        if not exchanges:
-            self._open_session(None)
-            return Intake(self.session, None)
-        *earlier, current = exchanges
-        known, last = self.stored.last_known(earlier)
-        unseen = earlier[known:]
-        turn = self.stored.same_turn(current, after=None if unseen else last)
-        self._open_session(turn or last)
-        if turn:
-            if current.results:
-                self._complete(turn, current)
-            return Intake(self.session, turn, self._outcome_of(turn))
-        if last and last.session_id == self.session.pk:
-            self._complete(last, earlier[known - 1])
-        # Where there are others, nothing says who spoke the client's earlier messages.
-        if unseen and not self._is_public():
-            self._store_earlier(unseen)
-        return self._begin(current)
-
-    def _open_session(self, known: Message | None) -> None:
-        """A conversation that is recognised stays in its thread, though the client names none."""
-        thread = self.thread or (known.thread if known else "")
-        self.session, _ = open_session(
-            actor=self.actor, notebook=self.notebook, channel=self.channel, thread=thread
-        )
-
-    def _begin(self, exchange: Exchange) -> Intake:
-        if exchange.asked is None:
-            return Intake(self.session, None)
-        # With tool results it was asked before, and may since have been forgotten.
-        if exchange.results and not self._without_forgotten([exchange]):
-            return Intake(self.session, None)
-        # Without results, what follows it is the start of an answer for the model to finish.
-        replies = exchange.replies if exchange.results else []
-        turn = self._post([exchange.asked, *self._storable(replies)])[0]
-        if told := "\n".join(outcome.reply for outcome in self.outcomes):
-            quoted = tuple(m.pk for o in self.outcomes if o.action != "forget" for m in o.memories)
-            self._post([Draft(Role.SYSTEM, told, name=OUTCOME, recalled=quoted)], reply_to=turn)
-        return Intake(self.session, turn, told)
-
-    def _complete(self, turn: Message, exchange: Exchange) -> None:
-        if missing := self._storable(self.stored.missing_from(turn, exchange)):
-            self._post(self._with_tool_names(missing, turn), reply_to=turn)
-
-    def _store_earlier(self, unseen: Sequence[Exchange]) -> None:
-        """What was answered elsewhere is history. What was said since the last answer is news."""
-        unseen = self._without_forgotten([e for e in unseen if e.asked])
-        answered = max((place for place, e in enumerate(unseen, 1) if e.replies), default=0)
-        for exchanges, history in ((unseen[:answered], True), (unseen[answered:], False)):
-            drafts = [d for e in exchanges if e.asked for d in (e.asked, *e.replies)]
-            if drafts := self._storable(drafts)[-MESSAGES_PER_CALL:]:
-                self._post(drafts, history=history)
-
-    def _without_forgotten(self, exchanges: Sequence[Exchange]) -> list[Exchange]:
-        forgotten = Forgotten.since(self.notebook, EVER)
-        return [
-            exchange
-            for exchange in exchanges
-            if not any(
-                draft and forgotten.is_in(draft.content, said_at=EVER)
-                for draft in (exchange.asked, *exchange.replies)
-            )
-        ]
-
-    def _storable(self, drafts: Sequence[Draft]) -> list[Draft]:
-        """An empty or huge message in the history is the model server's to refuse."""
-        storable = []
-        for draft in drafts:
-            try:
-                check_draft(draft, self.session, at="messages")
-            except Refusal:
-                continue
-            storable.append(draft)
-        return storable
-
-    def _with_tool_names(self, drafts: Sequence[Draft], turn: Message) -> list[Draft]:
-        stored = (m.details.get("tool_calls", []) for m in self.stored.replies_to(turn))
-        names = tool_names([call for calls in stored for call in calls])
-        return [replace(d, name=d.name or names.get(d.tool_call_id, "")) for d in drafts]
-
-    def _outcome_of(self, turn: Message) -> str:
-        notes = (reply for reply in self.stored.replies_to(turn) if reply.role == Role.SYSTEM)
-        return next((note.content for note in notes if note.details.get("name") == OUTCOME), "")
-
-    def _is_public(self) -> bool:
-        stranger = self.speaker not in ("", self.notebook.person)
-        return stranger or is_public(self.notebook, self.channel)
-
-    def _post(
-        self, drafts: Sequence[Draft], *, history: bool = False, reply_to: Message | None = None
-    ) -> list[Message]:
-        placed = [
-            replace(draft, speaker=self.speaker, thread=self.thread)
-            if draft.role == Role.USER
-            else draft
-            for draft in drafts
-        ]
-        posted = post_messages(
-            actor=self.actor,
-            notebook=self.notebook,
-            session=self.session,
-            drafts=placed,
-            history=history,
-            reply_to=reply_to,
+    """The last exchange is the one to answer. With no channel, `thread` is the chat's id."""
+    exchanges = with_marks(notebook, exchanges)
+    reception, turn = _receive(actor, notebook, channel, exchanges, speaker, thread)
+    session = reception.session
+    outcomes = [outcome for stored in reception.stores for outcome in stored.finish().commands]
+    told = "\n".join(outcome.reply for outcome in outcomes)
+    if turn and told:
+        quoted = tuple(m.pk for o in outcomes if o.action != "forget" for m in o.memories)
+        post_messages(
+            actor=actor,
+            notebook=notebook,
+            session=session,
+            drafts=[Draft(Role.SYSTEM, told, name=OUTCOME, recalled=quoted)],
+            reply_to=turn,
             follow_up=False,
         )
-        self.outcomes += posted.commands
-        return posted.messages
+    elif turn and reception.is_resent:
+        told = _earlier_outcome(reception, turn, exchanges[-1])
+    return Intake(session, turn, reception.thread if channel is None else session.thread, told)
 
 
-def tool_names(calls: Sequence[dict[str, object]]) -> dict[str, str]:
-    """By call id. A result names only its call, and learning must know which tool gave it."""
-    return {
-        str(call.get("id")): str(tool.get("name") or "")
-        for call in calls
-        if isinstance(tool := call.get("function") or call.get("custom"), dict)
-    }
+@rerun_on_collision
+def _receive(
+    actor: Actor,
+    notebook: Notebook,
+    channel: Channel | None,
+    exchanges: Sequence[Exchange],
+    speaker: str,
+    thread: str,
+) -> tuple[Reception, Message | None]:
+    # Under the lock, so that a request and its retry cannot both find their turn new.
+    with writing(actor, notebook):
+        is_chat, copy_of = channel is None, None
+        asked = [exchange.asked for exchange in exchanges if exchange.asked]
+        if channel is None:
+            if not (thread := thread or find_chat(notebook, exchanges)):
+                thread = uuid.uuid4().hex if asked else NO_CHAT
+                copy_of = _withdrawn_opening(notebook, exchanges)
+            channel, heard = place_of(actor, notebook, thread, asked=asked, speaker=speaker)
+        else:
+            heard = names_heard(notebook, asked, channel.messages.all())
+        exchanges = _with_speakers(exchanges, heard, speaker)
+        if exchanges and exchanges[-1].asked:
+            speaker = exchanges[-1].asked.speaker
+        reception = Reception(
+            actor, notebook, channel, speaker=speaker, thread=thread, is_chat=is_chat
+        )
+        return reception, reception.take(exchanges, copy_of=copy_of)
+
+
+def _with_speakers(exchanges: Sequence[Exchange], heard: str, speaker: str) -> list[Exchange]:
+    """`speaker` is the client's word on the last message, which outranks its name."""
+    told = []
+    for exchange in exchanges:
+        if asked := exchange.asked:
+            asked = replace(asked, speaker=speaker) if exchange is exchanges[-1] else asked
+            exchange = replace(exchange, asked=with_names([asked], heard)[0])
+        told.append(exchange)
+    return told
+
+
+def _withdrawn_opening(notebook: Notebook, exchanges: Sequence[Exchange]) -> Message | None:
+    """Regenerating a chat's first answer sends its question alone, just as a new chat does."""
+    if len(exchanges) != 1 or exchanges[0].replies:
+        return None
+    twins = (turn for turn in same_turns(exchanges[0]) if is_in_a_chat(notebook, turn))
+    return next((twin for twin in twins if is_withdrawn(twin, exchanges[0])), None)
+
+
+def _earlier_outcome(reception: Reception, turn: Message, exchange: Exchange) -> str:
+    for note in reception.stored.replies_to(turn):
+        if note.role == Role.SYSTEM and note.details.get("name") == OUTCOME:
+            return note.content
+    is_command = exchange.asked and parse_command(exchange.asked.content)
+    return NOT_SAVED_AGAIN if is_command and is_withdrawn(turn, exchange) else ""

@@ -8,10 +8,10 @@ readings fit, earlier messages count as known, and only the last one as new.
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import timedelta
-from itertools import islice
+from itertools import islice, takewhile
 from uuid import UUID
 
-from django.db.models import QuerySet
+from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
 from memories.models import Channel, Forgotten, Notebook
@@ -51,9 +51,12 @@ def exchanges_in(drafts: Sequence[Draft]) -> list[Exchange]:
 
 
 class Stored:
-    """A channel's user messages, latest first, read only as far back as they are needed."""
+    """A channel's or a chat's user messages, latest first, read only as far back as needed."""
 
-    def __init__(self, notebook: Notebook, channel: Channel, *, speaker: str, thread: str) -> None:
+    def __init__(
+        self, notebook: Notebook, channel: Channel, *, speaker: str, thread: str, is_chat: bool
+    ) -> None:
+        self.chat = thread if is_chat else None
         self.notebook, self.channel = notebook, channel
         self.speaker, self.thread = speaker, thread
         self._turns: list[Message] = []
@@ -62,11 +65,10 @@ class Stored:
 
     def replies_to(self, turn: Message) -> list[Message]:
         if turn.position not in self._replies:
-            replies = self._replies[turn.position] = _replies_in(
-                self.channel.pk, self.notebook.pk, turn.position
-            )
-            for reply in replies:
-                reply.channel = self.channel
+            # A chat has one session, which spares reading through all the later chats.
+            session_id = turn.session_id if self.chat else None
+            replies = _replies_in(self.channel.pk, session_id, self.notebook.pk, turn.position)
+            self._replies[turn.position] = self.channel.claim(replies)
         return self._replies[turn.position]
 
     def _is_answered(self, turn: Message) -> bool:
@@ -110,6 +112,30 @@ class Stored:
             return following if following.redacted or folded(following.content) == words else None
         return None
 
+    def opening_again(self, twins: Sequence[Message]) -> Message | None:
+        """The chat's first message, if a lone one with its words can only be a regeneration.
+
+        `twins` also came alone. From a client that never resends, every message does.
+        """
+        twin = next((t for t in twins if t.channel_id == self.channel.pk and self._is_own(t)), None)
+        if twin is None:
+            return None
+        turns = Message.objects.filter(session=twin.session_id, role=Role.USER)
+        resent = turns.exclude(chain_mark=None).exclude(chain_mark=F("words_mark"))
+        if turns.exclude(pk=twin.pk).exists() and not resent.exists():
+            return None
+        return twin
+
+    def superseded(self, turn: Message, exchange: Exchange) -> list[Message]:
+        """The replies that the client has dropped, since it asks for an answer in their place."""
+        replies = [reply for reply in self.replies_to(turn) if reply.role != Role.SYSTEM]
+        if exchange.results:
+            answers = takewhile(lambda r: r.role != Role.TOOL and not call_ids(r), replies[::-1])
+            replies = list(answers)
+        elif exchange.replies:
+            return []  # The model is to finish them.
+        return [reply for reply in replies if not reply.withheld]
+
     def missing_from(self, turn: Message, exchange: Exchange) -> list[Draft]:
         """The replies that the client has and the turn still waits for."""
         replies = [reply for reply in self.replies_to(turn) if reply.role != Role.SYSTEM]
@@ -127,7 +153,7 @@ class Stored:
         waiting: set[str] = set()
         for reply in self.replies_to(turn):
             if reply.role == Role.ASSISTANT or reply.redacted:
-                waiting = _call_ids(reply)
+                waiting = call_ids(reply)
             waiting.discard(reply.details.get("tool_call_id", ""))
         return waiting
 
@@ -137,7 +163,7 @@ class Stored:
         words = folded(exchange.asked.content) if exchange.asked else None
         for turn in self._own(most=sum(PAGES[:2])):
             if words is None or turn.redacted or folded(turn.content) == words:
-                if any(call_id in _call_ids(reply) for reply in self.replies_to(turn)):
+                if any(call_id in call_ids(reply) for reply in self.replies_to(turn)):
                     return turn
                 if words is not None:
                     fallback = fallback or turn
@@ -176,10 +202,10 @@ class Stored:
         while self._pages:
             size = self._pages.pop(0)
             if self._turns:
-                older = _turns_in(self.channel.pk).filter(position__lt=self._turns[-1].position)
-                page = list(older[:size])
+                older = _turns_in(self.channel.pk, self.chat)
+                page = list(older.filter(position__lt=self._turns[-1].position)[:size])
             else:
-                page = _latest_turns_in(self.channel.pk)
+                page = _latest_turns_in(self.channel.pk, self.chat)
             for turn in page:
                 turn.channel = self.channel
             self._turns += page
@@ -188,21 +214,26 @@ class Stored:
             yield from page
 
 
-def _turns_in(channel_id: UUID) -> QuerySet[Message]:
+def _turns_in(channel_id: UUID, chat: str | None) -> QuerySet[Message]:
     turns = Message.objects.filter(channel=channel_id, role=Role.USER)
+    if chat is not None:
+        turns = turns.filter(thread=chat)
     return turns.defer("sealed_vector").order_by("-position")
 
 
 @prepared
-def _latest_turns_in(channel_id: UUID) -> QuerySet[Message]:
-    return _turns_in(channel_id)[: PAGES[0]]
+def _latest_turns_in(channel_id: UUID, chat: str | None) -> QuerySet[Message]:
+    return _turns_in(channel_id, chat)[: PAGES[0]]
 
 
 @prepared
-def _replies_in(channel_id: UUID, notebook_id: UUID, run: int) -> QuerySet[Message]:
-    later = Message.objects.filter(channel=channel_id, position__gt=run).defer("sealed_vector")
+def _replies_in(
+    channel_id: UUID, session_id: UUID | None, notebook_id: UUID, run: int
+) -> QuerySet[Message]:
+    where = Q(channel=channel_id) if session_id is None else Q(session=session_id)
+    later = Message.objects.filter(where, position__gt=run).defer("sealed_vector")
     return later.filter(notebook=notebook_id, run=run).order_by("position")
 
 
-def _call_ids(message: Message) -> set[str]:
+def call_ids(message: Message) -> set[str]:
     return {str(call.get("id")) for call in message.details.get("tool_calls", [])}

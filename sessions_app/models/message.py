@@ -62,6 +62,12 @@ class Message(ChannelRecord):
         null=True, blank=True, help_text="When an earlier copy came, if it was dated in the future."
     )
 
+    # Keyed digests. The first two find a resent chat: see chat/finding.py.
+    words_mark = models.CharField(max_length=32, null=True, editable=False)  # noqa: DJ001
+    chain_mark = models.CharField(max_length=32, null=True, editable=False)  # noqa: DJ001
+    # The names that user messages have had here, up to this one: see actions/names.py.
+    names = models.CharField(max_length=32, default="", editable=False)
+
     sealed_content = models.BinaryField()
     content = SaidText()
     # Any of `name`, `tool_calls` and `tool_call_id`, as OpenAI's messages have them.
@@ -115,6 +121,14 @@ class Message(ChannelRecord):
             models.Index(fields=["channel", "changed"]),
             models.Index(fields=["channel", "thread", "position"]),
             models.Index(fields=["notebook", "received_at"]),
+            *(
+                models.Index(
+                    fields=[mark, "received_at"],
+                    condition=Q(**{f"{mark}__isnull": False}),
+                    name=f"turns_by_{mark}",
+                )
+                for mark in ("words_mark", "chain_mark")
+            ),
             models.Index(fields=["channel"], condition=Q(off_record=True), name="off_the_record"),
             models.Index(fields=["learning", "notebook", "received_at"]),
             models.Index(

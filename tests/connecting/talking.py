@@ -35,16 +35,31 @@ def last_prompt(model):
     return json.dumps(last_sent(model))
 
 
+def chats(memory, name="api", kind="dm"):
+    """The channel's sessions that have messages, oldest first."""
+    channel = memory.session(name, kind=kind).channel
+    found = memory.connection.pages("sessions/", channel=channel.id)
+    sessions = (memory.session(name, kind=kind, thread=each["thread"]) for each in found)
+    return [session for session in sessions if session.messages()]
+
+
+def said_in(session):
+    """What it holds, but for notes of commands' outcomes."""
+    return [message.content for message in session.messages() if message.role != "system"]
+
+
 def stored(memory, name="api", kind="dm"):
-    """What the session holds, but for notes of commands' outcomes."""
-    messages = memory.session(name, kind=kind).messages()
-    return [message.content for message in messages if message.role != "system"]
+    return [text for session in chats(memory, name, kind) for text in said_in(session)]
 
 
-def learned(memory, name="api"):
-    session = memory.session(name, kind="dm")
-    wait_until(lambda: session.state().pending == 0, "learning")
+def learned(memory, name="api", kind="dm"):
+    sessions = chats(memory, name, kind)
+    wait_until(lambda: not any(session.state().pending for session in sessions), "learning")
     return [found.text for found in memory.memories()]
+
+
+def in_chat(openai, chat, header="X-Buzzsite-Thread"):
+    return openai.with_options(default_headers={header: chat})
 
 
 def over_mcp(url, token, work, *, mode="auto", **options):

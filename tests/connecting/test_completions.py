@@ -7,6 +7,7 @@ from openai import APIError, APIStatusError, APITimeoutError, BadRequestError
 
 from tests.connecting.conftest import OPERATORS_KEY
 from tests.connecting.talking import (
+    chats,
     complete,
     last_prompt,
     last_sent,
@@ -44,7 +45,7 @@ def test_the_reply_names_a_trace_that_links_memory_to_answer(openai, memory):
     raw = complete(openai.with_raw_response, "Where is staging?")
     trace = memory.connection.call("GET", f"traces/{raw.headers['X-Buzzsite-Trace']}/")
     assert [given["id"] for given in trace["memory"]["memories"]] == [saved.id]
-    assert trace["replies"] == [memory.session("api", kind="dm").messages()[-1].id]
+    assert trace["replies"] == [chats(memory)[0].messages()[-1].id]
 
 
 def test_all_passes_through_but_the_callers_identity(official, model, memory, user, tokens):
@@ -74,7 +75,7 @@ def test_an_image_alone_and_system_text_alone_are_answered(openai, memory):
 def test_a_streamed_answer_and_its_tool_calls_are_stored_whole(openai, model, memory):
     model.says(Reply("Let me look.", calls=[("weather", {"city": "Ghent"}), ("weather", {})]))
     assert streamed_text(complete(openai, "Is it wet?", stream=True)) == "Let me look."
-    reply = memory.session("api", kind="dm").messages()[-1]
+    reply = chats(memory)[0].messages()[-1]
     assert reply.content == "Let me look."
     assert [call["function"] for call in reply.tool_calls] == [
         {"name": "weather", "arguments": '{"city": "Ghent"}'},
@@ -107,7 +108,7 @@ def test_anothers_turn_gets_no_private_memory_and_teaches_nothing(openai, model,
         return last_prompt(model)
 
     assert "90,000" not in ask("Remember that the salary is low.", Speaker="bob")
-    assert "90,000" in ask("What is my salary?", Speaker=user)
+    assert "90,000" not in ask("What is my salary?", Speaker=user)
     assert len(memory.memories()) == 1
     with pytest.raises(BadRequestError) as refused:
         ask("What is my salary?")

@@ -5,7 +5,16 @@ from itertools import product
 import pytest
 from openai import InternalServerError
 
-from tests.connecting.talking import answered, complete, last_sent, learned, said, stored
+from tests.connecting.talking import (
+    answered,
+    chats,
+    complete,
+    in_chat,
+    last_sent,
+    learned,
+    said,
+    stored,
+)
 from tests.support.scripted_model import Reply
 
 OK = answered()
@@ -34,6 +43,7 @@ def test_a_client_that_resends_everything_is_stored_and_read_once(openai, model,
 
 
 def test_a_client_that_sends_only_its_last_message_is_given_the_rest(openai, model):
+    openai = in_chat(openai, "mine", "X-Buzzsite-Channel")
     complete(openai, "Pick a number.")
     complete(openai, {"role": "system", "content": "Be brief."}, "Double it.")
     assert last_sent(model)[1:] == [said("Pick a number."), OK, said("Double it.")]
@@ -73,6 +83,7 @@ def test_a_failed_turn_that_is_followed_by_another_is_stored_once(openai, model,
 
 
 def test_failed_turns_leave_a_history_whose_roles_still_alternate(openai, model):
+    openai = in_chat(openai, "one")
     model.says(Reply(status=500), Reply(status=500))
     for text in ("Hello.", "Anybody?"):
         with pytest.raises(InternalServerError):
@@ -85,6 +96,7 @@ def test_failed_turns_leave_a_history_whose_roles_still_alternate(openai, model)
 
 @pytest.mark.parametrize("asked", ["Where is staging?", "Staging is at kestrel.acme.example."])
 def test_an_answer_in_flight_does_not_bring_back_what_is_forgotten(openai, model, memory, asked):
+    openai = in_chat(openai, "one")
     fact = memory.remember("Staging is at kestrel.acme.example.")
 
     def forget_and_answer(request):
@@ -117,8 +129,8 @@ def test_a_call_that_got_no_result_is_not_replayed_though_its_id_recurs(openai, 
     result = {"role": "tool", "tool_call_id": "call_0", "content": "Wet."}
     odd = calling | {"tool_calls": [{"id": ["not", "text"]}]}
     earlier = [said("Ghent?"), odd, calling, said("Lyon?"), calling, result, OK]
-    memory.session("api", kind="dm").post(earlier)
-    complete(openai, "Thanks.")
+    memory.session("mine").post(earlier)
+    complete(in_chat(openai, "mine", "X-Buzzsite-Channel"), "Thanks.")
     roles = [message["role"] for message in last_sent(model)[1:]]
     assert roles == ["user", "assistant", "tool", "assistant", "user"]
 
@@ -134,7 +146,7 @@ def test_regenerating_keeps_the_turn_and_editing_makes_a_new_one(openai, model, 
     complete(openai, "Hello.")
     for text in ("Name a number.", "Name a number.", "Name a bigger one."):
         complete(openai, "Hello.", OK, text)
-    assert stored(memory)[2:] == ["Name a number.", "One.", "Two.", "Name a bigger one.", "Three."]
+    assert stored(memory)[2:] == ["Name a number.", "Two.", "Name a bigger one.", "Three."]
 
 
 @pytest.mark.parametrize("sent", [3, 2, 1], ids=["whole", "call and result", "result"])
@@ -148,7 +160,7 @@ def test_tool_results_join_their_turn_once(openai, model, memory, sent):
     assert [message["role"] for message in last_sent(model)[1:]] == ["user", "assistant", "tool"]
     complete(openai, "Is it wet?", calling, result, answered("It is."), "Thanks.")
     assert stored(memory) == ["Is it wet?", "", "Wet.", "It is.", "Thanks.", "OK."]
-    assert memory.session("api", kind="dm").messages()[2].name == "weather"
+    assert chats(memory)[0].messages()[2].name == "weather"
 
 
 def test_history_from_elsewhere_is_kept_but_neither_obeyed_nor_learned(openai, memory):

@@ -1,0 +1,191 @@
+"""Stores what is new in a conversation that a client sends, in one channel or chat."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import UTC, datetime
+
+from memories.access import Actor
+from memories.errors import Refusal
+from memories.limits import MESSAGES_PER_CALL
+from memories.models import Channel, Forgotten, Notebook
+from sessions_app.access import is_public
+from sessions_app.actions import messages
+from sessions_app.actions.drafts import Draft, check_draft
+from sessions_app.actions.sessions import open_session
+from sessions_app.actions.withhold import withhold
+from sessions_app.chat.finding import same_turns
+from sessions_app.chat.resent import Exchange, Stored
+from sessions_app.learning.reading import parse_commands
+from sessions_app.models import Message, Role
+
+EVER = datetime.min.replace(tzinfo=UTC)
+# Any other command is withheld as a matter of course, and may well be given again.
+SAVING = ("remember", "update", "narrow", "private")
+
+
+class Reception:
+    """It works under the notebook's lock, and leaves the commands in `stores` for afterwards."""
+
+    def __init__(
+        self,
+        actor: Actor,
+        notebook: Notebook,
+        channel: Channel,
+        *,
+        speaker: str,
+        thread: str,
+        is_chat: bool,
+    ) -> None:
+        self.actor, self.notebook, self.channel = actor, notebook, channel
+        self.speaker, self.thread, self.is_chat = speaker, thread, is_chat
+        self.stored = Stored(
+            notebook, channel, speaker=speaker or notebook.person, thread=thread, is_chat=is_chat
+        )
+        self.stores: list[messages.Stored] = []
+        # Whether the turn had been sent before.
+        self.is_resent = False
+
+    def take(self, exchanges: Sequence[Exchange], *, copy_of: Message | None) -> Message | None:
+        """Returns the turn to answer. `copy_of` is a withdrawn message that it may be again."""
+        if not exchanges:
+            self._open_session(None)
+            return None
+        *earlier, current = exchanges
+        known, last = self.stored.last_known(earlier)
+        unseen = earlier[known:]
+        turn = self.stored.same_turn(current, after=None if unseen else last)
+        if not (turn or earlier or current.replies):
+            turn = self._regenerated_opening(current)
+        self._open_session(turn or last)
+        if turn:
+            return self._resume(turn, current)
+        if copy_of and current.asked:
+            return self._store_withdrawn(current.asked, copy_of)
+        if last and last.session_id == self.session.pk:
+            self._complete(last, earlier[known - 1])
+        # Where there are others, only a name says who spoke the client's earlier messages.
+        if unseen and (all(e.asked and e.asked.speaker for e in unseen) or not self._is_public()):
+            self._store_earlier(unseen)
+        return self._begin(current)
+
+    def _regenerated_opening(self, exchange: Exchange) -> Message | None:
+        """A named channel is one long conversation, in which the same words are said anew."""
+        twin = self.stored.opening_again(same_turns(exchange))
+        return twin if twin and (self.is_chat or is_withdrawn(twin, exchange)) else None
+
+    def _open_session(self, known: Message | None) -> None:
+        """A conversation that is recognised stays in its thread, though the client names none."""
+        self.session, _ = open_session(
+            actor=self.actor,
+            notebook=self.notebook,
+            channel=self.channel,
+            thread=self.thread or (known.thread if known else ""),
+            is_chat=self.is_chat,
+        )
+
+    def _resume(self, turn: Message, exchange: Exchange) -> Message:
+        self.is_resent = True
+        if superseded := self.stored.superseded(turn, exchange):
+            withhold(superseded)
+        if exchange.results:
+            self._complete(turn, exchange)
+        return turn
+
+    def _store_withdrawn(self, asked: Draft, original: Message) -> Message:
+        self.is_resent = True
+        [turn] = self._store([replace(asked, created_at=original.sent_at)], history=True)
+        withhold([turn])
+        return turn
+
+    def _begin(self, exchange: Exchange) -> Message | None:
+        if exchange.asked is None:
+            return None
+        # With tool results it was asked before, and may since have been forgotten.
+        if exchange.results and not self._without_forgotten([exchange]):
+            return None
+        # Without results, what follows it is the start of an answer for the model to finish.
+        replies = exchange.replies if exchange.results else []
+        return self._store([exchange.asked, *self._storable(replies)])[0]
+
+    def _complete(self, turn: Message, exchange: Exchange) -> None:
+        if missing := self._storable(self.stored.missing_from(turn, exchange)):
+            self._store(self._with_tool_names(missing, turn), reply_to=turn)
+
+    def _store_earlier(self, unseen: Sequence[Exchange]) -> None:
+        """What was answered elsewhere is history. What was said since the last answer is news."""
+        unseen = self._without_forgotten([e for e in unseen if e.asked])
+        answered = max((place for place, e in enumerate(unseen, 1) if e.replies), default=0)
+        for exchanges, history in ((unseen[:answered], True), (unseen[answered:], False)):
+            drafts = [d for e in exchanges if e.asked for d in (e.asked, *e.replies)]
+            if history:  # It may be examples that all the client's chats begin with.
+                drafts = [replace(draft, words_mark=None, chain_mark=None) for draft in drafts]
+            if drafts := self._storable(drafts)[-MESSAGES_PER_CALL:]:
+                self._store(drafts, history=history)
+
+    def _without_forgotten(self, exchanges: Sequence[Exchange]) -> list[Exchange]:
+        forgotten = Forgotten.since(self.notebook, EVER)
+        return [
+            exchange
+            for exchange in exchanges
+            if not any(
+                draft and forgotten.is_in(draft.content, said_at=EVER)
+                for draft in (exchange.asked, *exchange.replies)
+            )
+        ]
+
+    def _storable(self, drafts: Sequence[Draft]) -> list[Draft]:
+        """An empty or huge message in the history is the model server's to refuse."""
+        storable = []
+        for draft in drafts:
+            try:
+                check_draft(draft, self.session, at="messages")
+            except Refusal:
+                continue
+            storable.append(draft)
+        return storable
+
+    def _with_tool_names(self, drafts: Sequence[Draft], turn: Message) -> list[Draft]:
+        stored = (m.details.get("tool_calls", []) for m in self.stored.replies_to(turn))
+        names = tool_names([call for calls in stored for call in calls])
+        return [replace(d, name=d.name or names.get(d.tool_call_id, "")) for d in drafts]
+
+    def _is_public(self) -> bool:
+        stranger = self.speaker not in ("", self.notebook.person)
+        return stranger or is_public(self.notebook, self.channel)
+
+    def _store(
+        self, drafts: Sequence[Draft], *, history: bool = False, reply_to: Message | None = None
+    ) -> list[Message]:
+        placed = [
+            replace(draft, speaker=draft.speaker or self.speaker, thread=self.thread)
+            if draft.role == Role.USER
+            else draft
+            for draft in drafts
+        ]
+        stored = messages.store_messages(
+            actor=self.actor,
+            notebook=self.notebook,
+            session=self.session,
+            drafts=placed,
+            history=history,
+            reply_to=reply_to,
+            follow_up=False,
+        )
+        self.stores.append(stored)
+        return stored.messages
+
+
+def is_withdrawn(turn: Message, exchange: Exchange) -> bool:
+    """Whether these words, sent as this turn before, would bring back what was forgotten since."""
+    if not (turn.withheld and exchange.asked):
+        return False
+    return all(command.action in SAVING for command in parse_commands(exchange.asked.content))
+
+
+def tool_names(calls: Sequence[dict[str, object]]) -> dict[str, str]:
+    """By call id. A result names only its call, and learning must know which tool gave it."""
+    return {
+        str(call.get("id")): str(tool.get("name") or "")
+        for call in calls
+        if isinstance(tool := call.get("function") or call.get("custom"), dict)
+    }
