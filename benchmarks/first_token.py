@@ -77,7 +77,8 @@ def measure(server, model, token, samples, *, resends):
             asked = f"Which port does {subject} use, for ticket {number + 1000 * resends}?"
             messages.append({"role": "user", "content": asked})
             server.settle()  # As between a person's turns.
-            waited, spent = first_token(through, token, messages, model, web)
+            chat = None if resends else "one"
+            waited, spent = first_token(through, token, messages, model, web, chat)
             waited -= first_token(direct, "none", messages, model, web)[0]
             messages.append({"role": "assistant", "content": "OK."})
             if number >= WARM_UP:
@@ -87,12 +88,13 @@ def measure(server, model, token, samples, *, resends):
     return added, cpu / samples
 
 
-def first_token(connection, token, messages, model, web):
+def first_token(connection, token, messages, model, web, chat=None):
     """The time until it, and the web process's CPU time. The model holds back the rest."""
     model.says(reply := Reply("OK.", hold=threading.Event()))
     body = json.dumps({"model": "scripted", "stream": True, "messages": messages}).encode()
+    headers = {"Authorization": f"Bearer {token}"} | ({"X-Buzzsite-Thread": chat} if chat else {})
     cpu_before, started = sum(web.cpu_times()[:2]), time.perf_counter()
-    connection.request("POST", "/v1/chat/completions", body, {"Authorization": f"Bearer {token}"})
+    connection.request("POST", "/v1/chat/completions", body, headers)
     response = connection.getresponse()
     first = response.readline()
     figures = time.perf_counter() - started, sum(web.cpu_times()[:2]) - cpu_before
