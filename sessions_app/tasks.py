@@ -14,7 +14,7 @@ from sessions_app.actions.embedding import embed_batch
 from sessions_app.actions.summaries import summarise
 from sessions_app.lanes import Lanes
 from sessions_app.learning import queue
-from sessions_app.learning.learn import learn_waiting
+from sessions_app.learning.learn import learn_next
 from sessions_app.models import Session
 
 # What one sweep leaves, the next one takes.
@@ -35,12 +35,14 @@ def follow_up(session_id: str, notebook_id: str) -> None:
 
 @shared_task
 def learn(notebook_id: str) -> None:
-    _lanes.run(notebook_id, partial(_learn, notebook_id))
+    for owner in Notebook.objects.filter(pk=notebook_id).values_list("agent__owner", flat=True):
+        _lanes.run(notebook_id, partial(_learn, notebook_id), owner=owner)
 
 
 @shared_task
 def summarise_session(session_id: str) -> None:
-    _lanes.run(session_id, partial(_summarise, session_id))
+    for owner in Session.objects.filter(pk=session_id).values_list("agent__owner", flat=True):
+        _lanes.run(session_id, partial(_summarise, session_id), owner=owner)
 
 
 @shared_task
@@ -70,12 +72,12 @@ def expire_traces() -> None:
     traces.expire_traces()
 
 
-def _learn(notebook_id: str) -> None:
-    from sessions_app.actions.obeying import finish_commands  # Commands queue these tasks.
+def _learn(notebook_id: str) -> bool:
+    from sessions_app.actions.obeying import finish_command  # Commands queue these tasks.
 
     for notebook in Notebook.objects.select_related("agent", "account").filter(pk=notebook_id):
-        finish_commands(notebook)
-        learn_waiting(notebook)
+        return finish_command(notebook) or learn_next(notebook)
+    return False
 
 
 def _summarise(session_id: str) -> None:

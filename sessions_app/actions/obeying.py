@@ -7,6 +7,7 @@ a lease on it, and the worker finishes whatever a dead request left.
 import logging
 import time
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 
 from django.db import OperationalError, transaction
@@ -23,6 +24,7 @@ from sessions_app.actions.sweeping import sweeping_once
 from sessions_app.actions.withhold import withhold
 from sessions_app.learning import queue
 from sessions_app.learning.learn import catch_up
+from sessions_app.learning.neighbours import warm_up
 from sessions_app.learning.reading import Command, parse_commands
 from sessions_app.models import Learning, Message, Session
 
@@ -58,8 +60,9 @@ def _obey_each(
             if message.by_person:
                 catch_up(notebook, before=message, since=previous)
                 previous = message
+            warm_up(notebook)
             step = partial(_carry_out, actor, notebook, session, message, said, following)
-            outcomes += embedding_first(step, texts=[c.text for c in said if c.text])
+            outcomes += embedding_first(step, notebook, texts=[c.text for c in said if c.text])
         except OperationalError:
             # The messages are stored, so an error would have the client send them twice.
             logger.exception("Commands are left to the worker.")
@@ -73,24 +76,23 @@ def postponed(commands: Asked) -> list[Outcome]:
     return [later for _, said in commands if any(command.certain for command in said)]
 
 
-def finish_commands(notebook: Notebook) -> None:
-    """Only the oldest has a lease that counts, since a request renews them one by one."""
+def finish_command(notebook: Notebook) -> bool:
+    """Take over the oldest, if its lease has run out, and return whether that one is now done."""
     waiting = queue.commands().filter(notebook=notebook).select_related("session__channel")
-    while message := waiting.order_by("received_at").first():
-        if message.command_due_at and message.command_due_at > timezone.now():
-            return
-        try:
-            if session := message.session:
-                obey(SERVICE, notebook, session, [(message, parse_commands(message.content))])
-                if waiting.filter(pk=message.pk).exists():
-                    return  # Postponed again.
-            else:
-                waiting.filter(pk=message.pk).update(command_due_at=None)
-        except NotFound:
-            return  # The notebook was erased meanwhile.
-        except Exception as error:
-            logger.exception("The command in message %s failed.", message.pk)
-            _put_off(notebook, message, error.code if isinstance(error, Refusal) else "error")
+    message = waiting.order_by("received_at").first()
+    if not message or not message.command_due_at or message.command_due_at > timezone.now():
+        return False
+    try:
+        if session := message.session:
+            obey(SERVICE, notebook, session, [(message, parse_commands(message.content))])
+        else:
+            waiting.filter(pk=message.pk).update(command_due_at=None)
+    except NotFound:
+        return False  # The notebook was erased meanwhile.
+    except Exception as error:
+        logger.exception("The command in message %s failed.", message.pk)
+        _put_off(notebook, message, error.code if isinstance(error, Refusal) else "error")
+    return not waiting.filter(pk=message.pk).exists()
 
 
 def _carry_out(
@@ -116,7 +118,8 @@ def _carry_out(
         message.notebook = notebook
         if message.redacted:
             return []
-        outcomes = carry_out(actor, notebook, session, message, said)
+        asker = replace(actor, asked_at=message.received_at)
+        outcomes = carry_out(asker, notebook, session, message, said)
         if message.withheld:  # The reply to "forget X" tells of X as much as the command does.
             withhold(session.messages.filter(run=message.run, withheld=False))
         posted.withheld, posted.learning = message.withheld, message.learning
