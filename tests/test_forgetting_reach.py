@@ -2,13 +2,16 @@
 
 import json
 from datetime import timedelta
+from uuid import UUID
 
 import pytest
 from django.utils import timezone
 
 from memories.access import OPERATOR
+from memories.actions.attributes import Citation
 from memories.actions.forget import forget_texts
 from memories.actions.housekeeping import housekeep
+from memories.actions.remember import remember
 from sessions_app.models import Message
 from tests.support.api import Api, run_worker
 
@@ -209,3 +212,46 @@ def test_what_was_never_learned_can_be_forgotten(api, chat):
     forget_texts(actor=OPERATOR, notebook=api.notebook, texts=["I'm seeing a therapist"])
     assert withheld() == said
     assert "Thursdays" not in shown(chat, "Thursdays")
+
+
+def test_redacting_a_waiting_message_loses_none_of_its_other_facts(api, chat):
+    saved = api.save("I live in Ghent.")
+    chat.say("I live in Ghent. I love hiking.")
+    api.delete(f"memories/{saved['id']}/", redact="true")
+    run_worker()
+    assert (chat.history(), api.texts()) == (["[redacted]"], ["I love hiking."])
+
+
+def test_a_bare_answer_that_it_was_learned_from_hides_no_other(api, chat):
+    chat.say("yes, sounds good")
+    source = chat.say("yes, sounds good")
+    citation = Citation(UUID(source), "yes, sounds good")
+    remember(actor=OPERATOR, notebook=api.notebook, text="I fly on Fridays", citation=citation)
+    forget(api, "Fridays")
+    assert len(withheld()) == 1
+
+
+def test_what_is_said_anew_later_in_the_same_call_stays(api, chat):
+    api.save("My cat is called Pickle")
+    said = ["Is Pickle too fat?", "Forget that my cat is called Pickle", "My cat is called Pickle"]
+    chat.post(*({"role": "user", "content": content} for content in said))
+    run_worker()
+    assert (withheld(), api.texts()) == (said[:2], said[2:])
+
+
+@pytest.mark.parametrize(
+    ("said", "command", "secret"),
+    [
+        (
+            ["My salary is 71000 euros.", "is 71000 a lot for Belgium?"],
+            "Forget my salary.",
+            "71000",
+        ),
+        (["I work at Brandvold.", "Is Brandvold hiring?"], "Forget where I work", "Brandvold"),
+    ],
+)
+def test_a_spoken_forget_reaches_as_far(api, chat, said, command, secret):
+    for content in said:
+        chat.say(content)
+    assert chat.command(command)["action"] == "forget"
+    assert secret not in shown(chat, secret)

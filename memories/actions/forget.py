@@ -24,6 +24,7 @@ from memories.models import Memory, Notebook, State, Tombstone, Verb
 from memories.models.tombstone import names_of
 from memories.signals import forgetting
 from memories.text.fingerprint import fingerprints, wording
+from memories.text.tokens import terms_in
 
 
 @rerun_on_collision
@@ -110,7 +111,8 @@ def _bury(
 ) -> list[Tombstone]:
     # What was said after a spoken command was said anew, though it may be stored already.
     at, names = actor.asked_at or timezone.now(), names_of(notebook)
-    found = {words: wording(words, names) for words in evidence}
+    known = {term for text in texts for term in terms_in(text)}
+    found = {words: facts for words in evidence if (facts := wording(words, known, names))}
     found |= {text: fingerprints(text, names) for text in texts}
     return Tombstone.objects.bulk_create(
         Tombstone.of(notebook, text, facts, at=at) for text, facts in found.items()

@@ -56,14 +56,14 @@ class _Reader:
         self._open()
 
     def read(self, found: list[Token]) -> list[Word]:
-        lowered = [token.written.lower() for token in found] + ["", ""]
+        written = [token.written for token in found] + ["", ""]
         words = []
         for at, token in enumerate(found):
-            lower = lowered[at]
+            lower = token.written.lower()
             if self._is_function_word(token, lower):
                 self.before.append(lower)
                 continue
-            self._notice_subject(token, lower, lowered[at + 1 : at + 3])
+            self._notice_subject(token, lower, written[at + 1 : at + 3])
             state = (self.who, self.sure, self.first, self.negated, self.asserted)
             words.append(Word(token, lower, tuple(self.before[-8:]), *state))
             self.before, self.first = [], False
@@ -99,6 +99,8 @@ class _Reader:
         return True
 
     def _notice_subject(self, token: Token, lower: str, ahead: list[str]) -> None:
+        is_surname = ahead[0].istitle() and token.written.istitle()
+        verb = (ahead[1] if is_surname or ahead[0] in en.FILLERS else ahead[0]).lower()
         if kind := en.OTHERS.get(lower):
             if self.is_kin and self.before == ["'s"]:  # "My sister's friend"
                 self.who += f" {kind}"
@@ -106,8 +108,9 @@ class _Reader:
                 self.who, self.sure, self.is_kin = kind, True, True
         elif self.first and not self.who and self.before[-2:] in (["as", "a"], ["as", "an"]):
             self.who = self.pronouns["i"]
+        elif self.opening and self.owning and verb in en.ONLY_PEOPLE:
+            self.who, self.sure, self.is_kin = token.term, True, False
         elif self.opening and self.first and not self.owning and token.written.istitle():
-            verb = ahead[1] if ahead[0] in en.FILLERS else ahead[0]
             acts = verb not in en.PERSON_VERBS and is_person_verb(verb)
             if (acts or verb in en.BE or verb in en.HAVE) and lower not in en.TITLES:
                 self.who, self.sure, self.is_kin = token.term, acts, False

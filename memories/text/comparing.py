@@ -57,6 +57,8 @@ class Sentence:
             return True
         if not word.first:
             return False
+        if len(fact.cues) > 1 or self.words[end].who == ME != word.who:
+            return True  # "Blue is my favourite colour"
         if word.who == ME:
             # "I asked, and vegan is fine" has passed on to another subject.
             inherited = set(word.before) <= en.OPENERS - {"as"}
@@ -65,7 +67,8 @@ class Sentence:
             return len(self.words) == 1 and set(word.before) <= _NO_SUBJECT
         # "Likes tea" is a note about the person, and "Use Python" an order.
         orders = word.lower in en.PERSON_VERBS or word.lower.endswith("ing")
-        return fact.fragment or (set(word.before) <= _NO_SUBJECT and not orders)
+        is_note = set(word.before) <= _NO_SUBJECT and not orders
+        return self.terms[start] == fact.terms[0] and (fact.fragment or is_note)
 
     def _end_of_run(self, fact: Fingerprint, start: int) -> int | None:
         """Where its terms end, if only a list parts them: "I like coffee and tea"."""
@@ -112,6 +115,10 @@ class Sentence:
             return True
         if value.strength == Strength.NAME and word.token.written[0].isupper():
             return True
+        if value.strength == Strength.FAMILIAR:
+            return not self._has_other_topic(fact, at)
+        if not all(each.terms[0] in self.places for each in fact.values if not each.strength):
+            return False
         if not set(fact.cues) <= self.places.keys():
             # "Since you are in London"
             is_place = word.first and word.before[-2:] in (("are", "in"), ("am", "in"))
@@ -128,6 +135,20 @@ class Sentence:
                 # "I live in Ghent, not in London" has another value.
                 return not word.negated or fact.negated
         return False
+
+    def _has_other_topic(self, fact: Fingerprint, at: int) -> bool:
+        """As "The conference is in Porto" has, and "I am in Porto" and "Is Porto big?" have not."""
+        start = next((place for place in range(at, 0, -1) if self._begins_clause(place)), 0)
+        head, after = self.words[start], self.words[at + 1 : at + 2]
+        is_alone = start == at and all(word.first for word in after)
+        if is_alone or not head.asserted or self.terms[start] in fact.cues:
+            return False
+        return head.who != ME or (start < at and not en.POSSESSIVES.isdisjoint(head.before))
+
+    def _begins_clause(self, at: int) -> bool:
+        """ "My brother" does not in "I live with my brother"."""
+        word = self.words[at]
+        return word.first and not set(word.before).isdisjoint(en.OPENERS | en.SUBJECTS)
 
     def _is_explained(self, fact: Fingerprint, at: int) -> bool:
         """Whether the sentence gives the value another reason to be there."""

@@ -61,6 +61,8 @@ PERSON_VERBS = _table(
     """live work like love prefer enjoy hate dislike use earn drive own take move see eat drink
     speak play rent want need pay make run ride visit join teach study attend"""
 )
+# Only people do these, so that "dentist" in "my dentist lives in Porto" is somebody.
+ONLY_PEOPLE = _table("lives lived works worked likes loves prefers drives drove earns speaks")
 # Their objects are topics, which other messages may well be about: "I use Python".
 TOPIC_WORDS = _table(
     """use uses using used like likes liked love loves prefer prefers preferred enjoy enjoys hate
@@ -75,6 +77,8 @@ LABELS = _table(
     """order ticket booking invoice port room build line page issue pr flight version error
     status item row step run job case chapter batch sku"""
 )
+_COUNTING = "two three four five six seven eight nine ten eleven twelve"
+NUMBERS = {word: str(number) for number, word in enumerate(_COUNTING.split(), 2)}
 CALENDAR = _table(
     """monday tuesday wednesday thursday friday saturday sunday january february march april may
     june july august september october november december"""

@@ -72,10 +72,13 @@ def fingerprints(text: str, names: Sequence[str] = ()) -> list[Fingerprint]:
     return list(dict.fromkeys(telling or found))
 
 
-def wording(evidence: str, names: Sequence[str] = ()) -> list[Fingerprint]:
-    """The words that a memory was learned from. They may say more, so only all of them count."""
+def wording(evidence: str, known: set[str], names: Sequence[str] = ()) -> list[Fingerprint]:
+    """The words that a memory with the `known` terms was learned from. They may say more than it
+    does, so only all of them count. "Yes, sounds good" says nothing alone, and nor does a question.
+    """
     words = read(plain(evidence).split(), Voice.TO_PERSON, names)[:MOST_TERMS]
-    if len(words) < 2:
+    fewest = 2 if any(word.token.term in known for word in words) else 4
+    if len(words) < fewest or (not words[0].asserted and evidence.rstrip().endswith("?")):
         return []
     return [replace(_fingerprint(words, "", is_document=True), values=())]
 
@@ -88,7 +91,7 @@ def _fingerprint(words: list[Word], language: str, *, is_document: bool) -> Fing
     head, terms = words[0], tuple(word.token.term for word in words)
     subject = _subject_length(words)
     who = words[min(subject, len(words) - 1)].who if subject else head.who
-    is_fragment = not who and not subject
+    is_fragment = (not who and not subject) or (len(words) == 1 and not head.before)
     if who == head.token.term and head.lower not in en.OTHERS and not words[0].surely_somebody:
         who = ""  # "Standup is"
     if _has_value_first(words, subject):

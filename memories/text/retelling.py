@@ -34,6 +34,8 @@ class Retellings:
     ) -> None:
         self._mark, self._names = lru_cache(maxsize=65_536)(mark), names
         self._anchors_in = lru_cache(maxsize=65_536)(self._find_anchors)
+        # A batch of messages is read before the lock is taken, and asked about again under it.
+        self.find = lru_cache(maxsize=1024)(self._find)
         distinct = list(dict.fromkeys(known))
         self.key_terms = {term for fingerprint in distinct for term in fingerprint.key_terms}
         shared = Counter(term for fingerprint in distinct for term in fingerprint.terms)
@@ -46,7 +48,7 @@ class Retellings:
     def told(self, text: str, voice: Voice = Voice.TO_PERSON) -> Told:
         return max(self.find(text, voice).values(), default=Told.NOT)
 
-    def find(self, text: str, voice: Voice = Voice.TO_PERSON) -> dict[Fingerprint, Told]:
+    def _find(self, text: str, voice: Voice = Voice.TO_PERSON) -> dict[Fingerprint, Told]:
         found: dict[Fingerprint, Told] = {}
         for chunks in self._stretches(text):
             anchors = {anchor for chunk in chunks for anchor in self._anchors_in(chunk)}

@@ -10,6 +10,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from memories.recall.terms import terms
+from memories.text.english import NUMBERS
 
 # A tool's result is often JSON inside JSON, or cut short, so it is unescaped and never parsed.
 _ESCAPES = re.compile(r'(?<!\\)(?:\\{1,8}u[0-9a-fA-F]{4})+|(?<!\\)\\{1,8}[nrt"/]')
@@ -28,6 +29,7 @@ _CONTRACTION = re.compile(r"(.+?)(n't|'(?:s|m|re|ve|d|ll))", re.IGNORECASE)
 _SHORTENED = {"n't": "not", "'m": "am", "'re": "are", "'ve": "have", "'d": "would", "'ll": "will"}
 _CLIPPED = {"im": "i am", "ive": "i have", "dont": "do not", "ca": "can", "wo": "will"}
 _COMPOUND = re.compile(r"[-_/:]+")
+_NUMBER = re.compile(r"(\d[\d:]*)(?:st|nd|rd|th)?")
 _AMOUNT = re.compile(r"(\d{1,9}(?:\.\d{1,2})?)([km])", re.IGNORECASE)
 _SCHEME = re.compile(r"^(?:[a-z]{2,12}://)?(?:www\.)?")
 _SEGMENT_BREAK = re.compile(r"[/:@\\]+")
@@ -98,11 +100,14 @@ def _word(word: str) -> Iterator[Token]:
     elif amount := _AMOUNT.fullmatch(word):
         scale = 1000 if amount[2] in "kK" else 1_000_000
         yield Token(word, str(round(float(amount[1]) * scale)))
-    elif word[0].isdigit() and word.replace(":", "").isdigit():
-        yield Token(word, word[-LAST_DIGITS:].lstrip("0") or "0")
+    elif number := _NUMBER.fullmatch(word):
+        yield Token(word, number[1][-LAST_DIGITS:].lstrip("0") or "0")
     elif "." in word or "@" in word or any(map(str.isdigit, word)):
         whole = _SCHEME.sub("", word.casefold().lstrip("#+"))
-        yield Token(word, whole, tuple(part for part in _SEGMENT_BREAK.split(whole) if part))
+        parts = {*_SEGMENT_BREAK.split(whole), *re.split("[/:]", whole)} - {""}
+        yield Token(word, whole, tuple(parts))
+    elif word.lower() in NUMBERS:
+        yield Token(word, NUMBERS[word.lower()])
     else:
         for part in filter(None, _COMPOUND.split(word)):
             # Without its last "i", the stem of "allergy" is that of "allergic".

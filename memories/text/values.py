@@ -15,13 +15,14 @@ RARE_NAME = 3.8
 RARE_WORD = 3.5
 # "Peanuts" and "diabetes" are below this, and "house" and "morning" above.
 UNCOMMON = 4.3
-_DATE_OR_VERSION = re.compile(r"v?\d+(?:[-/.:]\d+){1,2}(?:am|pm)?|\d+(?:st|nd|rd|th|am|pm|s)")
+_DATE_OR_VERSION = re.compile(r"v?\d+(?:[-/.:]\d+){1,2}(?:am|pm)?|\d+(?:am|pm|s)")
 
 
 class Strength(IntEnum):
     HINT = 0  # It tells only beside the statement's subject or verb: "9:15", "London".
     NAME = 1  # It tells when it has a capital: a dog called Biscuit.
     VALUE = 2  # It tells anywhere: "71000", "Brandvold".
+    FAMILIAR = 3  # It tells unless something else is being talked of: "Porto", "Tesla".
 
 
 @dataclass(frozen=True)
@@ -39,13 +40,13 @@ def values_in(words: Sequence[Word], start: int, language: str, *, terse: bool) 
         if not _is_word(word):
             found.append(Value((word.token.term,), _of_code(word, is_topic=at > topic_from)))
         elif not language or word.lower.removesuffix("s") in en.CALENDAR:
-            found.append(Value((word.token.term,), Strength.HINT))
+            found += [Value((word.token.term,), Strength.HINT)] if start else []
         elif _is_named(words, at):
             is_rare = not zipf(word.lower, language)
             found.append(Value((word.token.term,), Strength.VALUE if is_rare else Strength.NAME))
         elif at < topic_from and (strength := _of_word(words, at, language, terse)) is not None:
             found.append(Value((word.token.term,), strength))
-    return found + list(_full_names(words[:topic_from], start))
+    return found + list(_phrases(words[:topic_from], start, language if terse else ""))
 
 
 def is_capitalised(words: Sequence[Word], at: int) -> bool:
@@ -82,7 +83,11 @@ def _of_word(words: Sequence[Word], at: int, language: str, terse: bool) -> Stre
         return None
     commonness = zipf(word.lower, language)
     if is_capitalised(words, at):
-        return Strength.VALUE if commonness < RARE_NAME else Strength.HINT
+        if commonness >= RARE_NAME:
+            return Strength.HINT
+        # "My manager is Priya" says who she is, but "I live in Porto" shares it with a city.
+        is_shared = commonness and (en.BE | {":"}).isdisjoint(word.before[-1:])
+        return Strength.FAMILIAR if is_shared else Strength.VALUE
     # "I commute" and "I am pescatarian" use a word that others use of other things.
     describes = word.first and en.HAVE.isdisjoint(word.before) and "take" not in word.before
     if not terse or describes or commonness >= UNCOMMON:
@@ -92,11 +97,16 @@ def _of_word(words: Sequence[Word], at: int, language: str, terse: bool) -> Stre
     return Strength.VALUE if is_rare else Strength.HINT
 
 
-def _full_names(words: Sequence[Word], start: int) -> Iterator[Value]:
-    """ "Elm Row" and "John Smith" tell, though their words do not. "In New York" does not."""
+def _phrases(words: Sequence[Word], start: int, language: str) -> Iterator[Value]:
+    """Pairs that tell though their words do not: "John Smith", "bipolar disorder"."""
     for at in range(start, len(words) - 1):
         one, other = words[at : at + 2]
-        if other.before or not (is_capitalised(words, at) and is_capitalised(words, at + 1)):
+        if other.before or one.lower in en.TITLES:
             continue
-        if one.before[-1:] not in (("in",), ("from",), ("to",)) and one.lower not in en.TITLES:
+        if is_capitalised(words, at) and is_capitalised(words, at + 1):
+            tells = one.before[-1:] not in (("in",), ("from",), ("to",))  # "In New York"
+        else:
+            is_phrase = language and not one.first and _is_word(one) and _is_word(other)
+            tells = bool(is_phrase) and zipf(one.lower, language) < RARE_NAME
+        if tells:
             yield Value((one.token.term, other.token.term), Strength.VALUE)

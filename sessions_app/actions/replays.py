@@ -7,7 +7,8 @@ from datetime import UTC, datetime
 from django.db.models import F
 
 from memories.actions.erase import in_batches
-from memories.models import Channel, Forgotten, Notebook
+from memories.models import Channel, Forgotten, Notebook, Tombstone
+from memories.text.clauses import Voice
 from sessions_app.actions.drafts import Draft
 from sessions_app.actions.retold import voice_of, words_of
 from sessions_app.models import Message, Role
@@ -16,11 +17,31 @@ LONG_AGO = datetime.min.replace(tzinfo=UTC)
 
 
 class Replays:
-    """For one batch of drafts, in order."""
+    """For one batch of drafts. Make it before taking the lock, and `resume` it under the lock."""
 
     def __init__(
         self, notebook: Notebook, channel: Channel, drafts: Sequence[Draft], *, history: bool
     ) -> None:
+        self._notebook, self._channel = notebook, channel
+        self._drafts, self._history = drafts, history
+        self._applies = history or any(draft.created_at for draft in drafts)
+        self._load()
+        for draft in drafts:
+            for each in self._dated if draft.created_at else self._undated:
+                voice = Voice.PERSON if draft.role == Role.USER else Voice.TO_PERSON
+                each.retellings.find(draft.content, voice)
+
+    def resume(self) -> None:
+        if self._count() != self._counted:  # Something was forgotten meanwhile.
+            self._load()
+
+    def _count(self) -> int:
+        stones = Tombstone.objects.filter(notebook__account=self._notebook.account_id)
+        return stones.count() if self._applies else 0
+
+    def _load(self) -> None:
+        notebook, channel, drafts = self._notebook, self._channel, self._drafts
+        self._counted = self._count()
         dates = sorted({draft.created_at for draft in drafts if draft.created_at})
         self._ahead: defaultdict[datetime, list[Message]] = defaultdict(list)
         ahead = notebook.messages.filter(created_at__gt=F("received_at")).order_by("received_at")
@@ -28,7 +49,7 @@ class Replays:
             for message in ahead.filter(created_at__in=batch).prefetch_related("channel"):
                 self._ahead[message.created_at].append(message)
         times = [*dates[:1], *(first.received_at for first, *_ in self._ahead.values())]
-        is_undated = history and not all(draft.created_at for draft in drafts)
+        is_undated = self._history and not all(draft.created_at for draft in drafts)
         notebooks = _notebooks_in(channel, notebook) if times or is_undated else []
         self._dated = [Forgotten.since(each, min(times)) for each in notebooks if times]
         self._undated = [_still_forgotten(each) for each in notebooks if is_undated]

@@ -29,6 +29,7 @@ from memories.prepared import prepared
 from memories.text.retelling import Told
 from sessions_app.actions.retold import Findings, scan
 from sessions_app.actions.withhold import drop_evidence, rebuild_summaries, withhold
+from sessions_app.learning.learn import learn_plainly
 from sessions_app.models import Message, Session, Sweep, TaskNote
 
 logger = logging.getLogger(__name__)
@@ -140,6 +141,8 @@ def _drop_explained_values(notebook: Notebook, tombstones: Sequence[Tombstone]) 
 
 
 def _apply(forgotten: Forgotten, findings: Findings, *, redact: bool) -> None:
+    for batch in in_batches(findings.blank if redact else []):
+        learn_plainly(forgotten.notebook, batch)  # They may say other things too.
     for ids, blank in ((findings.blank, True), (findings.hidden, False)):
         for start in range(0, len(ids), BATCH):
             _withhold(ids[start : start + BATCH], blank=blank)

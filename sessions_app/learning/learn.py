@@ -5,9 +5,11 @@ loses nothing and repeats nothing.
 """
 
 import logging
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from datetime import timedelta
 from functools import partial
+from uuid import UUID
 
 from django.db import transaction
 from django.utils import timezone
@@ -68,6 +70,13 @@ def catch_up(notebook: Notebook, *, before: Message, since: Message | None = Non
     for message in reversed(latest):
         # A model may yet find more in it.
         _file(notebook, message, read_plainly(message), done=not has_model())
+
+
+def learn_plainly(notebook: Notebook, ids: Sequence[UUID]) -> None:
+    """From those that still wait, before they are blanked. Hold no lock."""
+    waiting = queue.learnable().filter(notebook=notebook, pk__in=ids).select_related("channel")
+    for message in waiting.order_by("received_at"):
+        _file(notebook, message, read_plainly(message))
 
 
 def request_learning(*, actor: Actor, notebook: Notebook, session: Session) -> None:
