@@ -21,6 +21,7 @@ from sessions_app.actions.commands import Outcome
 from sessions_app.actions.drafts import Draft, check_count, check_draft
 from sessions_app.actions.names import tell_apart
 from sessions_app.actions.obeying import obey, postponed
+from sessions_app.actions.replays import Replays
 from sessions_app.actions.sessions import lock_channel
 from sessions_app.actions.writer import Writer
 from sessions_app.learning.reading import Command, parse_commands
@@ -101,10 +102,11 @@ def store_messages(
     commands = [
         parse_commands(draft.content) if draft.role == Role.USER else [] for draft in drafts
     ]
+    replays = Replays(notebook, session.channel, drafts, history=history)
     with writing(actor, notebook):
         lock_channel(session.channel)
         drafts = tell_apart(notebook, session, drafts)
-        writer = Writer(notebook, session, drafts, history=history, reply_to=reply_to)
+        writer = Writer(notebook, session, drafts, replays, history=history, reply_to=reply_to)
         for index, (draft, said) in enumerate(zip(drafts, commands, strict=True)):
             writer.add(draft, at=f"messages[{index}]", commands=said)
         writer.flush()

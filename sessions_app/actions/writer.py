@@ -42,6 +42,7 @@ class Writer:
         notebook: Notebook,
         session: Session,
         drafts: Sequence[Draft],
+        replays: Replays,
         *,
         history: bool,
         reply_to: Message | None,
@@ -58,7 +59,8 @@ class Writer:
         self._overheard = self._crowded or self.channel.shared or bool(guests)
         self._speakers: set[str] = set()
         self._run: Run | None = None
-        self._replays = Replays(notebook, self.channel, drafts, history=history)
+        self._replays = replays
+        replays.resume()
 
     def add(self, draft: Draft, *, at: str, commands: Sequence[Command] = ()) -> Message:
         self._position += 1
