@@ -36,11 +36,6 @@ MODEL_ATTEMPTS = 9
 MOST_CAUGHT_UP = 50
 
 
-def learn_waiting(notebook: Notebook) -> None:
-    while learn_next(notebook):
-        pass
-
-
 def learn_next(notebook: Notebook) -> bool:
     """One message, so that notebooks can take turns. Return whether there was one."""
     due = queue.due().filter(notebook=notebook).select_related("channel").order_by("received_at")
