@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
+from typing import cast
 from uuid import UUID
 
 from django.dispatch import Signal
@@ -54,7 +55,8 @@ class Remains:
         retellings, suspects = Retellings(facts, names=names), set[int]()
         for fact in facts:
             for terms in (fact.terms, *(value.terms for value in fact.values)):
-                suspects.update(min((self._index.get(term, ()) for term in terms), key=len))
+                holding = [self._index.get(term, []) for term in terms]
+                suspects.update(min(holding, key=len))
         holders = (self._holders[at] for at in sorted(suspects))
         return [each for each in holders if self._still_exists(each) and retellings.told(each.text)]
 
@@ -76,7 +78,7 @@ class Remains:
             if core := self.notebook.core_versions.first():
                 holders.append(Holder("core", "core", core.text))
         for _, documents in listing_documents.send(Remains, reach=self.reach):
-            holders += documents
+            holders += cast(Iterable[Holder], documents)
         return holders + list(self._memories())
 
     def _memories(self) -> Iterator[Holder]:

@@ -42,6 +42,8 @@ def read(chunks: Sequence[str], voice: Voice, names: Collection[str] = ()) -> li
 
 
 class _Reader:
+    owning: bool  # The last pronoun was a possessive, whose noun is yet to come.
+
     def __init__(self, voice: Voice, names: Collection[str]) -> None:
         i, we, you = voice.value
         self.pronouns = {

@@ -54,8 +54,8 @@ class Fingerprint:
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> "Fingerprint":
         values = (Value(tuple(v["terms"]), Strength(v["strength"])) for v in stored["values"])
-        lists = {"terms": tuple(stored["terms"]), "cues": tuple(stored["cues"])}
-        return cls(**stored | lists | {"values": tuple(values)})
+        terms, cues = tuple(stored["terms"]), tuple(stored["cues"])
+        return replace(cls(**stored), terms=terms, cues=cues, values=tuple(values))
 
 
 def fingerprints(text: str, names: Sequence[str] = ()) -> list[Fingerprint]:
