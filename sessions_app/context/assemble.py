@@ -5,7 +5,7 @@ model server can cache it. The rest share what is left.
 """
 
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from sessions_app.context.material import Line, Material, MemoryLine
@@ -29,11 +29,11 @@ STABLE: Shares = {
 }
 TURN: Shares = {
     "relevant_memories": (0.2, 0.2, 0.5, 1),
-    "history": (0.2, 0.2, 0.6, 1),
-    "task_note": (0.06, 0.15, 0.4, 1),
-    "canvas": (0.08, 0.3, 0.5, 1),
-    "passages": (0.3, 0.75, 0.9, 1),
-    "summary": (0.06, 0.06, 0.3, 1),
+    "history": (0.18, 0.18, 0.6, 1),
+    "task_note": (0.06, 0.12, 0.4, 1),
+    "canvas": (0.08, 0.2, 0.5, 1),
+    "summary": (0, 0.05, 0.3, 1),
+    "passages": (0, 0.85, 0.85, 1),
     "other_sessions": (0.03, 0.03, 0.1, 1),
 }
 # "Make it shorter" is about what was just said.
@@ -74,9 +74,10 @@ def assemble(material: Material, budget: int) -> Prompt:
     relevant = [line for line in material.relevant if line.id not in shown]
     parts = _turn_parts(material, relevant, fitted, most_each)
     _share_out(fitted, parts, FOLLOW_UP if material.follow_up else TURN, budget - _spent(fitted))
-    for name in ("passages", "summary"):  # What the others have gained since may repeat them.
-        if name in parts:
-            fitted[name] = parts[name](fitted[name].tokens + budget - _spent(fitted))
+    # What the other parts have gained since these were fitted may repeat them.
+    _refit(fitted, parts, "passages", budget)
+    _drop_quoted_memories(fitted, most_each)
+    _refit(fitted, parts, "summary", budget)
 
     chosen = _kept(fitted, "standing_memories") + _kept(fitted, "relevant_memories")
     shown = {line.id for line in chosen}
@@ -124,10 +125,12 @@ def _turn_parts(
         parts["history"] = Runs(material.runs).fit
     if material.passages:
         passages = Passages(material.passages, material.person)
-        parts["passages"] = lambda tokens: passages.fit(tokens, _said(fitted))
+        parts["passages"] = lambda tokens: passages.fit(
+            tokens, _said(fitted), _texts(fitted, "relevant_memories")
+        )
     if material.summary.strip():
         parts["summary"] = lambda tokens: summary_beside(
-            material.summary, [*_said(fitted), *(p.text for p in _kept(fitted, "passages"))]
+            material.summary, [*_said(fitted), *_texts(fitted, "relevant_memories", "passages")]
         ).fit(tokens)
     return parts
 
@@ -145,11 +148,28 @@ def _share_out(fitted: dict[str, Fitted], parts: dict[str, Fit], shares: Shares,
                 free -= fitted[name].tokens - before.tokens
 
 
+def _refit(fitted: dict[str, Fitted], parts: dict[str, Fit], name: str, budget: int) -> None:
+    if name in parts:
+        fitted[name] = parts[name](fitted[name].tokens + budget - _spent(fitted))
+
+
+def _drop_quoted_memories(fitted: dict[str, Fitted], most_each: int) -> None:
+    """They still count as given, since the prompt holds their words."""
+    quoted, lines = "\n".join(_texts(fitted, "passages")), _kept(fitted, "relevant_memories")
+    if len(rest := [line for line in lines if line.text not in quoted]) < len(lines):
+        before = fitted["relevant_memories"]
+        after = Memories("relevant_memories", rest, most_each).fit(before.tokens)
+        fitted["relevant_memories"] = replace(before, text=after.text, tokens=after.tokens)
+
+
 def _said(fitted: dict[str, Fitted]) -> Iterator[str]:
     yield from (line.content for line in _kept(fitted, "history") if line.role != "tool")
-    for name in ("standing_memories", "relevant_memories"):
-        yield from (line.text for line in _kept(fitted, name))
+    yield from _texts(fitted, "standing_memories")
     yield from (fitted[name].text for name in ("core", "canvas") if name in fitted)
+
+
+def _texts(fitted: dict[str, Fitted], *names: str) -> list[str]:
+    return [each.text for name in names for each in _kept(fitted, name)]
 
 
 def _kept(fitted: dict[str, Fitted], name: str) -> list[Any]:

@@ -1,12 +1,9 @@
 """The parts of a prompt that quote the conversation, without what the rest of it says already."""
 
+from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from datetime import date
-from functools import cached_property
 from itertools import groupby, pairwise
-
-from django.utils import timezone
 
 from memories.models.memory import folded
 from sessions_app.context.parts import Fitted, Text, defuse, tagged
@@ -25,14 +22,15 @@ class Held:
     """What a prompt holds so far."""
 
     def __init__(self, texts: Iterable[str]) -> None:
-        self._texts = [bare for text in texts if (bare := _bare(text))]
+        self._texts = sorted(filter(None, map(_bare, texts)), key=len)
+        self._lengths = list(map(len, self._texts))
         self._all = "\n".join(self._texts)
 
     def says(self, bare: str) -> bool:
         if len(bare) < TELLING:
             return bare in self._texts
-        least = MOST_OF_IT * len(bare)
-        return bare in self._all or any(least <= len(t) and t in bare for t in self._texts)
+        first, last = (bisect_left(self._lengths, len(bare) * part) for part in (MOST_OF_IT, 1))
+        return bare in self._all or any(map(bare.__contains__, self._texts[first:last]))
 
     def add(self, bare: str) -> None:
         self._all += f"\n{bare}"
@@ -46,15 +44,25 @@ class Passages:
     # The speaker who is shown as "user", since an id means nothing to a model.
     person: str = ""
 
-    def fit(self, tokens: int, beside: Iterable[str] = ()) -> Fitted:
+    def fit(self, tokens: int, beside: Iterable[str] = (), memories: Sequence[str] = ()) -> Fitted:
+        """One of the `memories` stays in a passage that has its very words and goes on from them.
+
+        Cutting it out would leave the rest making no sense, so the caller drops its own line.
+        """
         room = int((tokens - count_tokens(tagged("passages", ""))) * BYTES_PER_TOKEN)
-        held, headings = Held(beside), set()
+        held, remembered, headings = Held(beside), Held(memories), set()
         kept: list[Passage] = []
         whole = True
-        for passage, said in zip(self.passages, self._sentences, strict=True):
-            new = [(text, bare) for text, bare in said if not held.says(bare)]
-            if not any(len(bare) >= TELLING for _, bare in new) and len(new) < len(said):
+        for passage in self.passages:
+            if len(passage.text) > room:
+                whole = False
                 continue
+            said = _sentences(passage.text)
+            new = [(text, bare) for text, bare in said if not held.says(bare)]
+            unknown = [(text, bare) for text, bare in new if not remembered.says(bare)]
+            if len(unknown) < len(said) and all(len(bare) < TELLING for _, bare in unknown):
+                continue
+            new = [s for s in new if s in unknown or any(text in s[0] for text in memories)]
             if len(new) < len(said):
                 passage = replace(passage, text=_without_repeats(said, new))
             heading = _heading(passage)
@@ -72,16 +80,6 @@ class Passages:
         kept.sort(key=_order_said)
         text = tagged("passages", "\n".join(self._lines(kept)))
         return Fitted(text, count_tokens(text), whole, kept)
-
-    @cached_property
-    def _sentences(self) -> list[list[tuple[str, str]]]:
-        """Each with the space after it, and as it is compared."""
-        split = []
-        for passage in self.passages:
-            starts = [span.start for span in sentences(passage.text)]
-            texts = [passage.text[a:b] for a, b in zip(starts, [*starts[1:], None], strict=False)]
-            split.append([(text, _bare(text)) for text in texts])
-        return split
 
     def _lines(self, passages: list[Passage]) -> Iterable[str]:
         for heading, of_a_day in groupby(passages, key=_heading):
@@ -104,6 +102,12 @@ def summary_beside(summary: str, beside: Iterable[str]) -> Text:
     return Text("summary", "\n".join(lines))
 
 
+def _sentences(text: str) -> list[tuple[str, str]]:
+    """Each with the space after it, and as it is compared."""
+    starts = [span.start for span in sentences(text)]
+    return [(text[a:b], _bare(text[a:b])) for a, b in pairwise([*starts, len(text)])]
+
+
 def _bare(text: str) -> str:
     return folded(text).strip(" .!")
 
@@ -123,13 +127,9 @@ def _joined(passages: list[Passage]) -> Passage:
     return replace(passages[0], text=text, corrections=tuple(corrections))
 
 
-def _day(passage: Passage) -> date:
-    return timezone.localdate(passage.said_at)
-
-
 def _heading(passage: Passage) -> str:
     where = f", in {' '.join(defuse(passage.elsewhere).split())}" if passage.elsewhere else ""
-    return f"[{_day(passage)}{where}]"
+    return f"[{passage.day}{where}]"
 
 
 def _order_said(passage: Passage) -> tuple[object, ...]:

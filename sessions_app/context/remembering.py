@@ -23,7 +23,9 @@ from sessions_app.models import Why
 
 Finder = Callable[..., list[Found]]
 
+SEARCHED = 24
 MOST_RELEVANT = 10
+NEAREST_STANDING = 10
 MOST_STANDING = 100
 MOST_CONSTRAINTS = 30
 # What somebody would want to know of a person whom they had just met.
@@ -49,15 +51,14 @@ class Remembered:
 def remember(reach: Reach, queries: Sequence[Query], *, about_the_person: bool) -> Remembered:
     room = room_to_restore(reach)
     finders: list[Finder] = [search, search_aged] if room else [search]
-    found = _in_turns(
-        [match for match in find(reach, query, limit=MOST_RELEVANT) if match.relevant]
-        for query in queries
-        for find in finders
-    )[:MOST_RELEVANT]
+    rankings = [find(reach, query, limit=SEARCHED) for query in queries for find in finders]
+    found = _in_turns([m for m in ranking if m.relevant] for ranking in rankings)[:MOST_RELEVANT]
+    # If not all that stand can be given, these are the ones that the turn is likeliest to need.
+    nearest = [m.memory for m in _in_turns(rankings) if m.memory.kind in STANDING_KINDS]
     if about_the_person:
         found = _in_turns([found, *(_main_facts(reach, find) for find in finders)])
     scores = {match.memory.pk: match.score for match in found}
-    relevant = [match.memory for match in found]
+    relevant = [match.memory for match in found] + nearest[:NEAREST_STANDING]
 
     notebook, where = reach.notebook, (reach.channel_id, reach.breadth)
     # Two queries, since each can use an index and their union cannot.
@@ -81,7 +82,7 @@ def remember(reach: Reach, queries: Sequence[Query], *, about_the_person: bool) 
             for m in _without_restatements(ordered, firsts)
         ],
         relevant=[
-            _line(m, Why.RELEVANT, scores.get(m.pk))
+            _line(m, Why.RELEVANT if m.pk in scores else Why.STANDING, scores.get(m.pk))
             for m in _without_restatements(relevant, firsts)
         ],
         memories={memory.pk: memory for memory in (*relevant, *ordered)},

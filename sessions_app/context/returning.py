@@ -17,6 +17,7 @@ from memories.recall.cache import indexes
 from memories.recall.search import Found, ShelvedCorpus
 from memories.recall.terms import terms
 from memories.recall.vectors import Query
+from sessions_app.recall.history import padded
 
 MOST_STANDING = 100
 # The shelf also holds what was evicted or awaits review, which is passed over.
@@ -35,7 +36,7 @@ def room_to_restore(reach: Reach) -> int:
 def search_aged(reach: Reach, query: Query, *, limit: int) -> list[Found]:
     shelf = ShelvedCorpus(reach.notebook)
     hits = indexes.search(shelf, query, limit=max(limit, SEARCHED), groups=reach.groups())
-    rows = _found([hit.id for hit in hits], reach.channel_id, reach.breadth) if hits else []
+    rows = _found(padded([hit.id for hit in hits]), reach.channel_id, reach.breadth) if hits else []
     memories = {memory.pk: memory for memory in reach.notebook.claim(rows)}
     return [
         Found(memory, hit.score, hit.relevant and _is_clear(memory, query))

@@ -7,7 +7,8 @@ only the person's own turn, with nobody else in the room, can get more.
 from collections import defaultdict
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import date, datetime
+from functools import cached_property
 from uuid import UUID
 
 from django.utils import timezone
@@ -29,6 +30,8 @@ from sessions_app.recall.ranking import Hit, rank
 
 # However large the budget, more than this would bury the few that matter.
 MOST_PASSAGES = 120
+# A context quotes a passage without its neighbours, so it must stand more on its own.
+COMPANY = 0.5
 
 
 @dataclass(frozen=True)
@@ -46,6 +49,10 @@ class Passage:
     score: float = 0
     # The current text of each memory that was learned from it and has been corrected since.
     corrections: tuple[str, ...] = ()
+
+    @cached_property
+    def day(self) -> date:
+        return timezone.localdate(self.said_at)
 
 
 def recalls_history(agent: Agent) -> bool:
@@ -75,7 +82,14 @@ def recall_passages(
         visible = _visible(index, history, session)
         for query, handicap in queries:
             hits = rank(
-                index, visible, query.text, query.vector, limit=limit, today=today, known=known
+                index,
+                visible,
+                query.text,
+                query.vector,
+                limit=limit,
+                today=today,
+                known=known,
+                company=COMPANY,
             )
             rankings.append([hit._replace(score=hit.score - handicap) for hit in hits])
     favour_users = not is_about_the_assistant(queries[0][0].text)

@@ -45,10 +45,12 @@ def rank(
     today: date,
     known: Collection[str] = (),
     one_a_message: bool = False,
+    company: float = 1,
 ) -> list[Hit]:
     """The best of the users' passages and the best of the others, `limit` of each, best first.
 
-    Messages with one of the `known` texts are left out.
+    Messages with one of the `known` texts are left out. `company` weighs what a passage earns from
+    its neighbours and its speaker.
     """
     if not (count := int(np.count_nonzero(visible))):
         return []
@@ -76,7 +78,7 @@ def rank(
     similarity = np.where(meaning.known, meaning.similarity(), ranking.likely_similarity(keywords))
 
     scores = ranking.merit(similarity, keywords, dated, columns["length"])
-    scores += ranking.context(
+    scores += company * ranking.context(
         similarity,
         keywords,
         threads=stretches,
