@@ -1,6 +1,7 @@
 """Keeps an account within its cap. The account must be locked."""
 
 from collections import defaultdict
+from datetime import datetime
 from typing import Any, Literal
 from uuid import UUID
 
@@ -13,15 +14,15 @@ from memories.actions.erase import erase, in_batches
 from memories.errors import Conflict
 from memories.models import Account, Memory, Notebook, Reason, State, Verb
 from memories.models.memory import UNASKED_ORIGINS
-from memories.prepared import prepared
+from memories.prepared import prepared, prepared_update
 
 # The review queue holds this many times the cap. The archive has no limit.
 QUEUE_FACTOR = 5
 
 
-def eviction_order(account: Account) -> QuerySet[Memory]:
+def eviction_order(account: Account | UUID) -> QuerySet[Memory]:
     # `pinned=False` is written as NOT pinned, which SQLite cannot look up in an index.
-    unpinned = account.memories.filter(state=State.ACTIVE, pinned__in=[False])
+    unpinned = Memory.objects.filter(account=account, state=State.ACTIVE, pinned__in=[False])
     return unpinned.order_by("last_used_at", "created_at")
 
 
@@ -44,7 +45,10 @@ def make_room(actor: Actor, account: Account, *, keep: Memory) -> list[UUID]:
     """Evict the least recently used, now that `keep` has become active, and return their ids."""
     if not (over := excess(account, State.ACTIVE)):
         return []
-    evicted = archive(actor, eviction_order(account).exclude(pk=keep.pk)[:over], Reason.EVICTED)
+    if over == 1:  # As on every save to a full account.
+        evicted = _archive(actor, _least_used(account.pk, keep.pk), Reason.EVICTED)
+    else:
+        evicted = archive(actor, eviction_order(account).exclude(pk=keep.pk)[:over], Reason.EVICTED)
     if len(evicted) < over:
         raise Conflict(
             f"The cap of {account.owner.cap} memories is reached, and all of them are pinned. "
@@ -55,19 +59,38 @@ def make_room(actor: Actor, account: Account, *, keep: Memory) -> list[UUID]:
 
 
 def archive(actor: Actor, memories: QuerySet[Memory], reason: Reason) -> list[UUID]:
-    chosen = list(memories.values_list("pk", "notebook_id"))
+    return _archive(actor, list(memories.values_list("pk", "notebook_id")), reason)
+
+
+def _archive(actor: Actor, chosen: list[tuple[UUID, UUID]], reason: Reason) -> list[UUID]:
     by_notebook: dict[UUID, list[UUID]] = defaultdict(list)
     for pk, notebook_id in chosen:
         by_notebook[notebook_id].append(pk)
     verb = Verb.EVICTED if reason == Reason.EVICTED else Verb.ARCHIVED
-    for notebook in Notebook.objects.filter(pk__in=by_notebook).select_related("agent"):
+    for notebook in _notebooks(list(by_notebook)) if chosen else ():
         revision, now = notebook.next_revision(), timezone.now()
         for batch in in_batches(by_notebook[notebook.pk]):
-            Memory.objects.filter(pk__in=batch).update(
-                state=State.ARCHIVED, reason=reason, archived_at=now, changed=revision
-            )
+            _shelve(list(batch), reason.value, now, revision)
             log_each(actor, verb, agent=notebook.agent, subjects=batch)
     return [pk for pk, _ in chosen]
+
+
+@prepared
+def _least_used(account_id: UUID, but: UUID) -> "QuerySet[Memory, tuple[UUID, UUID]]":
+    return eviction_order(account_id).exclude(pk=but).values_list("pk", "notebook_id")[:1]
+
+
+@prepared
+def _notebooks(ids: list[UUID]) -> QuerySet[Notebook]:
+    return Notebook.objects.filter(pk__in=ids).select_related("agent")
+
+
+@prepared_update
+def _shelve(
+    ids: list[UUID], reason: str, now: datetime, revision: int
+) -> tuple[QuerySet[Memory], dict[str, Any]]:
+    changes = {"state": State.ARCHIVED, "reason": reason, "archived_at": now, "changed": revision}
+    return Memory.objects.filter(pk__in=ids), changes
 
 
 def make_room_for_review(actor: Actor, account: Account, *, keep: Memory) -> None:
