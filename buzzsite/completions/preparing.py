@@ -25,6 +25,7 @@ from sessions_app.language_model import has_model, model_name
 from sessions_app.learning.reading import parse_command
 from sessions_app.learning.reading.commands.answers import may_answer
 from sessions_app.models import Role
+from sessions_app.recall.passages import recalls_history
 
 DEFAULT_MODEL = "default"
 TASK_HEADER = "X-Buzzsite-Task"
@@ -63,7 +64,7 @@ def prepare(head: HttpRequest, body: bytes) -> Prepared:
     asked = request.exchanges[-1].asked if request.exchanges else None
     if not has_model() and not (asked and _may_be_command(asked.content, caller, request)):
         raise no_model()
-    searches = caller.agent.enable_user_memories
+    searches = caller.agent.enable_user_memories or recalls_history(caller.agent)
     embedding = _embedding.submit(embed_query, asked.content) if asked and searches else None
     notebook = caller.notebook()
     intake = _take_in(caller, notebook, request)
@@ -72,7 +73,8 @@ def prepare(head: HttpRequest, body: bytes) -> Prepared:
 
     brings_history = len(request.exchanges) > 1
     embedded = embedding.result() if embedding else None
-    turn, context = _begin(caller, notebook, intake, embedded, replay=not brings_history)
+    resent = _texts(request) if brings_history else set()
+    turn, context = _begin(caller, notebook, intake, embedded, resent=resent)
     system = context.prompt.system
     if intake.outcome:
         system += "\n\n" + OUTCOME.format(defuse(intake.outcome))
@@ -118,8 +120,13 @@ def _take_in(caller: Caller, notebook: Notebook, request: ChatRequest) -> Intake
         raise
 
 
+def _texts(request: ChatRequest) -> set[str]:
+    drafts = (draft for each in request.exchanges for draft in (each.asked, *each.replies))
+    return {draft.content for draft in drafts if draft}
+
+
 def _begin(
-    caller: Caller, notebook: Notebook, intake: Intake, embedded: Query | None, *, replay: bool
+    caller: Caller, notebook: Notebook, intake: Intake, embedded: Query | None, *, resent: set[str]
 ) -> tuple[Turn | None, Context]:
     if intake.turn:
         turn = begin_turn(
@@ -127,7 +134,8 @@ def _begin(
             notebook=notebook,
             session=intake.session,
             message=intake.turn,
-            replay=replay,
+            replay=not resent,
+            resent=resent,
             record=False,
             embedded=embedded,
         )

@@ -54,7 +54,7 @@ def build_context(
     resent: Collection[str] = (),
     record: bool = True,
 ) -> Context:
-    """With no session it has the memory layer alone. What it includes counts as used.
+    """With no session it has no history to replay. What it includes counts as used.
 
     `replay` is off for a client that sends its own history, whose texts are `resent`. Without
     `record` nothing is written until `record_context`, so that a first token need not wait.
@@ -66,6 +66,7 @@ def build_context(
             session.refresh_from_db(fields=["sealed_summary"])
         reach = reach_of(notebook, session.channel, turn)
     else:
+        settle(notebook)  # It may recall passages from everywhere.
         reach = reach_without_turn(notebook, None)
     material, memories = gather(
         reach, session, turn, query, replay=replay, budget=budget_tokens, resent=resent

@@ -226,3 +226,14 @@ def test_a_recognised_conversation_stays_in_its_thread(server, tokens, official,
         for messages in (["Hello."], ["Another thing."], ["Hello.", OK, "Go on."])
     )
     assert first == third != second
+
+
+def test_only_what_a_client_has_dropped_from_its_history_is_recalled(openai, model):
+    openai = in_chat(openai, "mine", "X-Buzzsite-Channel")
+    dropped, kept = "Is the Orkney ferry late?", "Is the Mull ferry full?"
+    complete(openai, dropped)
+    complete(openai, dropped, OK, kept)
+    complete(openai, kept, OK, "Which ferry did I ask about?")
+    passages = last_sent(model)[0]["content"].partition("<passages>")[2]
+    assert "Orkney" in passages
+    assert "Mull" not in passages

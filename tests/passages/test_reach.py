@@ -5,6 +5,8 @@ import json
 import pytest
 from django.db import connection, transaction
 
+from memories.access import OPERATOR
+from sessions_app.actions.traces import build_context
 from sessions_app.models import Message
 from sessions_app.recall import history
 from tests.passages.conftest import bury, recalled, tell
@@ -167,3 +169,19 @@ def test_no_passage_or_vector_is_stored_in_clear(told, embedder):
     assert float(vector @ embedder.embed([SECRET])[0]) > 0.99
     assert b"Wexford" not in stored
     assert vector.astype("<f2").tobytes()[:16] not in stored
+
+
+@pytest.mark.parametrize("setting", ["session", "everywhere"])
+def test_a_context_with_no_session_recalls_only_under_everywhere(api, told, setting):
+    api.configure(recall_history=setting)
+    context = build_context(actor=OPERATOR, notebook=api.notebook, session=None, query=ASKED)
+    assert ("Wexford" in context.prompt.system) == (setting == "everywhere")
+    traced = api.get(f"traces/{context.trace.pk}/")["session"]["passages"]
+    assert len(traced) == len(context.prompt.passages)
+
+
+def test_what_is_off_the_record_is_never_recalled(chat):
+    chat.say(f"Off the record: {SECRET}")
+    chat.reply("I will not mention Wexford or the merger.")
+    bury(chat)
+    assert "Wexford" not in chat.prompt(query=ASKED)

@@ -1,9 +1,11 @@
 import pytest
 
+from memories.access import OPERATOR, Reach
 from memories.recall import embedder
 from sessions_app.learning import queue
 from sessions_app.models import Message
 from sessions_app.recall import ranking
+from sessions_app.tools import Binding, call_tool
 from tests.passages.conftest import bury, recalled, tell
 from tests.support.api import run_worker
 
@@ -174,3 +176,9 @@ def test_the_trace_lists_the_passages(api, chat):
     context = chat.context(query="Which valve is cracked?")
     [passage] = api.get(f"traces/{context['trace']}/")["session"]["passages"]
     assert (passage["message"], passage["text"]) == (said, BOILER)
+
+
+def test_the_search_tool_shows_the_part_of_a_long_message_that_matched(api, chat):
+    tell(chat, f"{RAMBLE}\n\n{BOILER}")
+    binding = Binding(OPERATOR, Reach(api.notebook))
+    assert BOILER in call_tool(binding, "search_channels", {"query": "cracked valve"}).text

@@ -87,3 +87,17 @@ def test_a_turn_that_tells_of_something_forgotten_is_not_sent_again(visitor, api
     api.delete(f"memories/{gone['id']}/")
     visitor.post(f"/traces/{trace}/without/{kept['id']}/", expect=409)
     assert model.requests["chat"] == []
+
+
+def test_it_shows_the_passages_until_they_are_forgotten(visitor, api, chat):
+    api.configure(num_history_runs=0)
+    chat.say("The spare key is under the <b>fern</b>.")
+    chat.reply("A fern is a good place for a spare key, as long as nobody waters it.")
+    reply, _ = answered(chat, "Where is the spare key?", "By the plant.")
+    text = visitor.get(f"/replies/{reply}/why/").text
+    assert "Recalled" in text
+    assert "under the <b>fern</b>" in text
+    api.delete(f"memories/{api.save('The spare key is under the <b>fern</b>.')['id']}/")
+    text = visitor.get(f"/replies/{reply}/why/").text
+    assert "under the" not in text
+    assert "since been forgotten" in text
