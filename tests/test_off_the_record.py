@@ -4,7 +4,9 @@ import json
 
 import pytest
 
+from sessions_app.tools import call_tool
 from tests.support.api import run_worker
+from tests.test_tools import bind
 
 
 def recalled(api, chat):
@@ -27,6 +29,7 @@ def recalled(api, chat):
         ["Remember that I take sertraline every morning.", "oops, that was off the record"],
         ["Can I tell you something off the record?", "I take sertraline every morning."],
         ["Nothing from this chat should be remembered.", "Hi", "I take sertraline every morning."],
+        ["I take sertraline every morning.", "Forget this conversation", "yes"],
         ["Stop remembering things", "Remember that I take sertraline every morning."],
         ["I take sertraline every morning.", "Don't keep anything from this chat", "yes"],
     ],
@@ -109,3 +112,11 @@ def test_a_file_that_is_not_to_be_saved_erases_no_memory(api, chat):
     chat.say("No, don't save it.")
     run_worker()
     assert api.texts() == ["I live in Ghent."]
+
+
+@pytest.mark.parametrize("tool", ["remember", "write_task"])
+def test_the_agent_cannot_save_it_either(api, chat, tool):
+    chat.say("Off the record, I take sertraline.")
+    assert call_tool(bind(chat), tool, {"text": "Takes sertraline."}).failed
+    chat.reply("Understood.")
+    assert "sertraline" not in recalled(api, chat)

@@ -10,7 +10,7 @@ from sessions_app.learning.reading import Command
 from sessions_app.models import Hush, Message, Session
 
 _STARTS = {"hush_next": Hush.NEXT, "hush_chat": Hush.CHAT, "pause": Hush.CHAT}
-ASKS = frozenset(["hush", "private", "unsay", "resume", *_STARTS])
+ASKS = frozenset(["hush", "private", "unsay", "unsay_chat", "resume", *_STARTS])
 
 
 class OffRecord:

@@ -10,7 +10,7 @@ from django.db.models import Model, QuerySet
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, create_model
 
 from memories.access import Actor, Reach
-from memories.errors import Invalid, NotFound
+from memories.errors import Conflict, Invalid, NotFound
 from memories.models import Agent, Memory, Notebook
 from sessions_app.models import Message, Session
 
@@ -54,6 +54,10 @@ class Binding:
         if self.session is None:
             raise NotFound("session")
         return self.session
+
+    def check_on_record(self) -> None:
+        if self.turn and self.turn.off_record:
+            raise Conflict("The person asked that this turn not be kept, so nothing is saved.")
 
 
 @dataclass(frozen=True)

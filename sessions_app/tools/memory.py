@@ -72,6 +72,7 @@ def remember(
     attributes: Attributes = {"key": key, "channel": channel}
     if kind:
         attributes["kind"] = kind
+    binding.check_on_record()
     _refuse_forgotten(binding, text)
     return _told(_save(binding, text, None, attributes))
 
@@ -80,6 +81,7 @@ def remember(
 def update(binding: Binding, id: MemoryId, text: Statement) -> Result:
     """Correct a memory by replacing its text. The earlier version is kept for the owner."""
     memory = by_handle(binding.reach.memories(), id, what="memory")
+    binding.check_on_record()
     _refuse_forgotten(binding, text)
     if not binding.agent.review_learned:
         # Saving would stop at any memory that has this text, and leave this one as it is.
@@ -117,6 +119,7 @@ def write_core(
 ) -> Result:
     """Replace your core: your role, and what every session must know. Keep it short. It reaches
     other people's turns too, so put nothing private in it."""
+    binding.check_on_record()
     core = core_actions.write_core(
         actor=binding.actor, notebook=binding.notebook, text=text, version=version
     )

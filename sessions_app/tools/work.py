@@ -58,6 +58,7 @@ def delete_file(binding: Binding, path: Path) -> Result:
 def write_task(binding: Binding, text: str) -> Result:
     """Replace this session's task note: what you are working on and what is left. It stays in
     your context after older messages have left it. Send an empty text when the task is done."""
+    binding.check_on_record()
     task_notes.write_task(
         actor=binding.actor, notebook=binding.notebook, session=binding.here, text=text
     )

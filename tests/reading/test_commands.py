@@ -24,6 +24,10 @@ from sessions_app.learning.reading import Command, parse_command, parse_commands
         ("Remember: I keep bees", "I keep bees", "fact"),
         ("Note that Mei is off on Fridays", "Mei is off on Fridays", "fact"),
         ("Remember the CEO is Tina Wu", "the CEO is Tina Wu", "fact"),
+        ("Please store in your long term memory that I'm vegan", "I'm vegan", "fact"),
+        ("Make sure you remember I'm vegan", "I'm vegan", "fact"),
+        ("Add this to what you know about me: I'm vegan", "I'm vegan", "fact"),
+        ("Stop answering in French", "Stop answering in French", "instruction"),
         ("**Remember** that I keep bees", "I keep bees", "fact"),
         ("Remember my kids' names:\n- Ann\n- Bo", "my kids' names: Ann, Bo", "fact"),
         ("Remember that Tom and Ann are my cousins", "Tom and Ann are my cousins", "fact"),
@@ -181,11 +185,14 @@ def test_list_names_its_topic(said, topic):
         ("stop storing what I told you about Acme", "what I told you about Acme"),
         ("Forget my dentist and my gym.", "my dentist and my gym"),
         ("forget my salary because it's private", "my salary"),
+        ("stop remembering my address", "my address"),
+        ("Erase that from your memory", ""),
         ("forget everything about Acme", "everything about Acme"),
     ],
 )
 def test_forget_names_its_target(said, target):
-    assert parse_command(said) == Command("forget", target=target)
+    assert parse_commands(said)[0] == Command("forget", target=target)
+    assert {command.action for command in parse_commands(said)} <= {"forget", "hush"}
 
 
 @pytest.mark.parametrize(

@@ -77,7 +77,7 @@ def _dispatch(request: Request, command: Command) -> Outcome | None:
             return listing.list_memories(request, command)
         case "unsay":
             return keeping.unsay(request, command)
-        case "hush_next" | "hush_chat" | "pause" | "resume":
+        case "hush_next" | "hush_chat" | "unsay_chat" | "pause" | "resume":
             return keeping.switch(request, command)
         case _ if not request.reach.by_person:
             reply = "I can change my memory only for the person it belongs to."

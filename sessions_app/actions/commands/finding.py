@@ -5,18 +5,43 @@ from dataclasses import replace
 
 from django.db.models import prefetch_related_objects
 
+from memories.access import in_scope
 from memories.models import Memory, Source, State
 from memories.models.memory import folded
 from sessions_app.actions.commands.request import Choice, Request
-from sessions_app.learning.filing import neighbours
+from sessions_app.learning.neighbours import neighbours
+from sessions_app.learning.reading import Command
 from sessions_app.learning.reading.commands.facts import parts_of
-from sessions_app.learning.reading.targets import Fit, fit, named_by, wanted_by, without_age
+from sessions_app.learning.reading.targets import (
+    Fit,
+    fit,
+    is_personal,
+    means_all,
+    named_by,
+    wanted_by,
+    without_age,
+)
 from sessions_app.models import Message
 
+# A search misses what is put in other words, and knows no earlier version. So when it finds
+# nothing, this many of the latest are read as well.
+MOST_REREAD = 300
 
-def find(request: Request, target: str, action: str) -> list[Choice]:
+
+def find(request: Request, command: Command, action: str) -> list[Choice]:
+    reach, target = request.reach, command.target
+    known = neighbours(reach, target)
+    found = _among(known, target, action)
+    is_settled = any(choice.sure for choice in found) and not means_all(target)
+    if is_settled or not (command.certain or is_personal(target)):
+        return found
+    rows = reach.notebook.memories.filter(in_scope(reach.channel_id, reach.breadth))
+    latest = rows.defer("sealed_vector").order_by("-changed")[:MOST_REREAD]
+    return _among(list(dict.fromkeys([*known, *latest])), target, action)
+
+
+def _among(known: list[Memory], target: str, action: str) -> list[Choice]:
     """Those in use if any fit, and only then those that are archived or wait for review."""
-    known = neighbours(request.reach, target)
     if keyed := [memory for memory in known if memory.key and memory.key == target]:
         return [Choice(action, memory, sure=True) for memory in keyed]
     # This channel's own comes first, and stands for its twins in other scopes.

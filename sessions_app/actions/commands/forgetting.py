@@ -3,30 +3,28 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from memories.actions.forget import forget_many, forget_texts, wordings
+from memories.actions.forget import forget_many, wordings
 from memories.actions.forget_versions import forget_versions
 from memories.actions.revise import revise
 from memories.models import Memory, Origin
 from memories.models.memory import folded
-from memories.recall.search import search
 from sessions_app.actions.commands.asking import MOST_OFFERED, ask, may_quote, text_of
 from sessions_app.actions.commands.finding import find
 from sessions_app.actions.commands.request import Choice, Outcome, Request, bullets, quote
+from sessions_app.actions.commands.unlearned import forget_unlearned
 from sessions_app.actions.withhold import withhold
 from sessions_app.learning.lateness import known_before, said_after
-from sessions_app.learning.reading import Command, own_words
+from sessions_app.learning.reading import Command
 from sessions_app.learning.reading.commands.answers import is_exercise
-from sessions_app.learning.reading.commands.facts import parts_of, statement_in
-from sessions_app.learning.reading.targets import fit, is_anothers, is_personal, means_all, separate
-from sessions_app.models import Role, TracedMemory
+from sessions_app.learning.reading.commands.facts import parts_of
+from sessions_app.learning.reading.targets import fit, is_personal, means_all, separate
+from sessions_app.models import TracedMemory
 
-# Read under the lock, for the words in which something was said but never learned.
-MOST_REREAD = 100
 MOST_TARGETS = 20
 
 
 def forget(request: Request, command: Command) -> Outcome | None:
-    found = find(request, command.target, "forget")
+    found = find(request, command, "forget")
     targets = [command.target] if found else separate(command.target)[:MOST_TARGETS]
     if len(targets) > 1:
         each = [forget(request, replace(command, target=target)) for target in targets]
@@ -34,12 +32,12 @@ def forget(request: Request, command: Command) -> Outcome | None:
         return Outcome.join(outcomes) if outcomes else None
     certain = command.certain and not is_exercise(request.last_reply)
     if not found:
-        return _forget_unlearned(request, command.target) if certain else None
+        return forget_unlearned(request, command.target) if certain else None
     timely = [c for c in found if c.memory and not said_after(request.message, c.memory)]
     if not timely:
         reply = "I didn't forget that, because I was told it after this message was sent."
         return Outcome("refused", reply) if command.certain else None
-    choices = [_only_the_mistake(c, command.target) if command.mistaken else c for c in timely]
+    choices = [_only_the_mistake(choice, command) for choice in timely]
     sure, every = [choice for choice in choices if choice.sure], means_all(command.target)
     # "My address" is where I live, though an email address is known too.
     is_plain = len(sure) == 1 and not every and command.target.casefold().startswith("my ")
@@ -99,12 +97,15 @@ def erase_everything(request: Request) -> Outcome:
     return Outcome("forget", reply, gone=texts)
 
 
-def _only_the_mistake(choice: Choice, target: str) -> Choice:
+def _only_the_mistake(choice: Choice, command: Command) -> Choice:
     """ "Forget Fang, that was a game" leaves the name that the dog had before."""
-    if choice.memory is None or choice.parts or choice.versions:
+    names_a_value = not is_personal(command.target) and choice.memory and not choice.memory.key
+    if not (command.mistaken or names_a_value) or choice.parts or choice.versions:
         return choice
-    earlier = choice.memory.revisions.last()
-    return replace(choice, action="revert") if earlier and not fit(target, earlier.text) else choice
+    earlier = choice.memory.revisions.last() if choice.memory else None
+    if earlier is None or fit(command.target, earlier.text):
+        return choice
+    return replace(choice, action="revert", sure=choice.sure and command.mistaken)
 
 
 def _erase_one(request: Request, choice: Choice) -> Memory | None:
@@ -128,36 +129,3 @@ def _erase_one(request: Request, choice: Choice) -> Memory | None:
     forget_versions(actor=actor, memory=memory, versions=versions, texts=texts)
     TracedMemory.objects.filter(memory=memory, version__in=versions).delete()
     return memory
-
-
-def _forget_unlearned(request: Request, target: str) -> Outcome:
-    """No memory says it, but a message may, and a summary or a search would bring it back."""
-    earlier = request.notebook.messages.filter(
-        role=Role.USER, by_person=True, withheld=False, received_at__lt=request.message.received_at
-    )
-    # "Forget the tests" may only wave them aside.
-    earlier = earlier if is_personal(target) else earlier.none()
-    said = {
-        (message.pk, part)
-        for message in earlier.prefetch_related("channel").order_by("-received_at")[:MOST_REREAD]
-        for part in parts_of(own_words(message.content[:2000]))
-        if is_personal(part) and "?" not in part and fit(target, part)
-    }
-    if texts := [part for _, part in said] + list(filter(None, [statement_in(target)])):
-        sources = {pk for pk, _ in said}
-        forget_texts(
-            actor=request.actor, notebook=request.notebook, texts=texts, source_ids=sources
-        )
-        withhold([request.message])
-    if said:
-        reply = "I had saved no memory of that. I'll no longer recall the messages that say it."
-        return Outcome("forget", reply, gone=texts)
-    lead = "I have no such memory, so there was nothing to forget."
-    lead += " I won't recall any message that says it." if texts else ""
-    near = [match.memory for match in search(request.showable, target, limit=3) if match.relevant]
-    choices = [Choice("forget", m) for m in near if not is_anothers(target, m.text)]
-    return (
-        ask(request, choices, lead=lead)
-        if choices
-        else Outcome("clarify", lead, gone=texts or [target])
-    )

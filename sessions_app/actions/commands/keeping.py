@@ -57,7 +57,9 @@ def switch(request: Request, command: Command) -> Outcome:
     said = list(_runs(request, _this_chat(request)))
     taught = taught_by(request, said)
     _hide(said)
-    reply = f"All right. I'll keep nothing from this chat. {TO_RESUME}"
+    reply = "All right. I won't recall this chat."
+    if command.action == "hush_chat":
+        reply = f"All right. I'll keep nothing from this chat. {TO_RESUME}"
     if taught:
         return ask(request, taught, lead=f"{reply} I have already saved some of it.", together=True)
     return Outcome("forget", reply)

@@ -10,8 +10,8 @@ from sessions_app.actions.commands.finding import find, taught_by
 from sessions_app.actions.commands.forgetting import erase, go_back
 from sessions_app.actions.commands.remembering import remember
 from sessions_app.actions.commands.request import Choice, Outcome, Request, quote
-from sessions_app.learning.filing import neighbours
 from sessions_app.learning.lateness import said_after
+from sessions_app.learning.neighbours import neighbours
 from sessions_app.learning.reading import Command, supersedes
 from sessions_app.learning.reading.commands.answers import is_exercise
 from sessions_app.learning.reading.commands.facts import items, parts_of
@@ -23,9 +23,7 @@ ACTIONS = ("update", "undo", "remember")
 
 def update(request: Request, command: Command) -> Outcome | None:
     index = request.commands.index(command)
-    found = (
-        find(request, command.target, "update") if command.target else _overturned(request, command)
-    )
+    found = find(request, command, "update") if command.target else _overturned(request, command)
     found = [replace(choice, command=index) for choice in found]
     if not command.certain:
         found = [choice for choice in found if may_replace(text_of(choice), command)]
@@ -35,7 +33,9 @@ def update(request: Request, command: Command) -> Outcome | None:
     sure = [choice for choice in found if choice.sure]
     if len(sure) == 1 and (is_own or len(found) == 1):
         is_list = len(items(text_of(sure[0]))) > 1
-        if not (is_list or command.doubted or is_exercise(request.last_reply)):
+        # "Replace Vim with Emacs" names a value, which a piece of work may hold too.
+        is_work = not command.certain and command.target in text_of(sure[0]).rstrip(".").split()[2:]
+        if not (is_list or is_work or command.doubted or is_exercise(request.last_reply)):
             return apply(request, sure[0])
     # "Change the colour to blue" is work, though a favourite colour is known.
     is_near = sure or is_own or len(found) > 1 or is_like_value(text_of(found[0]), command)

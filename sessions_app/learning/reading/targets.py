@@ -15,6 +15,7 @@ from .words import content, stem, stems
 
 _LONGEST_TEXT = 2000
 _EARLIER = "old|previous|former|earlier|prior|original|outdated|past version|versions? of?, used to"
+_TOLD = "what|everything|anything|that? i have? ever? told|said|mentioned"
 _EVERY = "everything|anything|all|whatever|info|information|details, what you|i"
 # Words that point at a memory without saying which.
 _POINTERS = stems("""memory fact note thing stuff info information detail part bit one regarding
@@ -68,11 +69,12 @@ def fit(target: str, fact: str) -> Fit:
     goes_on = any(verb_at(rest) for *_, rest in said[verb:].cuts("and|.|~")) or len(fact) > 300
     if goes_on or said.has(_SAYS_MORE) or (subject | stated) & _PEOPLE - named:
         return Fit.LOOSE
-    if aim.has(f"preference|memory|fact|rule|instruction, {_EVERY}"):
+    if aim.has(f"preference|memory|fact|rule|instruction|thing|bit|part, {_EVERY}"):
         return Fit.SURE
-    if subject:  # "My car" is not "my car insurance", and "the tests" may only mean "skip them".
-        is_offhand = aim.equals("the _") and not said[verb:].opens(COPULAS)
-        return Fit.SURE if subject - named <= _GENERIC and not is_offhand else Fit.LOOSE
+    if aim.equals("the _") and not said[verb:].opens(COPULAS):
+        return Fit.LOOSE  # "The tests" may only mean "skip them".
+    if subject:  # "My car" is not "my car insurance".
+        return Fit.SURE if subject - named <= _GENERIC else Fit.LOOSE
     # What "I" do is named by the verb, or by most of what follows.
     head = named_by(said[: verb + 1 + 2 * said[verb:].opens("am|have")].text) | (known - stated)
     return Fit.SURE if wanted & head or 2 * len(wanted) >= len(stated - {"go"}) else Fit.LOOSE
@@ -82,7 +84,7 @@ def is_anothers(target: str, fact: str) -> bool:
     """ "My allergy" is not my son's, nor Dana's. But "Dana is my manager" is about mine."""
     aim, said = Said.of(target[:_LONGEST_TEXT]), Said.of(fact[:_LONGEST_TEXT])
     wanted, named, subject = wanted_by(target), named_by(target), said[: verb_at(said) or len(said)]
-    if not aim.has("i|my|me") or aim.has("preference"):
+    if not aim.without(_TOLD).has("i|my|me") or aim.has("preference"):
         return False
     if {stem(left.words[-1]) for left, *_ in subject.cuts("'s") if left} - named - {"user"}:
         return True
@@ -136,6 +138,9 @@ def named_by(text: str) -> frozenset[str]:
         if shape in ("host", "path", "channel") or "-" in word:
             known |= stems("".join(letter if letter.isalnum() else " " for letter in word))
     known |= stems(" ".join(names for table, names in _ALSO_CALLED.items() if said.has(table)))
+    known |= (
+        {"age"} if said.opens("i am") and "".join(said.words[2:]).strip(".").isdigit() else set()
+    )
     known |= {word for row in _ROWS if row & known for word in row}
     known |= {kind for kind, members in TOOLS.items() if members & known}
     is_disliked = known & DISLIKING or {"like", "not"} <= known

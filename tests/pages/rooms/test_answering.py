@@ -155,3 +155,11 @@ def test_form_works_without_the_script(me, chat, model):
     model.says("Hi.")
     me.post("channel", chat.channel, text="Hello\r\nthere")
     assert chat.history() == ["Hello\nthere", "Hi."]
+
+
+def test_a_turn_off_the_record_is_answered_and_then_left_out(me, chat, model):
+    model.says("Better not.", "Hello.")
+    assert shown(me.say(chat.channel, "Off the record, I take lithium. Wine?")) == "Better not."
+    me.say(chat.channel, "Hello")
+    first, second = map(json.dumps, model.requests["chat"])
+    assert ("lithium" in first, "lithium" in second) == (True, False)

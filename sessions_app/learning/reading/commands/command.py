@@ -20,13 +20,13 @@ class Command:
 OWN = "i|my|we|our"
 COURTESY = """~, please|pls|plz|kindly|just|also|now|then|and|but|so|yes|yep|oh|ok|okay|actually,
     go ahead and, just so you, you can,
-    make|be sure to, try to, do me a favor|favour and, before i forget,
+    make|be sure to|you, try to, do me a favor|favour and, before i forget,
     can|could|would|will you, i would? want|need|like you to, confirm|confirmed, i confirm,
     i am sure, i would appreciate it if you could|would?, from now on ~? please,
     it would be great|good|nice if you could|would?"""
 THANKS = "~, .|!|。|！, please|pls|thanks|ok|okay|lol, thank you, for me, will you"
-MEMORY = "your|the|my? long-term|permanent|saved? memory|memories|notes"
-FROM_MEMORY = f"from|in {MEMORY}, out of {MEMORY}"
+MEMORY = "your|the|my? long-term|long|permanent|saved? term? memory|memories|notes"
+FROM_MEMORY = f"from|in {MEMORY}, out of {MEMORY}, from|in your records"
 KNOWN = "remember|remembered|know|recall|save|saved|stored|learned|learnt|noted"
 NAMES_MEMORY = f"""all? of? the|that|my|your? saved|stored? memory|memories|fact|preference
     about|of|that|on|for|regarding, what|everything|anything|whatever that? you have?

@@ -8,13 +8,14 @@ from .grammar import Said
 from .lookalikes import concerns_work_in_hand, is_title
 
 _FORGET = "forget|unlearn|oublie|vergiss|olvida all? about?, stop remembering"
-_ERASE = "delete|remove|erase|clear|wipe|drop|reset|scrub|purge|take|discard, get rid of"
+_ERASE = "delete|remove|erase|clear|wipe|drop|reset|scrub|purge|scratch|take|discard, get rid of"
 _NOT_KEEP = f"{joined(DO_NOT, 'remember|keep|store|save|retain')}, stop storing|keeping|saving"
 _EVERYTHING = joined(
     f"absolutely? everything|all|tout|alles|todo, all of it, me, all? of? {MEMORY}, what you",
     f"that? you|i? have? ever? {KNOWN}|told|said? you? about|of|on? me?",
 )
-_JUST_SAID = "that|what i just? said|wrote|typed|mentioned|told you|it|that?, my|the last message"
+_JUST_SAID = """that|what? i just? said|wrote|typed|mentioned|told you? it|that?,
+    my|the|that last message"""
 _CONVERSATION = """it|them, all? that|this then|lol?, i asked|said|mentioned it|that|anything?,
     all? the|that|my|your? last|previous|prior|earlier|above? message|messages|question|questions,
     all? the|that|my|your? last|previous|prior|earlier|above? prompt|request|answer|reply|idea,
@@ -40,11 +41,12 @@ def read_forget(said: Said, following: str, *, moves_on: bool) -> list[Command]:
     target = target[: len(target) - from_memory]
     is_named = bool(from_memory or target.opens(NAMES_MEMORY) or target.closes("preference"))
     is_named |= target.equals(f"all? of? {MEMORY}") and target.has("memory|memories")
-    if not verb or not target or (whole.has(_FOR_ONE_TURN) and not from_memory):
+    is_brief = whole.has(_FOR_ONE_TURN) or whole.closes("for this")
+    if not verb or not target or (is_brief and not from_memory):
         return []
     mistaken = reason.has(_UNTRUE) or Said.of(following).has(_UNTRUE)
     if target.equals(f"that|this, {_JUST_SAID}") or (from_memory and target.equals("it")):
-        is_meant = from_memory or verb.equals(_FORGET)
+        is_meant = from_memory or verb.equals(_FORGET) or target.has("i")
         certain = bool(from_memory) or not (reason or moves_on or following or target[1:])
         return [Command("forget", certain=certain or mistaken)] if is_meant else []
     if target.equals(_EVERYTHING) and (is_named or verb.equals(_FORGET)):
@@ -62,7 +64,9 @@ def read_forget(said: Said, following: str, *, moves_on: bool) -> list[Command]:
     # "Forget Paris. What about Rome?" turns away, and "Forget password link is broken" reports.
     turns_away = len(target) <= 2 and (is_question(following) or is_order(following))
     is_bare = not target.opens("the|who|when|which|how|why|everything|anything")
-    is_loose = turns_away or (is_bare and (len(target) == 1 or verb_at(target) > 0))
+    is_loose = turns_away or (
+        is_bare and ((target.text.islower() and len(target) == 1) or verb_at(target) > 0)
+    )
     certain = is_named or is_own or mistaken or not is_loose
     return [Command("forget", target=target.text, certain=certain, mistaken=mistaken)]
 

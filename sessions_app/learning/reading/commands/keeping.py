@@ -1,7 +1,7 @@
 """Requests not to keep something, such as "Off the record" and "Don't save that".
 
 Each is about this message (`hush`), the one before (`unsay`), the next (`hush_next`) or the whole
-chat (`hush_chat`, or `pause` from here on), until `resume`.
+chat: so far (`unsay_chat`), from here on until `resume` (`pause`), or both (`hush_chat`).
 """
 
 import re
@@ -25,13 +25,19 @@ _NOT_KEPT = f"should|must|is not to? be|get? {_KEPT}, is not for {MEMORY}, is no
 _UNSEEN = (
     "off the record, off-the-record, just? between us, just? between you and me, in confidence"
 )
-_REFUSALS = f"""{joined(joined(DO_NOT, _KEEP), _WHAT)}, {joined(_WHAT, _NOT_KEPT)},
-    {joined(joined("keep|leave", _WHAT), f"{_UNSEEN}, out of {MEMORY}, to yourself")},
+_APART = f"{_UNSEEN}, out of {MEMORY}, to yourself, private|confidential"
+_KEEPS = f"{_KEEP}, keep|make|take a|any record|note of, hold on to, hold onto"
+_REFUSALS = f"""{joined(joined(DO_NOT, _KEEPS), _WHAT)}, forget this|our whole|entire? {_CHAT},
+    i do not want you remembering|saving|storing|keeping this|that|it,
+    i would? rather|prefer that? this|that|it is|was|were? not be? {_KEPT},
+    this|that|it is not something you? need|have|should? to? {_KEEP},
+    {joined(_WHAT, _NOT_KEPT)},
+    {joined(joined("keep|leave", _WHAT), _APART)},
     {joined(joined(_WHAT, "is|was|stays|are all|strictly?"), _UNSEEN)},
     {joined("i do not want", joined(_WHAT, f"to? be? {_KEPT}, in {MEMORY}"))},
     nothing|none of|from|in|i|we? say|said? in? this|that|here|our {_CHAT}? should|must|is|gets
     to? be? {_KEPT}, {_KEEP} nothing from|of|in this|our {_CHAT}, stop remembering|learning
-    things|anything?, stop {_KEEP}|saving|recording|storing what i say, pause|disable your? memory,
+    things|anything?, stop saving|recording|storing what i say, pause|disable your? memory,
     turn off your memory, turn your memory off"""
 _IDIOMS = f"""strictly|totally? {_UNSEEN}, not for the record, not for {MEMORY}, let us go off the
     record, we are off the record, going off the record, incognito mode, go incognito,
@@ -40,7 +46,10 @@ _RESUME = """we? are? back on the record, you? may? start remembering|saving aga
     you? may? remember|save things? again, resume|enable your? memory, turn your? memory back on"""
 _TRAILING = f"""down|anywhere|though|either|please|ok|okay, to|in|into {MEMORY}, about me,
     for later|now, from now on, from here on"""
-_BREAK = "~|:|.|!|but|and|so|because"
+_BREAK = "~|:|.|!|but|so|because"
+# These end a message that they take back. Alone, they are forgetting.py's, or nothing.
+_LAST_WORDS = f"""forget that|this, forget i said|told|mentioned you? that|this|it|anything?,
+    delete|erase|scratch|remove that|this from {MEMORY}, {joined(DO_NOT, "save|store|remember")}"""
 # Words that tell nothing, beside such a request.
 _EMPTY = stems("""oops sorry wait hmm um no not should said say told tell mention private personal
     secret sensitive joke mean thanks thank hey hi way second thought can could pls plz now""")
@@ -51,12 +60,22 @@ def read_keeping(said: Said, before: str, after: str) -> Command | None:
     if said.without(COURTESY, THANKS).equals(_RESUME):
         return Command("resume")
     for left, asked, right in said.cuts(f"{_REFUSALS}, {_IDIOMS}"):
-        rest, opens = right.without(_TRAILING), not left.without(COURTESY) or left.closes(_BREAK)
+        rest, opens = (
+            right.without(_TRAILING),
+            not left.without(COURTESY) or left.closes(f"{_BREAK}, and"),
+        )
         is_order_to_agent = asked.opens("do not") and not left[-2:].has("i|we|you|they|who|people")
-        goes_on = rest.opens(OWN) and not asked.closes("that")
-        if (opens or is_order_to_agent) and (not rest or rest.opens(_BREAK) or goes_on):
+        is_afterthought = left.opens("i") and not left.has("told|said|spoke|asked|heard|talked")
+        opens = opens or is_order_to_agent or (is_afterthought and asked.equals("off the record"))
+        goes_on = rest.opens(OWN) and asked.closes("this|record|us|me")
+        if opens and (not rest or rest.opens(_BREAK) or goes_on):
             around = Said.of(f"{before} {left.text}"), Said.of(f"{rest.text} {after}")
             return _about(said[len(left) : len(said) - len(rest)], *around)
+    ending = said.without(closing=THANKS)
+    if (length := ending.closes(_LAST_WORDS)) and not after.strip():
+        left = ending[:-length].without(closing="please|just|actually")
+        if (not left or left.closes(_BREAK)) and Said.of(f"{before} {left.text}").has(OWN):
+            return Command("hush") if _tells(Said.of(f"{before} {left.text}")) else None
     refuses_own = joined(DO_NOT, "store|save|record my, remember|store|save that i|my")
     is_hushed = any(not left[-1:].has("i|we|you|they") for left, *_ in said.cuts(refuses_own))
     return Command("hush") if is_hushed else None
@@ -67,22 +86,27 @@ def without_private(text: str) -> str:
 
 
 def _about(asked: Said, before: Said, after: Said) -> Command | None:
-    told, tells = (bool(set(content(_letters(part))) - _EMPTY) for part in (before, after))
-    if asked.has("stop|pause|disable|turn|go|going|incognito|else|now, we are, here on"):
+    told, tells = _tells(before), _tells(after)
+    # "Don't add anything else" and "Draft it but don't save it" are about the work.
+    if not asked.has(
+        "remember|remembered|remembering|memory|memories|notes|down, the record, note of"
+    ):
+        is_task = is_order(before.text) or asked.has("log|private|anything")
+        is_own = before.has(OWN) or after.has(OWN) or asked.has(f"{_CHAT}|i|we")
+        if asked.has("write|put|add|note|learn") or (is_task and not is_own):
+            return None
+    if asked.opens("forget"):
+        return Command("unsay_chat")
+    if asked.has("stop|pause|disable|turn|incognito, go|going|are off, now|here on, anything else"):
         return Command("pause")
-    if asked.has(f"{_CHAT}|here|today, anything|everything i|we say") or asked.closes("anything"):
+    if asked.has(f"{_CHAT}, anything|everything here|today, anything|everything i|we say"):
         return Command("hush_chat")
-    # "Draft the email but don't save it" is about the work.
-    is_bare = asked.opens("do not save|store|keep|log|write|put|add|record") and len(asked) <= 4
-    is_task = is_order(before.text) or asked.equals("do not write|put|add|log it|that|this")
-    if is_bare and is_task and not (before.has(OWN) or after.has(OWN) or asked.has("down")):
-        return None
-    if asked.has("next|following|follows|about|something"):
+    if asked.has("next|following|follows|about, something off"):
         return Command("hush" if tells else "hush_next")
     if told or after.opens(":") or not asked.has("that|it|those|last|previous|above|said|told|was"):
         return Command("hush" if told or tells else "hush_next", certain=not asked.has("this"))
     return Command("unsay", certain=not (tells and after.has(OWN)))
 
 
-def _letters(said: Said) -> list[str]:
-    return [word for word in said.words if word[0].isalnum() or word[0] == HIDDEN]
+def _tells(said: Said) -> bool:
+    return bool(set(content([w for w in said.words if w[0].isalnum() or w == HIDDEN])) - _EMPTY)

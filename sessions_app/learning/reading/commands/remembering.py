@@ -17,10 +17,11 @@ _EVERYDAY = f"""{_ATTENTION}, never forget, make|take|keep a? mental? note of?,
     always|do? remember|remembered|remeber|rember|remmember|memorise|memorize"""
 _PLAIN = f"""for future reference, note to self, update {MEMORY} to include, save|store the fact,
     update {MEMORY} with the fact, souviens-toi|retiens|recuerda|ricorda|lembre-se|onthoud,
-    n oublie pas, merk|merke dir, denk daran, 请? 记 住"""
+    add this|that? to what you know about? me?, n oublie pas, merk|merke dir,
+    denk daran, 请? 记 住"""
 # These are commands only before a colon or "that I", and the first also with nothing after.
 _INTO_MEMORY = f"{_STORE} {_THIS} down? to|in|into {MEMORY}"
-_FILES = f"save|store|jot|write {_THIS} down? for? later?, for the future, for next time"
+_FILES = f"save|store|record|jot|write {_THIS} down? for? later?, for the future, for next time"
 _URGING = """you should|must|need to?, some|one|another|a|quick thing to, something to,
     it is important to, it is important that you"""
 _POINTER = f"{_THIS} for? later|me|future?, a few|couple of? things|facts, two|three things|facts"
@@ -51,7 +52,9 @@ def read_remember(said: Said, before: str, rest: str) -> list[Command]:
     has_that = text.opens("that|que|dass|che|dat") and not text.opens("that is")
     text = text[1:] if has_that else text
     # "Save that file", and "Store it in memory until the loop ends".
-    is_stated = introduced or (text.opens(OWN) and (has_that or verb.has("that|memory|notes")))
+    is_stated = introduced or (
+        text.opens(OWN) and (has_that or verb.has("that|memory|notes|future"))
+    )
     is_placed = verb.equals(_INTO_MEMORY) and (not text or has_that or told.opens("~"))
     if not verb or (verb.equals(f"{_INTO_MEMORY}, {_FILES}") and not (is_stated or is_placed)):
         return []
@@ -77,7 +80,10 @@ def read_remember(said: Said, before: str, rest: str) -> list[Command]:
 def read_standing_order(said: Said) -> list[Command]:
     opening, closing = said.opens(_ONWARDS), said.closes(_ONWARDS)
     if not (opening or closing):
-        return _each([said.text], "instruction") if is_standing_order(said.text) else []
+        stands = is_standing_order(said.text) or said.opens(
+            "stop answering|replying|responding in _"
+        )
+        return _each([said.text], "instruction") if stands else []
     told = said[opening : len(said) - closing].without("~|:|please", "~")
     describes = told.opens(f"{OWN}|the") or (said.has("future") and told.has("will"))
     kind = kind_of(told.text) if describes or closing else "instruction"

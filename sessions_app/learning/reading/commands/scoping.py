@@ -10,7 +10,8 @@ _ELSEWHERE = f"""elsewhere, anywhere else, outside of? here, outside of? this {_
     in|to|with any|the? other|another _"""
 _SHARES = "use|share|mention|repeat|bring|apply|carry this|that|it|these up|over?"
 _ALONE = f"""{joined("this|that|it? is|applies|stays|goes?, only? use|keep this|that|it", _ONLY)},
-    keep this|that|it to|in|within this {_ROOM}, this|that|it stays in this {_ROOM},
+    keep this|that|it to|in|within this {_ROOM}, keep this|that|it in? here,
+    this|that|it stays in this {_ROOM},
     only use this|that|it here, only use this|that|it in this {_ROOM}, this|that|it only applies
     here, this|that|it only applies in|to this {_ROOM}, not for|in any? other _,
     {joined(joined(DO_NOT, _SHARES), _ELSEWHERE)}"""

@@ -19,8 +19,8 @@ _PLACE = "in|on|for|throughout the|my|our"
 def read_update(said: Said, following: str) -> list[Command]:
     if not said.opens(_CHANGE):
         return []
-    if length := said[1:].opens(f"{MEMORY} :|~|that, {MEMORY} to say"):
-        stated = said[1 + length :].without(":|that")
+    if length := said[1:].opens(f"{MEMORY} :|~|that, {MEMORY} to say, your records :|~|that"):
+        stated = said[1 + length :].without(":|that", "now")
         return [Command("update", fact, kind=kind_of(fact)) for fact in facts(stated.text) if fact]
     # The new value may come as a sentence of its own: "Update my city. It's Lyon now."
     longer = Said.of(f"{said[1:].text}. {following}").without(closing=THANKS)
