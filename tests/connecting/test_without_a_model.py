@@ -34,6 +34,16 @@ def test_commands_are_answered_and_anything_else_says_what_is_missing(
         assert "Write a poem." not in stored(memory)
 
 
+def test_a_question_about_memory_can_be_answered(bare, tokens, official):
+    openai = official.with_options(base_url=f"{bare.url}/v1", api_key=tokens["modelless"])
+    complete(openai, "Remember that my address is 4 Elm Row.")
+    said = [{"role": "user", "content": "delete my address"}]
+    asked = openai.chat.completions.create(model="default", messages=said).choices[0].message
+    said += [{"role": "assistant", "content": asked.content}, {"role": "user", "content": "yes"}]
+    done = openai.chat.completions.create(model="default", messages=said).choices[0].message
+    assert "forgotten" in done.content
+
+
 def test_one_rate_limit_covers_every_way_in(bare, tokens, official):
     openai = official.with_options(base_url=f"{bare.url}/v1", api_key=tokens["limited"])
     for _ in range(LIMIT):

@@ -242,6 +242,7 @@ def test_update_has_a_target_and_a_new_value(said, target, text, certain):
         "forget what I just said",
         "Ticket 4411\nForget my phone number. I am closing the account.",
         "Delete my branch",
+        "What if I type this? Forget my address",
     ],
 )
 def test_what_may_be_ordinary_work_is_never_certain(said):

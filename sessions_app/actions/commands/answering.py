@@ -4,24 +4,15 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from django.utils import timezone
-
 from memories.actions.locking import one_write
 from memories.errors import Conflict, Invalid, TooLarge
-from memories.models import Notebook
 from sessions_app.actions.commands import forgetting, updating
 from sessions_app.actions.commands.asking import ask, text_of
-from sessions_app.actions.commands.request import LONGEST_PAUSE, Choice, Outcome, Request
+from sessions_app.actions.commands.request import Choice, Outcome, Request
 from sessions_app.actions.withhold import withhold
 from sessions_app.learning.reading import parse_commands
-from sessions_app.learning.reading.commands.answers import is_relayed, may_answer, read_answer
+from sessions_app.learning.reading.commands.answers import is_relayed, read_answer
 from sessions_app.models import Message
-
-
-def may_await_answer(notebook: Notebook, text: str) -> bool:
-    """Whether the text could answer a question that was put lately, in any channel."""
-    lately = notebook.messages.filter(received_at__gte=timezone.now() - LONGEST_PAUSE)
-    return may_answer(text) and lately.filter(asked__isnull=False).exists()
 
 
 def await_answer(request: Request, outcomes: Sequence[Outcome]) -> None:

@@ -24,6 +24,7 @@ _NEXT_COMMAND = "~? and|but|then|~ also|then|please? remember|forget|update|unle
 _NO_NAME = "remember|forget|temporarily|briefly|i|we|you|they|never|not|do|note|update"
 # A line that was wrapped after one of these goes on, as in "Please don't" and "forget my name".
 _UNFINISHED = "not|never|ever|to|i|we|always|often"
+_GIVES_AN_EXAMPLE = "if _ type|typed|say|said|says|write|wrote|send|sent, example|examples"
 _DESTROYS = ("forget", "update", "unsay")
 
 
@@ -105,6 +106,7 @@ def _commands(
             order, scope = without_scope(sentence.without(COURTESY, THANKS))
             found = _scoped(read_standing_order(order), scope)
         # Under a heading, or deep in a text, it may be a line of something pasted.
+        labelled = labelled or Said.of(before[-300:]).has(_GIVES_AN_EXAMPLE)
         if labelled or plain > 2 or (plain and "\n" in text[: start + 1].lstrip()):
             found = [
                 replace(c, certain=False, doubted=True) if c.action in _DESTROYS else c
