@@ -15,6 +15,7 @@ from buzzsite.mounts.http import head_of, in_thread
 from buzzsite.mounts.loading import OnFirstUse
 from buzzsite.serving.admission import FewWritesEach
 from buzzsite.serving.bodies import call_with_whole_body
+from buzzsite.serving.switching import sharing_the_gil
 from buzzsite.serving.threads import InThreads
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "buzzsite.settings")
@@ -59,7 +60,8 @@ async def application(scope: Scope, receive: Receive, send: Send) -> None:
         # WSGI would let a client's X_Forwarded_Proto pass for the proxy's X-Forwarded-Proto.
         # They are respelled and not dropped, so that a header such as user_id can be refused.
         scope["headers"] = [(name.replace(b"_", b"."), value) for name, value in scope["headers"]]
-        await call_with_whole_body(route(scope["path"]), scope, receive, send, trust=from_known)
+        with sharing_the_gil():
+            await call_with_whole_body(route(scope["path"]), scope, receive, send, trust=from_known)
 
 
 async def from_known(scope: Scope) -> bool:

@@ -2,7 +2,6 @@
 
 import gc
 import socket
-import sys
 
 import uvicorn
 
@@ -24,7 +23,4 @@ def run_web(*, listener: int) -> None:
     )
     config.load()
     gc.freeze()  # Full collections would otherwise walk every imported module during a request.
-    # A search gives up the GIL at every query. Beside a busy thread, Python's default would have
-    # it wait 5 ms each time to get it back.
-    sys.setswitchinterval(0.0002)
     uvicorn.Server(config).run(sockets=[socket.socket(fileno=listener)])

@@ -1,6 +1,7 @@
 """One account's writes hold up no search, no context and no other account."""
 
 import asyncio
+import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -8,6 +9,7 @@ from contextlib import contextmanager
 import pytest
 from django.db import connection
 
+from buzzsite.serving import switching
 from buzzsite.serving.admission import MOST_WRITES, FewWritesEach
 from memories.access import SERVICE
 from memories.actions import bookkeeping
@@ -150,6 +152,21 @@ def test_one_callers_waiting_writes_leave_the_threads_to_reads_and_to_others():
 
     with ThreadPoolExecutor(1) as pool:  # This thread may have a loop already.
         pool.submit(asyncio.run, scenario()).result()
+
+
+def test_threads_switch_often_only_while_a_long_request_runs(monkeypatch):
+    monkeypatch.setattr(switching, "LONG_REQUEST", 0)
+
+    async def request():
+        with switching.sharing_the_gil():
+            seen = [sys.getswitchinterval()]
+            await asyncio.sleep(0.001)
+            seen.append(sys.getswitchinterval())
+        return [*seen, sys.getswitchinterval()]
+
+    with ThreadPoolExecutor(1) as pool:
+        before, during, after = pool.submit(asyncio.run, request()).result()
+    assert during < before == after
 
 
 def test_nothing_is_embedded_or_indexed_under_a_lock(api, chat, embedder, monkeypatch):
