@@ -7,6 +7,7 @@ import pytest
 
 from tests.connecting.talking import (
     complete,
+    in_chat,
     last_prompt,
     last_sent,
     stored,
@@ -35,7 +36,8 @@ def calling(server, tokens, connection, official, scripted, peers_use_the_script
     use_tool(server.url, tokens["agent"], "remember", fact, user="restart-mcp")
     complete(official, "Remember that I prefer bullet points.", user="restart-plain")
     scripted.says("Seventeen.")
-    streamed_text(complete(official, "Pick a number.", user="restart-stream", stream=True))
+    chat = in_chat(official, "numbers")
+    streamed_text(complete(chat, "Pick a number.", user="restart-stream", stream=True))
     scripted.says(Reply(calls=[("weather", {})]))
     calling = complete(official, "Is it wet?", user="restart-tools").choices[0].message
     with suppress(pytest.skip.Exception):
@@ -63,7 +65,8 @@ def test_the_openai_client_keeps_its_memory(official, model):
 
 
 def test_a_streamed_conversation_goes_on(official, model):
-    assert streamed_text(complete(official, "Double it.", user="restart-stream", stream=True))
+    chat = in_chat(official, "numbers")
+    assert streamed_text(complete(chat, "Double it.", user="restart-stream", stream=True))
     assert [m["content"] for m in last_sent(model)[1:]] == [
         "Pick a number.",
         "Seventeen.",
