@@ -117,6 +117,14 @@ class Sentence:
             return True
         if value.strength == Strength.FAMILIAR:
             return not self._has_other_topic(fact, at)
+        is_theirs = word.who == ME and word.before[-1:] in (("my",), ("your",))
+        if is_theirs and fact.who == self.me and word.lower.isalpha() and not self._is_compound(at):
+            return True  # "With my diabetes"
+        return self._hints(fact, at)
+
+    def _hints(self, fact: Fingerprint, at: int) -> bool:
+        """Whether its common values are all here, beside what they are values of."""
+        word = self.words[at]
         if not all(each.terms[0] in self.places for each in fact.values if not each.strength):
             return False
         if not set(fact.cues) <= self.places.keys():

@@ -62,7 +62,7 @@ def _of_code(word: Word, *, is_topic: bool) -> Strength:
     term = word.token.term
     if term.isdecimal():
         is_year = len(term) == 4 and term.startswith(("19", "20"))
-        is_round = len(term.rstrip("0")) < (2 if len(term) > 3 else 3)
+        is_round = len(term) < 3 or len(term.rstrip("0")) < 2
         tells = not (is_year or is_round) or word.lower.startswith("00")
     else:
         is_address = "@" in term or term.count(".") > 1 or "/" in term
