@@ -12,7 +12,7 @@ from django.db import models
 from django.db.models import QuerySet
 from django.db.models.deletion import get_candidate_relations_to_delete
 
-# Deleting this many messages holds SQLite's lock for some 30 ms.
+# Few enough that a writer who waits for one batch hardly notices.
 ROWS = 250
 
 Batches = Iterator[int]

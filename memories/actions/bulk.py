@@ -3,7 +3,8 @@
 from typing import Unpack
 
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import QuerySet, Window
+from django.db.models.functions import RowNumber
 
 from memories.access import Actor, memories_of
 from memories.actions.accounts import mark_archive_seen
@@ -45,7 +46,10 @@ def restore_all(*, actor: Actor, memories: QuerySet[Memory]) -> tuple[int, int]:
 @rerun_on_collision
 @transaction.atomic
 def restore_newly_archived(*, actor: Actor, owner: Owner) -> tuple[int, int]:
-    outcome = restore_all(actor=actor, memories=newly_archived(owner))
+    """The archive has no limit, so each account gets back no more than its cap can hold."""
+    latest_first = Window(RowNumber(), partition_by="account", order_by="-last_used_at")
+    fitting = newly_archived(owner).annotate(place=latest_first).filter(place__lte=owner.cap)
+    outcome = restore_all(actor=actor, memories=Memory.objects.filter(pk__in=fitting.values("pk")))
     mark_archive_seen(actor=actor, owner=owner)
     return outcome
 

@@ -173,9 +173,13 @@ class Plan:
         """By a text's digest, the memories that have it among their earlier versions."""
         key, found = self.notebook.data_key, defaultdict(set)
         revisions = Revision.objects.filter(memory__notebook=self.notebook)
-        for memory_id, *row in revisions.values_list("memory", "pk", "sealed_text").iterator():
+        for memory_id, pk, sealed in revisions.values_list(
+            "memory", "pk", "sealed_text"
+        ).iterator():
             with suppress(Unreadable):  # One damaged version must not stop every import.
-                found[text_digest(self.notebook, Revision.text.open(key, *row))].add(memory_id)
+                found[text_digest(self.notebook, Revision.text.open(key, pk, sealed))].add(
+                    memory_id
+                )
         return found
 
     def _file(self, slot: Slot) -> None:

@@ -5,9 +5,10 @@ The marks are the queue, so whatever a crash leaves is found again.
 
 import time
 from datetime import datetime
+from typing import Any, cast
 
 from django.db import transaction
-from django.db.models import Model, Q
+from django.db.models import Q
 
 from memories.actions.batches import Batches, batches_of, release_in_batches
 from memories.actions.collisions import rerun_on_collision
@@ -42,13 +43,17 @@ def purge_in_batches(erased_at: datetime | None = None) -> Batches:
                 yield from _purge(row)
 
 
-def _purge(row: Model) -> Batches:
+def _purge(row: Any) -> Batches:
     for _, batches in purging.send(type(row), row=row):
-        yield from batches
+        yield from cast(Batches, batches)
     itself = type(row)._base_manager.filter(pk=row.pk)
     yield from release_in_batches(itself)
     with transaction.atomic():
-        account = Account.objects.filter(pk=getattr(row, "account_id", None))
+        account = (
+            Account.objects.none()
+            if isinstance(row, Owner)
+            else Account.objects.filter(pk=row.account_id)
+        )
         lock_accounts(account)
         itself.delete()
         account.exclude(user_id="").filter(notebooks=None, channels=None).delete()

@@ -126,7 +126,7 @@ class ActionForm(forms.ModelForm):
         """Change what the form comes back with."""
         self.data = self.data.copy()  # type: ignore[attr-defined]
         for name, value in values.items():
-            self.data[name] = value  # type: ignore[index]
+            self.data[name] = value
 
     def _post_clean(self) -> None:
         # Django would copy the values onto the instance here, which an action takes as stored.

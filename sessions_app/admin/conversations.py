@@ -52,7 +52,7 @@ class MessageAdmin(ActionAdmin):
         ticked = set(request.POST.getlist("forget")) if may_forget else set()
         if ids := [pk for pk in taught.values_list("pk", flat=True) if str(pk) in ticked]:
             count = forget_all(actor=actor, memories=taught.filter(pk__in=ids))
-            self.message_user(request, f"Forgot {count} {model_ngettext(Memory, count)}.")
+            self.message_user(request, f"Forgot {count} {model_ngettext(Memory._meta, count)}.")
         self.act_on(
             request, rows, lambda by, row: redact_message(actor=by, message=row), "Redacted"
         )

@@ -59,6 +59,11 @@ def test_a_stale_group_form_hands_back_no_permission(root):
     assert not group.permissions.exists()
 
 
+def test_staff_who_may_only_look_still_see_a_group(clerk):
+    page = clerk.page(Group.objects.create(name="support"))
+    assert "support" in page and "Drawn from" not in page
+
+
 def test_a_lower_cap_asks_with_the_count_and_erases_nothing(root, api, owner):
     for number in range(14):
         api.save(f"Note {number}")

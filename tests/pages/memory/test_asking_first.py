@@ -44,6 +44,16 @@ def test_adding_under_a_key_in_use_shows_the_other_text_and_asks(visitor, api):
     assert api.texts() == ["Staging is at beta."]
 
 
+def test_the_banner_restores_no_more_of_a_long_archive_than_fits(visitor, api, settings):
+    settings.MEMORY_CAP = 2
+    for number in range(15):
+        api.save(f"Note {number}")
+    assert (
+        "Restored 2 memories." in visitor.post("/knowledge/archived/", {"action": "restore"}).text
+    )
+    assert api.texts() == ["Note 11", "Note 12"]
+
+
 def test_reloading_the_page_of_a_new_token_makes_no_second(visitor, api):
     path = f"/agents/{api.agent.pk}/connect/"
     form, before = visitor.get(path).fields, Token.objects.count()
