@@ -258,3 +258,13 @@ def test_a_target_is_found_among_many_by_an_earlier_version(api, chat):
     chat.command("Forget the memory about Halvorsen")
     assert "Halvorsen" not in json.dumps(api.get(f"memories/{memory['id']}/history/"))
     assert "We buy from Okoye." in api.texts()
+
+
+@pytest.mark.parametrize(
+    ("said", "left"), [("Forget everything", 1), ("ok", 1), ("@scout yes, forget everything", 0)]
+)
+def test_only_a_clear_yes_forgets_everything(api, chat, said, left):
+    api.save("I keep bees.")
+    chat.command("Forget everything")
+    chat.say(said)
+    assert len(api.texts()) == left

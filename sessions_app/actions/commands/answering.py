@@ -11,7 +11,7 @@ from sessions_app.actions.commands.asking import ask, text_of
 from sessions_app.actions.commands.request import Choice, Outcome, Request
 from sessions_app.actions.withhold import withhold
 from sessions_app.learning.reading import parse_commands
-from sessions_app.learning.reading.commands.answers import is_relayed, read_answer
+from sessions_app.learning.reading.commands.answers import confirms, is_relayed, read_answer
 from sessions_app.models import Message
 
 
@@ -37,6 +37,10 @@ def answer(request: Request) -> list[Outcome]:
         return []
     if not picked:
         return [Outcome("refused", "All right. I've changed nothing.")]
+    # Neither "forget everything" sent twice nor a mere "ok" is enough for that.
+    is_total = any(choice and choice.action == "forget_all" for choice in loaded)
+    if is_total and not confirms(request.message.content):
+        return []
     first = request.session.channel.messages.get(pk=asked["message"])
     chosen = loaded if picked is True else [loaded[at] for at in picked]
     choices = [choice for choice in chosen if choice]
@@ -87,4 +91,4 @@ def _loaded(request: Request, stored: dict[str, Any]) -> Choice | None:
         return Choice(**stored)
     pk, version = stored["memory"]
     memory = request.notebook.memories.filter(pk=pk, version=version).first()
-    return Choice(**stored | {"memory": memory}) if memory else None
+    return replace(Choice(**stored), memory=memory) if memory else None

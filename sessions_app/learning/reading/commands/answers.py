@@ -56,6 +56,10 @@ def read_answer(text: str, options: Sequence[str]) -> list[int] | bool | None:
     return picked or None
 
 
+def confirms(text: str) -> bool:
+    return _opening(text).has("yes|yeah|yep|yup|confirm|confirmed, i am sure, go ahead, do it")
+
+
 def is_relayed(reply: str, options: Sequence[str]) -> bool:
     """Whether the assistant passed the question on, in its own words or ours, or said nothing."""
     names_one = any(wanted_by(option) & named_by(reply) for option in options)
@@ -73,7 +77,8 @@ def is_about_work(reply: str) -> bool:
 
 def _opening(text: str) -> Said:
     _, end = next(sentences(text[:300]), (0, 0))
-    return Said.of(text[:end]).without(closing=THANKS)
+    said = Said.of(text[:end]).without(closing=THANKS)
+    return said[1:] if said.text.startswith("@") else said
 
 
 def _picked(said: Said, options: Sequence[str]) -> list[int]:

@@ -138,7 +138,9 @@ def _is_other_talk(verb: Said, told: Said, text: Said) -> bool:
         return not text.has("~|:") and not text.opens("me as")
     if text.opens("to"):  # "To attach the file" is said of one file.
         is_single = text.opens("to _ the|this|that|it|him|her|them") or len(text) < 3
-        return is_passing or concerns_work_in_hand(text) or (is_single and not text.has(_RECURS))
+        return (
+            is_passing or concerns_work_in_hand(text) or bool(is_single and not text.has(_RECURS))
+        )
     if verb.equals(_ATTENTION) and concerns_work_in_hand(text):
         return True
     if told.opens("~") or kind_of(text.text) == "instruction":
