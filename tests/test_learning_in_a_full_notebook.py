@@ -54,6 +54,16 @@ def test_the_shortlist_holds_an_old_memory_put_in_other_words(api, settings, mod
     assert missed() == []
 
 
+def test_an_earlier_version_can_be_forgotten_however_much_was_saved_since(api, chat, settings):
+    settings.EMBEDDING_MODEL = "none"
+    memory = save(api.notebook, "I live on Elm Row")
+    revise(actor=SERVICE, memory=memory, text="Top floor, facing the harbour")
+    for number in range(12):
+        save(api.notebook, f"Bay {number} is damp")
+    assert chat.command("Forget that I live on Elm Row.")["action"] == "forget"
+    assert not memory.revisions.exists()
+
+
 def test_a_replay_undoes_no_correction_however_many_followed(api, chat, settings):
     settings.EMBEDDING_MODEL, settings.MEMORY_CAP = "none", 1000
     notebook, sent = api.notebook, timezone.now() - timedelta(hours=1)

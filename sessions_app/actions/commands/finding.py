@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from django.db.models import prefetch_related_objects
 
-from memories.access import in_scope
+from memories.access import Reach, in_scope
 from memories.models import Memory, Source, State
 from memories.models.memory import folded
 from sessions_app.actions.commands.request import Choice, Request
@@ -31,16 +31,16 @@ MOST_REREAD = 300
 def find(request: Request, command: Command, action: str) -> list[Choice]:
     reach, target = request.reach, command.target
     known = neighbours(reach, target)
-    found = _among(known, target, action)
+    found = _among(reach, known, target, action)
     is_settled = any(choice.sure for choice in found) and not means_all(target)
     if is_settled or not (command.certain or is_personal(target)):
         return found
     rows = reach.notebook.memories.filter(in_scope(reach.channel_id, reach.breadth))
     latest = rows.defer("sealed_vector").order_by("-changed")[:MOST_REREAD]
-    return _among(list(dict.fromkeys([*known, *latest])), target, action)
+    return _among(reach, list(dict.fromkeys([*known, *latest])), target, action)
 
 
-def _among(known: list[Memory], target: str, action: str) -> list[Choice]:
+def _among(reach: Reach, known: list[Memory], target: str, action: str) -> list[Choice]:
     """Those in use if any fit, and only then those that are archived or wait for review."""
     if keyed := [memory for memory in known if memory.key and memory.key == target]:
         return [Choice(action, memory, sure=True) for memory in keyed]
@@ -50,7 +50,7 @@ def _among(known: list[Memory], target: str, action: str) -> list[Choice]:
     active = [c for c in fitting if c.memory and c.memory.state == State.ACTIVE]
     found = active if active or action == "update" else fitting
     if action == "forget" and not found:
-        return _earlier_versions(target, known)
+        return _earlier_versions(reach, target, known)
     distinct = {folded(c.memory.text): c for c in reversed(found) if c.memory}
     return list(reversed(distinct.values()))
 
@@ -89,10 +89,12 @@ def _choice(action: str, target: str, memory: Memory) -> Choice | None:
     return Choice(action, memory, sure=named_by(memory.text) <= named_by(target)) if whole else None
 
 
-def _earlier_versions(target: str, known: list[Memory]) -> list[Choice]:
+def _earlier_versions(reach: Reach, target: str, known: list[Memory]) -> list[Choice]:
     """ "My old address", or "Elm Row", which only an earlier version names."""
     aim = without_age(target)
-    revised = [memory for memory in known if memory.version > 1]
+    # The index knows only current texts, so these need not be among its neighbours.
+    seen = reach.notebook.memories.filter(in_scope(reach.channel_id, reach.breadth))
+    revised = list(seen.filter(version__gt=1).defer("sealed_vector").order_by("-changed"))
     prefetch_related_objects(revised, "revisions")
     choices = []
     for memory in revised:
