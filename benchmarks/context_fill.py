@@ -18,8 +18,8 @@ from benchmarks.context import DEEDS, SUBJECTS, THINGS
 from memories.access import OPERATOR
 from memories.actions.channels import open_channel
 from memories.actions.notebooks import open_notebook
+from memories.embedding.embedder import current_embedder
 from memories.models import Agent, ChannelKind
-from memories.recall.embedder import current_embedder
 from sessions_app.actions.drafts import Draft
 from sessions_app.actions.messages import post_messages
 from sessions_app.actions.sessions import open_session

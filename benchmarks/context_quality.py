@@ -19,7 +19,7 @@ from statistics import fmean
 
 from benchmarks.mem0_peer import MODES, Mem0
 from benchmarks.recall_quality import print_row
-from sessions_app.context.tokens import BYTES_PER_TOKEN, DEFAULT_BUDGET
+from sessions_app.llm.tokens import BYTES_PER_TOKEN, DEFAULT_BUDGET
 from tests.support.server import Server, wait_until
 
 WINDOW = 60

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from memories.recall import model_files
-from memories.recall.embedder import Embedder
+from memories.embedding import model_files
+from memories.embedding.embedder import Embedder
 
 DATA = Path(__file__).with_name("data")
 MODEL = "Xenova/all-MiniLM-L6-v2"

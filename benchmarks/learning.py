@@ -16,9 +16,9 @@ from functools import partial
 from pathlib import Path
 
 from benchmarks.labelled import default_embedder, labelled
-from memories.credentials import find_credential
-from memories.recall.embedder import Embedder
-from sessions_app.learning.reading import parse_command, read_statements, read_tool_result
+from memories.embedding.embedder import Embedder
+from memories.text.credentials import find_credential
+from sessions_app.language import parse_command, read_statements, read_tool_result
 
 LEAST_CAPTURE = 0.90
 MOST_JUNK = 0.03

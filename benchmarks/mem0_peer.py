@@ -58,8 +58,8 @@ class SharedEmbedder:
     """Buzzsite's model and runtime, with the plain mean pooling that mem0's embedders use."""
 
     def __init__(self):
-        from memories.recall import model_files
-        from memories.recall.embedder import Embedder
+        from memories.embedding import model_files
+        from memories.embedding.embedder import Embedder
 
         self._embedder = Embedder(model_files.find("Xenova/all-MiniLM-L6-v2"))
 
@@ -84,7 +84,7 @@ class Store:
         from fastembed.sparse.bm25 import Bm25
         from mem0 import Memory
 
-        from memories.recall.english import STOP_WORDS
+        from memories.text.keywords import STOP_WORDS
 
         folder = tempfile.mkdtemp(dir=self._folder)
         never_called = {"provider": "openai", "config": {"api_key": "unused"}}

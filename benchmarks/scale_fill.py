@@ -44,7 +44,7 @@ def fill(accounts):
     from memories.actions.notebooks import open_notebook
     from memories.actions.remember import remember
     from memories.actions.tokens import issue_token
-    from memories.recall.embedder import fetch_model
+    from memories.embedding.embedder import fetch_model
 
     if not fetch_model():
         sys.exit("The embedding model could not be fetched.")

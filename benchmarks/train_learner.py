@@ -8,8 +8,8 @@ from collections import Counter
 import numpy as np
 
 from benchmarks.labelled import default_embedder, labelled
-from sessions_app.learning.reading.classifier import DOUBTFUL, WEIGHTS_FILE, describe
-from sessions_app.learning.reading.sentences import trim
+from sessions_app.language.classifier import DOUBTFUL, WEIGHTS_FILE, describe
+from sessions_app.language.sentences import trim
 
 PENALTY = 1.5
 # A larger scale is a smaller penalty. A unit vector's entries are small to begin with, and a

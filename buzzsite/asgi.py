@@ -10,11 +10,11 @@ from a2wsgi.wsgi_typing import WSGIApp
 from django.core.wsgi import get_wsgi_application
 from django.urls import get_resolver
 
-from buzzsite.metrics.latency import timed_mount
-from buzzsite.mounts.http import head_of, in_thread
-from buzzsite.mounts.loading import OnFirstUse
+from buzzsite.operations.metrics.latency import timed_mount
 from buzzsite.serving.admission import FewWritesEach
 from buzzsite.serving.bodies import call_with_whole_body
+from buzzsite.serving.event_loop import head_of, in_thread
+from buzzsite.serving.loading import OnFirstUse
 from buzzsite.serving.switching import sharing_the_gil
 from buzzsite.serving.threads import InThreads
 
@@ -28,7 +28,7 @@ django_application = FewWritesEach(InThreads(cast(WSGIApp, get_wsgi_application(
 @asynccontextmanager
 async def warm_up() -> AsyncIterator[None]:
     """Load the views and the embedder now, so that the first request does not wait for them."""
-    from memories.recall.embedder import current_embedder
+    from memories.embedding.embedder import current_embedder
 
     get_resolver().reverse_dict  # noqa: B018
     current_embedder()

@@ -38,7 +38,7 @@ def broker_options() -> dict[str, Any]:
         return {"broker_url": urls, "broker_transport_options": FAIL_FAST}
     return {
         "broker_url": "localhost",  # Unused, but Celery warns without one.
-        "broker_transport": "buzzsite.broker:Transport",
+        "broker_transport": "buzzsite.serving.broker:Transport",
         "broker_transport_options": {"folder": settings.DATA_DIR / "broker", "max_retries": 0},
     }
 

@@ -69,10 +69,10 @@ INSTALLED_APPS = [
 ]
 
 MIDDLEWARE = [
-    "buzzsite.metrics.latency.middleware",
+    "buzzsite.operations.metrics.latency.middleware",
     "django.middleware.security.SecurityMiddleware",
     "django.middleware.common.CommonMiddleware",
-    "buzzsite.api_middleware.skip_page_middleware",
+    "buzzsite.api.middleware.skip_page_middleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "csp.middleware.CSPMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
@@ -171,12 +171,12 @@ CONTENT_SECURITY_POLICY = {
 }
 
 REST_FRAMEWORK = {
-    "DEFAULT_AUTHENTICATION_CLASSES": ["memories.api.authentication.BearerAuthentication"],
+    "DEFAULT_AUTHENTICATION_CLASSES": ["buzzsite.callers.authentication.BearerAuthentication"],
     "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
-    "DEFAULT_PARSER_CLASSES": ["memories.api.parsing.BoundedJSONParser"],
-    "DEFAULT_RENDERER_CLASSES": ["memories.api.rendering.JSONRenderer"],
-    "DEFAULT_SCHEMA_CLASS": "memories.api.schema.ApiSchema",
-    "EXCEPTION_HANDLER": "memories.api.failures.handle",
+    "DEFAULT_PARSER_CLASSES": ["buzzsite.api.protocol.parsing.BoundedJSONParser"],
+    "DEFAULT_RENDERER_CLASSES": ["buzzsite.api.protocol.rendering.JSONRenderer"],
+    "DEFAULT_SCHEMA_CLASS": "buzzsite.api.protocol.schema.ApiSchema",
+    "EXCEPTION_HANDLER": "buzzsite.api.protocol.failures.handle",
     "URL_FORMAT_OVERRIDE": None,
 }
 

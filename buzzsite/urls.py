@@ -1,20 +1,18 @@
 from django.contrib import admin
 from django.urls import include, path, re_path
 
-from buzzsite import api_docs
-from buzzsite.health import healthz
-from buzzsite.metrics.view import metrics
-from memories.api.failures import no_such_route
+from buzzsite.api import docs
+from buzzsite.api.protocol.failures import no_such_route
+from buzzsite.operations.health import healthz
+from buzzsite.operations.metrics.view import metrics
 
 urlpatterns = [
-    path("api/v1/", include("sessions_app.api.urls")),
-    path("api/v1/", include("memories.api.urls")),
+    path("api/v1/", include("buzzsite.api.urls")),
     re_path(r"^api/v1/", no_such_route),
-    path("api/schema/", api_docs.schema, name="api-schema"),
-    path("api/docs/", api_docs.page, name="api-docs"),
+    path("api/schema/", docs.schema, name="api-schema"),
+    path("api/docs/", docs.page, name="api-docs"),
     path("healthz", healthz),
     path("metrics", metrics),
     path("admin/", admin.site.urls),
-    path("", include("memories.views.urls")),
-    path("", include("sessions_app.views.urls")),
+    path("", include("buzzsite.pages.urls")),
 ]

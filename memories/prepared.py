@@ -9,7 +9,7 @@ it, and was half of a search. The query is still written as a queryset:
 
 The function runs once for each shape of arguments, with placeholders for their values. So it may
 branch only on None, booleans, enums and a list's length, and must take all else as arguments.
-This leans on the ORM's compiler, which tests/test_prepared.py checks against plain querysets.
+This leans on the ORM's compiler, which test_prepared.py checks against plain querysets.
 """
 
 from collections.abc import Callable, Iterator

@@ -1,19 +1,14 @@
-import logging
 import threading
 from collections.abc import Callable
-from typing import Any
 from uuid import UUID
 
-from celery import Task, shared_task
-from django.db import transaction
+from celery import shared_task
 
 from memories.actions import housekeeping
 from memories.actions.embedding import embed_batch
 from memories.actions.purging import purge
 from memories.actions.scrubbing import scrub
-from memories.recall.embedder import fetch_model
-
-logger = logging.getLogger(__name__)
+from memories.embedding.embedder import fetch_model
 
 # Past this, something is wrong with the embedder itself, and the next sweep can try again.
 MOST_FAILURES = 500
@@ -58,15 +53,3 @@ def work_off(batch: Callable[..., bool], lock: threading.Lock) -> None:
             pass
     finally:
         lock.release()
-
-
-def queue_on_commit(task: "Task[Any, None]", *ids: UUID) -> None:
-    """The work is in the database already, so if the broker is down the next sweep finds it."""
-
-    def publish() -> None:
-        try:
-            task.apply_async(tuple(map(str, ids)), retry=False)
-        except Exception:
-            logger.warning("The broker is away, so %s waits for the next sweep.", task.name)
-
-    transaction.on_commit(publish)

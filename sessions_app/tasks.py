@@ -7,10 +7,12 @@ from functools import partial
 from celery import shared_task
 from django.utils import timezone
 
+from memories.actions.queueing import queue_on_commit
 from memories.models import Notebook
-from memories.tasks import queue_on_commit, work_off
+from memories.tasks import work_off
 from sessions_app.actions import sweeping, traces
 from sessions_app.actions.embedding import embed_batch
+from sessions_app.actions.obeying import finish_command
 from sessions_app.actions.summaries import summarise
 from sessions_app.lanes import Lanes
 from sessions_app.learning import queue
@@ -49,15 +51,15 @@ def summarise_session(session_id: str) -> None:
 def sweep() -> None:
     """Pick up what a lost task, a dead worker or a failure left behind."""
     for pk in queue.due().values_list("notebook", flat=True).distinct()[:MOST_SWEPT]:
-        queue_on_commit(learn, pk)
+        queue_on_commit(learn.name, pk)
     orphans = queue.commands().filter(command_due_at__lte=timezone.now())
     for pk in orphans.values_list("notebook", flat=True).distinct()[:MOST_SWEPT]:
-        queue_on_commit(learn, pk)
+        queue_on_commit(learn.name, pk)
     stale = Session.objects.filter(summary_due_at__lte=timezone.now())
     for pk in stale.values_list("pk", flat=True)[:MOST_SWEPT]:
-        queue_on_commit(summarise_session, pk)
+        queue_on_commit(summarise_session.name, pk)
     for pk in sweeping.abandoned()[:MOST_SWEPT]:
-        queue_on_commit(finish_forgetting, pk)
+        queue_on_commit(finish_forgetting.name, pk)
     work_off(embed_batch, _embedding)
 
 
@@ -73,8 +75,6 @@ def expire_traces() -> None:
 
 
 def _learn(notebook_id: str) -> bool:
-    from sessions_app.actions.obeying import finish_command  # Commands queue these tasks.
-
     for notebook in Notebook.objects.select_related("agent", "account").filter(pk=notebook_id):
         return finish_command(notebook) or learn_next(notebook)
     return False

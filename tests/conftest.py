@@ -2,8 +2,8 @@
 
 import pytest
 
+from memories.embedding.embedder import current_embedder, fetch_model
 from memories.models import Owner
-from memories.recall.embedder import current_embedder, fetch_model
 from tests.support.api import Api
 from tests.support.scripted_model import ScriptedModel
 

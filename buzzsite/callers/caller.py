@@ -7,11 +7,11 @@ from typing import Any
 from django.core.exceptions import DisallowedHost
 from django.http import HttpRequest
 
+from buzzsite.callers.authentication import admit
+from buzzsite.callers.naming import agent_for, named_user, option, user_id_for
 from memories.access import Actor
 from memories.actions.notebooks import open_notebook, peek_notebook
 from memories.actions.tokens import actor_of
-from memories.api.authentication import admit
-from memories.api.callers import agent_for, named_user, option, user_id_for
 from memories.errors import Invalid
 from memories.models import Agent, Notebook, Via
 

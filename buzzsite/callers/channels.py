@@ -8,9 +8,9 @@ from django.db.models import Q
 from django.http import HttpRequest
 
 from buzzsite.callers.caller import Caller
+from buzzsite.callers.naming import UNFILLED, header
 from memories.access import channels_of
 from memories.actions.channels import open_channel
-from memories.api.callers import UNFILLED, header
 from memories.errors import NotFound
 from memories.limits import THREAD_CHARS, check_name
 from memories.models import Channel, Notebook

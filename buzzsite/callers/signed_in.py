@@ -6,8 +6,8 @@ from django.conf import settings
 from django.contrib.auth import get_user
 from django.http import HttpRequest
 
+from buzzsite.callers.authentication import bearer_secret
 from memories.actions.tokens import find_token
-from memories.api.authentication import bearer_secret
 
 
 def is_known(request: HttpRequest) -> bool:

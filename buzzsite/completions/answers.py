@@ -8,13 +8,13 @@ from typing import Any
 from django.db import OperationalError
 from django.utils import timezone
 
-from buzzsite.completions.reading import text_of
+from buzzsite.completions.request import text_of
 from memories.errors import Refusal
 from memories.limits import UNSTORABLE
 from sessions_app.actions.drafts import Draft
 from sessions_app.actions.traces import record_context
 from sessions_app.chat.turn import Turn
-from sessions_app.language_model import THINKING
+from sessions_app.llm.client import THINKING
 from sessions_app.models import Role
 
 logger = logging.getLogger(__name__)

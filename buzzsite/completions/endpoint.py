@@ -13,10 +13,10 @@ from buzzsite.completions import upstream
 from buzzsite.completions.answers import Answer, completion_of
 from buzzsite.completions.failures import as_failure, model_failure, told_failure
 from buzzsite.completions.preparing import DEFAULT_MODEL, Prepared, prepare
-from buzzsite.mounts.http import head_of, in_thread, read_body, send_json, start_reply
+from buzzsite.serving.event_loop import head_of, in_thread, read_body, send_json, start_reply
 from memories.errors import NotFound, Refusal
 from memories.models import Via
-from sessions_app.language_model import has_model
+from sessions_app.llm.client import has_model
 
 STREAM_HEADERS = {"Content-Type": "text/event-stream", "X-Accel-Buffering": "no"}
 OWN_MODEL = {"id": DEFAULT_MODEL, "object": "model", "created": 0, "owned_by": "buzzsite"}

@@ -5,9 +5,9 @@ from typing import Any
 
 import httpx
 
-from memories.api.failures import as_refusal, headers_of
+from buzzsite.refusals import as_refusal, headers_of
 from memories.errors import Refusal
-from sessions_app.language_model import EXPLANATIONS
+from sessions_app.llm.client import EXPLANATIONS
 
 TYPES = {401: "authentication_error", 429: "rate_limit_error"}
 

@@ -8,12 +8,12 @@ from django.http import HttpRequest
 
 from buzzsite.callers.caller import Caller, authenticate, identify
 from buzzsite.callers.channels import chat_id, named_channel
-from buzzsite.completions.reading import SYSTEM_ROLES, ChatRequest, read_request
-from memories.api.callers import HEADERS
-from memories.api.parsing import parse_json
+from buzzsite.callers.naming import HEADERS
+from buzzsite.completions.request import SYSTEM_ROLES, ChatRequest, read_request
+from memories.embedding.vectors import Query, embed_query
 from memories.errors import Invalid, Unavailable
 from memories.models import Notebook, Via
-from memories.recall.vectors import Query, embed_query
+from memories.text.json import parse_json
 from sessions_app.access import may_replay
 from sessions_app.actions.traces import Context, build_context
 from sessions_app.chat.intake import Intake, take_in
@@ -21,9 +21,9 @@ from sessions_app.chat.turn import Turn, begin_turn
 from sessions_app.chat.wire import WireMessage, to_wire
 from sessions_app.context.material import Line
 from sessions_app.context.parts import defuse
-from sessions_app.language_model import has_model, model_name
-from sessions_app.learning.reading import parse_command
-from sessions_app.learning.reading.commands.answers import may_answer
+from sessions_app.language import parse_command
+from sessions_app.language.commands.answers import may_answer
+from sessions_app.llm.client import has_model, model_name
 from sessions_app.models import Role
 from sessions_app.recall.passages import recalls_history
 

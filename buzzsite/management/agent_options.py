@@ -4,7 +4,7 @@ from argparse import ArgumentParser, ArgumentTypeError
 
 from django.core.management.base import CommandError
 
-from buzzsite.installation import prepare
+from buzzsite.operations.installation import prepare
 from memories.access import agents_of
 from memories.models import Agent, Owner
 

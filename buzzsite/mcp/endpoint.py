@@ -8,9 +8,9 @@ from django.http import HttpRequest
 from django.http.request import split_domain_port, validate_host
 
 from buzzsite.callers.caller import Caller, authenticate, identify
-from buzzsite.mounts.http import head_of, in_thread, send_json
-from buzzsite.mounts.loading import OnFirstUse
-from memories.api.failures import as_refusal, headers_of
+from buzzsite.refusals import as_refusal, headers_of
+from buzzsite.serving.event_loop import head_of, in_thread, send_json
+from buzzsite.serving.loading import OnFirstUse
 from memories.errors import NotFound, Refusal
 from memories.models import Via
 

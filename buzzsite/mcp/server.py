@@ -10,8 +10,8 @@ from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 
 from buzzsite.mcp import tools
 from buzzsite.mcp.endpoint import rpc_error
-from buzzsite.mounts.http import in_thread
-from memories.api.failures import as_refusal
+from buzzsite.refusals import as_refusal
+from buzzsite.serving.event_loop import in_thread
 from memories.errors import NotFound
 from memories.limits import REQUEST_BYTES
 from sessions_app.tools import Tool

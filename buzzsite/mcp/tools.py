@@ -12,7 +12,7 @@ from memories.limits import MESSAGE_BYTES, check_text
 from sessions_app.access import find_turn, reach_of, reach_without_turn
 from sessions_app.actions.sessions import open_session
 from sessions_app.actions.traces import build_context, note_lookups
-from sessions_app.context.tokens import DEFAULT_BUDGET
+from sessions_app.llm.tokens import DEFAULT_BUDGET
 from sessions_app.tools import Binding, Result, Tool, call_tool, run_tool, tools_for
 from sessions_app.tools.definition import tool
 

@@ -7,9 +7,9 @@ from uuid import UUID
 
 from memories import limits
 from memories.access import check_channel
-from memories.credentials import find_credential_under, mask_credentials
 from memories.errors import Invalid
 from memories.models import Channel, Kind, Memory, Notebook, Source
+from memories.text.credentials import find_credential_under, mask_credentials
 
 
 class Attributes(TypedDict, total=False):

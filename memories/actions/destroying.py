@@ -15,10 +15,10 @@ from django.db.models import CharField, Exists, OuterRef, Q, QuerySet
 from django.db.models.functions import Cast
 from django.utils import timezone
 
-from memories import tasks
 from memories.actions.erase import erase
 from memories.actions.locking import lock_accounts, lock_channels
 from memories.actions.purging import purge_in_batches
+from memories.actions.queueing import queue_on_commit
 from memories.models import Account, Agent, Channel, Memory, Notebook, State
 
 # An erasure of up to this many rows is finished at once. The worker takes over a larger one.
@@ -57,7 +57,7 @@ def destroying() -> Iterator[Erasure]:
         spent = 0
         for size in purge_in_batches(erasure.at):
             if (spent := spent + size + BATCH_COST) > ROWS_AT_ONCE:
-                tasks.queue_on_commit(tasks.purge_erased)
+                queue_on_commit("memories.tasks.purge_erased")
                 break
 
 

@@ -7,10 +7,10 @@ from uuid import UUID
 from django.db import transaction
 
 from memories.actions.locking import lock_account
+from memories.embedding.embedder import current_embedder
+from memories.embedding.vectors import embed, without_vector
 from memories.errors import Refusal
 from memories.models import Memory, Notebook
-from memories.recall.embedder import current_embedder
-from memories.recall.vectors import embed, without_vector
 
 logger = logging.getLogger(__name__)
 

@@ -23,11 +23,11 @@ from memories.actions.collisions import rerun_on_collision
 from memories.actions.transactions import after_unlock as after_unlock
 from memories.actions.transactions import is_writing
 from memories.actions.transactions import one_write as one_write
+from memories.embedding.ahead import NotReady, Ready, using_only
+from memories.embedding.vectors import embed
 from memories.errors import NotFound
 from memories.models import Account, Channel, Memory, Notebook
 from memories.prepared import prepared
-from memories.recall.ahead import NotReady, Ready, using_only
-from memories.recall.vectors import embed
 
 R = TypeVar("R")
 

@@ -14,10 +14,10 @@ from memories.actions.collisions import rerun_on_collision
 from memories.actions.locking import writing
 from memories.actions.restore import activate
 from memories.actions.revise import revise, write
+from memories.embedding.vectors import Embedding, embed
 from memories.models import Account, Memory, Notebook, Origin, Reason, State, Verb
 from memories.models.memory import UNASKED_ORIGINS, key_digest, text_digest
 from memories.prepared import prepared
-from memories.recall.vectors import Embedding, embed
 
 
 @dataclass(frozen=True)

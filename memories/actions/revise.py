@@ -15,11 +15,11 @@ from memories.actions.attributes import (
 )
 from memories.actions.collisions import rerun_on_collision
 from memories.actions.locking import current, writing
+from memories.embedding.vectors import Embedding, embed
 from memories.errors import Conflict
 from memories.limits import check_version
 from memories.models import Memory, Origin, Revision, Verb
 from memories.models.memory import UNASKED_ORIGINS
-from memories.recall.vectors import Embedding, embed
 
 
 @rerun_on_collision

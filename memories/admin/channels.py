@@ -7,7 +7,7 @@ from django.db.models import Q
 from memories.access import Actor, find_person
 from memories.actions import channels
 from memories.admin.forms import ActionForm, FreshForm, LinesField
-from memories.admin.reading import column
+from memories.admin.viewing import column
 from memories.admin.writing import ActionAdmin
 from memories.errors import NotFound
 from memories.models import Agent, Channel, ChannelKind, Notebook

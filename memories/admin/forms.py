@@ -9,9 +9,9 @@ from django.db.models import Model, QuerySet
 from django.utils.crypto import salted_hmac
 
 from memories.access import Actor
-from memories.api.parsing import parse_json
 from memories.errors import Refusal, Stale
 from memories.models import Channel, Notebook
+from memories.text.json import parse_json
 
 # Past this many, a menu is of no use and slow to build, so the field takes an id.
 MOST_CHOICES = 500

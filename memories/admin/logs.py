@@ -2,7 +2,7 @@
 
 from django.contrib import admin
 
-from memories.admin.reading import RecordAdmin, column
+from memories.admin.viewing import RecordAdmin, column
 from memories.models import Activity, Heartbeat, Receipt, Tombstone
 
 

@@ -15,7 +15,7 @@ from memories.actions.locking import one_write
 from memories.actions.restore import confirm, restore
 from memories.actions.revise import revise
 from memories.admin.forms import ActionForm, LinesField, ObjectField, TextField, VersionedForm
-from memories.admin.reading import RecordAdmin, actor_of, column
+from memories.admin.viewing import RecordAdmin, actor_of, column
 from memories.admin.writing import ActionAdmin
 from memories.errors import Refusal
 from memories.models import Channel, Memory, Origin, Revision, Source, State

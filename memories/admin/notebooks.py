@@ -5,7 +5,7 @@ from memories.actions.core import write_core
 from memories.actions.notebooks import erase_user
 from memories.admin.documents import DocumentAdmin, DocumentForm
 from memories.admin.forms import ActionForm, TextField
-from memories.admin.reading import RecordAdmin, column
+from memories.admin.viewing import RecordAdmin, column
 from memories.admin.writing import ActionAdmin
 from memories.errors import Conflict
 from memories.models import Account, CoreVersion, Notebook

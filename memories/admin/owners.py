@@ -20,8 +20,8 @@ from memories.actions.owners import (
 )
 from memories.admin.forms import FreshForm
 from memories.admin.owner_form import ChangeOwner
-from memories.admin.reading import actor_of
 from memories.admin.refusing import RefusingAdmin
+from memories.admin.viewing import actor_of
 from memories.admin.writing import ErasingAdmin
 from memories.models import Owner
 

@@ -15,8 +15,8 @@ from django.utils.text import capfirst
 from memories.access import Actor
 from memories.actions.locking import one_write
 from memories.admin.forms import ActionForm
-from memories.admin.reading import RecordAdmin, actor_of
 from memories.admin.refusing import RefusingAdmin
+from memories.admin.viewing import RecordAdmin, actor_of
 from memories.errors import Refusal, Unreadable
 
 

@@ -6,10 +6,10 @@ from dataclasses import replace
 from typing import TypeVar
 
 from memories import limits
-from memories.credentials import find_credential_under, mask_credentials
 from memories.errors import Invalid, Refusal
 from memories.exchange.buddy.layout import KEY_PREFIX
 from memories.exchange.records import Bundle, Conversation, Core, Earlier, Entry
+from memories.text.credentials import find_credential_under, mask_credentials
 
 R = TypeVar("R", Entry, Core, Conversation)
 # It becomes a channel's name.

@@ -8,11 +8,11 @@ from memories.errors import Unreadable
 from memories.limits import MEMORY_BYTES
 from memories.models.memory import text_digest
 from memories.models.notebook import Notebook, NotebookRecord
-from memories.recall.terms import terms
 from memories.sealing.fields import SealedJSON
 from memories.text.clauses import Voice
 from memories.text.fingerprint import Fingerprint
 from memories.text.retelling import Retellings, Told
+from memories.text.terms import terms
 
 VERSION = 2
 

@@ -16,9 +16,9 @@ from django.db import connection
 from django.db.models import Q
 from django.utils import timezone
 
+from memories.embedding.vectors import Query
 from memories.limits import MIB
 from memories.recall.index import Entry, Hit, Index
-from memories.recall.vectors import Query
 
 # Past this many, building the index anew is cheaper than asking for each row by id.
 MOST_UNSETTLED = 500

@@ -14,14 +14,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from memories.recall import ranking, timeline
-from memories.recall.dates import split_dates
 from memories.recall.matrix import Matrix
 from memories.recall.meaning import Meaning
 from memories.recall.postings import Postings
 from memories.recall.query import Query
 from memories.recall.ranking import Keywords, Places
 from memories.recall.table import Table
-from memories.recall.terms import terms
+from memories.text.dates import split_dates
+from memories.text.terms import terms
 
 _ROW = np.dtype(
     [

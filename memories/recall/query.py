@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass
 from datetime import date
 
-from memories.recall.dates import Period, split_dates
-from memories.recall.terms import terms
+from memories.text.dates import Period, split_dates
+from memories.text.terms import terms
 
 # Someone who pastes a long text asks their question before it or after it.
 END_CHARACTERS = 2000

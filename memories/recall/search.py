@@ -7,11 +7,11 @@ from uuid import UUID, uuid5
 from django.db.models import Q, QuerySet
 
 from memories.access import Breadth, Reach, index_group, within_reach
+from memories.embedding.vectors import Query, embed_query
 from memories.models import Memory, Notebook, State
 from memories.prepared import prepared
 from memories.recall.cache import Corpus, indexes
 from memories.recall.index import Entry, Hit
-from memories.recall.vectors import Query, embed_query
 
 
 @dataclass(frozen=True)

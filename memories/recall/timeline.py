@@ -11,10 +11,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from memories.recall.dates import Period
 from memories.recall.query import Query
 from memories.recall.ranking import NEAR_A_DATE, Flags, Places, Scores
 from memories.recall.table import Table
+from memories.text.dates import Period
 
 YEAR = 12 * 31
 # People mostly tell of a thing in the week after it, and seldom before.

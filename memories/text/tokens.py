@@ -9,8 +9,8 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
-from memories.recall.terms import terms
 from memories.text.english import NUMBERS
+from memories.text.terms import terms
 
 # A tool's result is often JSON inside JSON, or cut short, so it is unescaped and never parsed.
 _ESCAPES = re.compile(r'(?<!\\)(?:\\{1,8}u[0-9a-fA-F]{4})+|(?<!\\)\\{1,8}[nrt"/]')

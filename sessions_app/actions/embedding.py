@@ -8,10 +8,10 @@ from uuid import UUID
 import numpy as np
 from django.db import transaction
 
+from memories.embedding.embedder import current_embedder
+from memories.embedding.vectors import embed
 from memories.errors import Refusal
 from memories.models import Channel
-from memories.recall.embedder import current_embedder
-from memories.recall.vectors import embed
 from sessions_app.models import Message
 from sessions_app.recall.backlog import searchable, unchecked, unembedded
 from sessions_app.recall.cutting import cut

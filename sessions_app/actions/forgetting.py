@@ -14,7 +14,7 @@ from memories.actions.erase import in_batches
 from memories.actions.locking import lock_channels
 from memories.errors import Unreadable
 from memories.models import Channel, Notebook, Tombstone, Verb
-from memories.remains import UNNAMED, Holder, listing_documents
+from memories.recall.remains import UNNAMED, Holder, listing_documents
 from memories.signals import forgetting
 from sessions_app.actions.sweeping import sweep_soon
 from sessions_app.actions.withhold import withhold

@@ -12,10 +12,9 @@ from django.utils import timezone
 from memories.access import Actor
 from memories.actions.collisions import rerun_on_collision
 from memories.actions.locking import writing
+from memories.actions.queueing import queue_on_commit
 from memories.models import Notebook
 from memories.prepared import prepared_update
-from memories.tasks import queue_on_commit
-from sessions_app import tasks
 from sessions_app.access import check_session
 from sessions_app.actions.commands import Outcome
 from sessions_app.actions.drafts import Draft, check_count, check_draft
@@ -24,7 +23,7 @@ from sessions_app.actions.obeying import obey, postponed
 from sessions_app.actions.replays import Replays
 from sessions_app.actions.sessions import lock_channel
 from sessions_app.actions.writer import Writer
-from sessions_app.learning.reading import Command, parse_commands
+from sessions_app.language import Command, parse_commands
 from sessions_app.models import Message, Role, Session
 
 
@@ -53,7 +52,7 @@ class Stored:
         """Call it with no lock held. Each command is a short write of its own."""
         outcomes = obey(self.actor, self.notebook, self.session, self.commands)
         if self.follow_up:
-            queue_on_commit(tasks.follow_up, self.session.pk, self.notebook.pk)
+            queue_on_commit("sessions_app.tasks.follow_up", self.session.pk, self.notebook.pk)
         return Posted(self.messages, outcomes)
 
 

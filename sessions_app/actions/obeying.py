@@ -22,10 +22,10 @@ from memories.models import Channel, Notebook, Verb
 from sessions_app.actions.commands import Outcome, carry_out, with_warnings
 from sessions_app.actions.sweeping import sweeping_once
 from sessions_app.actions.withhold import withhold
+from sessions_app.language import Command, parse_commands
 from sessions_app.learning import queue
 from sessions_app.learning.learn import catch_up
 from sessions_app.learning.neighbours import warm_up
-from sessions_app.learning.reading import Command, parse_commands
 from sessions_app.models import Learning, Message, Session
 
 logger = logging.getLogger(__name__)

@@ -6,7 +6,7 @@ the turn that answers it is shown it.
 
 from collections.abc import Sequence
 
-from sessions_app.learning.reading import Command
+from sessions_app.language import Command
 from sessions_app.models import Hush, Message, Session
 
 _STARTS = {"hush_next": Hush.NEXT, "hush_chat": Hush.CHAT, "pause": Hush.CHAT}

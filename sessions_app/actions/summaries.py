@@ -11,12 +11,12 @@ from datetime import timedelta
 from django.conf import settings
 from django.utils import timezone
 
-from memories.credentials import mask_conversation, mask_credentials
+from memories.text.credentials import mask_conversation, mask_credentials
 from sessions_app.context.extractive import summarise_by_extraction
-from sessions_app.context.tokens import cut_to
-from sessions_app.language_model import ModelFailure, ask, has_model
+from sessions_app.llm.client import ModelFailure, ask, has_model
+from sessions_app.llm.prompts import prompt
+from sessions_app.llm.tokens import cut_to
 from sessions_app.models import Message, Session
-from sessions_app.prompts import prompt
 
 logger = logging.getLogger(__name__)
 

@@ -1,27 +1,14 @@
 """What a session is working on, and handing that to a sibling."""
 
-from uuid import UUID
-
-from django.db.models import QuerySet
-
 from memories.access import Actor
 from memories.actions.activity import log
 from memories.actions.locking import writing
 from memories.errors import Conflict, Invalid
 from memories.limits import MEMORY_BYTES, check_text
 from memories.models import Notebook, Verb
-from memories.prepared import prepared
 from sessions_app.access import check_session
+from sessions_app.context.task_note import task_of
 from sessions_app.models import Handover, Session, TaskNote
-
-
-def task_of(session: Session, notebook: Notebook) -> str:
-    return "".join(note.text for note in notebook.claim(_notes(session.pk, notebook.pk)))
-
-
-@prepared
-def _notes(session_id: UUID, notebook_id: UUID) -> QuerySet[TaskNote]:
-    return TaskNote.objects.filter(session=session_id, notebook=notebook_id)
 
 
 def write_task(*, actor: Actor, notebook: Notebook, session: Session, text: str) -> None:

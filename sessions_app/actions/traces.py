@@ -18,14 +18,14 @@ from memories.actions.bring_back import bring_back
 from memories.actions.erase import BATCH
 from memories.actions.locking import writing
 from memories.actions.use import mark_used
+from memories.embedding.vectors import Query
 from memories.models import Memory, Notebook, State
 from memories.prepared import prepared
-from memories.recall.vectors import Query
 from sessions_app.access import check_session, reach_of, reach_without_turn, traces_of
 from sessions_app.actions.sweeping import settle
 from sessions_app.context.assemble import Prompt, assemble
 from sessions_app.context.gather import gather
-from sessions_app.context.tokens import DEFAULT_BUDGET
+from sessions_app.llm.tokens import DEFAULT_BUDGET
 from sessions_app.models import Message, Session, Trace, TracedMemory, Why
 
 logger = logging.getLogger(__name__)

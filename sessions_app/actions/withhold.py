@@ -16,8 +16,8 @@ from memories.access import Actor, check_owner
 from memories.actions.activity import log
 from memories.actions.erase import in_batches
 from memories.actions.locking import lock_channels
+from memories.actions.queueing import queue_on_commit
 from memories.models import Channel, Source, Verb
-from memories.tasks import queue_on_commit
 from sessions_app.actions.sessions import drop_summary
 from sessions_app.models import Message, Session
 
@@ -63,12 +63,10 @@ def _lock_channels_of(messages: Iterable[Message]) -> set[UUID]:
 
 
 def rebuild_summaries(sessions: QuerySet[Session]) -> None:
-    from sessions_app import tasks  # Its tasks withhold messages.
-
     for session in sessions:
         drop_summary(session)
         Session.objects.filter(pk=session.pk).update(summary_due_at=timezone.now())
-        queue_on_commit(tasks.summarise_session, session.pk)
+        queue_on_commit("sessions_app.tasks.summarise_session", session.pk)
 
 
 def drop_evidence(sources: Iterable[Source]) -> None:

@@ -16,9 +16,9 @@ from sessions_app.actions.drafts import Draft
 from sessions_app.actions.off_record import OffRecord, take_back
 from sessions_app.actions.replays import Replays
 from sessions_app.actions.sessions import last_position, take_part
+from sessions_app.language import Command
+from sessions_app.language.commands.answers import may_answer
 from sessions_app.learning.queue import COMMAND_LEASE, first_state
-from sessions_app.learning.reading import Command
-from sessions_app.learning.reading.commands.answers import may_answer
 from sessions_app.models import Learning, Message, Role, Session, Trace
 
 

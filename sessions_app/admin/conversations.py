@@ -9,7 +9,7 @@ from memories.access import Actor
 from memories.actions.bulk import forget_all
 from memories.actions.notebooks import peek_notebook
 from memories.admin.forms import ActionForm, TextField
-from memories.admin.reading import RecordAdmin, actor_of, column
+from memories.admin.viewing import RecordAdmin, actor_of, column
 from memories.admin.writing import ActionAdmin
 from memories.models import Memory, Owner, Source
 from sessions_app.actions.sessions import reset_session

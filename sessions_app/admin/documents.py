@@ -4,7 +4,7 @@ from django.contrib import admin
 from memories.access import Actor
 from memories.admin.documents import DocumentAdmin, DocumentForm
 from memories.admin.forms import ActionForm, TextField, VersionedForm
-from memories.admin.reading import column
+from memories.admin.viewing import column
 from memories.admin.writing import ActionAdmin
 from memories.errors import Conflict, Stale
 from sessions_app.actions.canvas import write_canvas

@@ -1,6 +1,6 @@
 from django.contrib import admin
 
-from memories.admin.reading import RecordAdmin, column
+from memories.admin.viewing import RecordAdmin, column
 from sessions_app.models import Sweep, Trace, TracedMemory
 
 

@@ -20,8 +20,8 @@ from sessions_app.actions.traces import note_lookups
 from sessions_app.chat.completion import Call, Completion, stream_completion
 from sessions_app.chat.turn import Turn, begin_turn
 from sessions_app.chat.wire import WireMessage
-from sessions_app.context.tokens import cut_to
-from sessions_app.language_model import ModelFailure
+from sessions_app.llm.client import ModelFailure
+from sessions_app.llm.tokens import cut_to
 from sessions_app.models import Message, Role, Session
 from sessions_app.tools import Binding, Result, Tool, call_tool, tools_for
 

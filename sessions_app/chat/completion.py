@@ -9,7 +9,7 @@ from typing import Any
 from memories.limits import CONTROL, NAME_CHARS, UNSTORABLE
 from memories.models import Agent
 from sessions_app.chat.wire import WireMessage
-from sessions_app.language_model import THINKING, ModelFailure, client, failures, model_name
+from sessions_app.llm.client import THINKING, ModelFailure, client, failures, model_name
 from sessions_app.tools import Tool
 
 # A model that repeats itself without end is stopped here, well within a message's limit.

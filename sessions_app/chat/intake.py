@@ -15,7 +15,7 @@ from sessions_app.chat.finding import find_chat, same_turns, with_marks
 from sessions_app.chat.places import is_in_a_chat, place_of
 from sessions_app.chat.reception import Reception, is_withdrawn
 from sessions_app.chat.resent import Exchange
-from sessions_app.learning.reading import parse_command
+from sessions_app.language import parse_command
 from sessions_app.models import Message, Role, Session
 
 # The name of the system message that keeps a command's outcome, for when its turn is retried.

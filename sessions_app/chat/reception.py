@@ -15,7 +15,7 @@ from sessions_app.actions.sessions import open_session
 from sessions_app.actions.withhold import withhold
 from sessions_app.chat.finding import same_turns
 from sessions_app.chat.resent import Exchange, Stored
-from sessions_app.learning.reading import parse_commands
+from sessions_app.language import parse_commands
 from sessions_app.models import Message, Role
 
 EVER = datetime.min.replace(tzinfo=UTC)

@@ -20,7 +20,7 @@ from sessions_app.context.gather import gather
 from sessions_app.context.history import read_runs
 from sessions_app.context.layers import Given, Layers, read_layers
 from sessions_app.context.material import Document, Line, Material, MemoryLine
-from sessions_app.language_model import ModelFailure, has_model
+from sessions_app.llm.client import ModelFailure, has_model
 from sessions_app.models import Message, Session, Trace, Why
 
 STANDING = (Why.PINNED, Why.STANDING)

@@ -8,8 +8,8 @@ from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 
 from memories.models import Channel, Owner, Source
 from sessions_app.chat.speaking import username_of
-from sessions_app.language_model import EXPLANATIONS
 from sessions_app.learning import queue
+from sessions_app.llm.client import EXPLANATIONS
 from sessions_app.models import Message, Role
 
 PAGE = 50

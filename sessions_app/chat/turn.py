@@ -8,8 +8,8 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from memories.access import Actor
+from memories.embedding.vectors import Query
 from memories.models import Notebook
-from memories.recall.vectors import Query
 from sessions_app.access import is_public
 from sessions_app.actions.drafts import Draft
 from sessions_app.actions.messages import post_messages
@@ -17,7 +17,7 @@ from sessions_app.actions.traces import Context, build_context
 from sessions_app.chat.wire import WireMessage, alternating, to_wire
 from sessions_app.context.assemble import Prompt
 from sessions_app.context.material import Line
-from sessions_app.context.tokens import DEFAULT_BUDGET
+from sessions_app.llm.tokens import DEFAULT_BUDGET
 from sessions_app.models import Message, Role, Session
 
 

@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Sequence
 
-from memories.recall.terms import terms
+from memories.text.terms import terms
 
 MOST_LINES = 12
 LINE_CHARS = 200

@@ -7,15 +7,15 @@ from uuid import UUID
 from django.db.models import QuerySet
 
 from memories.access import Breadth, Reach
+from memories.embedding.vectors import Query, embed_query
 from memories.models import CoreVersion, Memory
 from memories.prepared import prepared
-from memories.recall.vectors import Query, embed_query
 from sessions_app.access import siblings_of
-from sessions_app.actions.task_notes import task_of
 from sessions_app.context.history import read_runs, turns_before
 from sessions_app.context.material import Document, Material, MemoryLine
 from sessions_app.context.remembering import remember
-from sessions_app.context.tokens import BYTES_PER_TOKEN, DEFAULT_BUDGET
+from sessions_app.context.task_note import task_of
+from sessions_app.llm.tokens import BYTES_PER_TOKEN, DEFAULT_BUDGET
 from sessions_app.models import CanvasVersion, Message, Session, Why
 from sessions_app.recall.asking import is_about_the_person, is_vague, readings
 from sessions_app.recall.cutting import PASSAGE_BYTES

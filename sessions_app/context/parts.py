@@ -13,7 +13,7 @@ from itertools import accumulate
 from typing import Any
 
 from sessions_app.context.material import Line, MemoryLine
-from sessions_app.context.tokens import count_tokens, cut_to
+from sessions_app.llm.tokens import count_tokens, cut_to
 
 TAGS = (
     *("instructions", "session_model", "core", "standing_memories", "relevant_memories"),

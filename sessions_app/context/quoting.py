@@ -7,7 +7,7 @@ from itertools import groupby, pairwise
 
 from memories.models.memory import folded
 from sessions_app.context.parts import Fitted, Text, defuse, tagged
-from sessions_app.context.tokens import BYTES_PER_TOKEN, count_tokens
+from sessions_app.llm.tokens import BYTES_PER_TOKEN, count_tokens
 from sessions_app.recall.cutting import sentences
 from sessions_app.recall.passages import Passage
 

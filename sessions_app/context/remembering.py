@@ -10,11 +10,11 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from memories.access import Breadth, Reach, within_reach
+from memories.embedding.vectors import Query, by_keyword, embed_query
 from memories.models import Kind, Memory, State
 from memories.models.memory import STANDING_KINDS
 from memories.prepared import prepared
 from memories.recall.search import Found, search
-from memories.recall.vectors import Query, by_keyword, embed_query
 from sessions_app.context.material import MemoryLine
 from sessions_app.context.restating import gist
 from sessions_app.context.returning import room_to_restore, search_aged, standing_aged

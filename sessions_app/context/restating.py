@@ -6,7 +6,7 @@ It goes by words, since vectors put "in French" and "in German" as near as any r
 import re
 from collections.abc import Hashable
 
-from memories.recall.terms import terms
+from memories.text.terms import terms
 
 # Words that frame a preference, and are not what it is for.
 FRAMING = frozenset(

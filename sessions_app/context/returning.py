@@ -10,13 +10,13 @@ from django.db.models import QuerySet
 
 from memories.access import Breadth, Reach, in_scope
 from memories.actions.cap import room_under_cap
+from memories.embedding.vectors import Query
 from memories.models import Memory, Reason, State
 from memories.models.memory import STANDING_KINDS
 from memories.prepared import prepared
 from memories.recall.cache import indexes
 from memories.recall.search import Found, ShelvedCorpus
-from memories.recall.terms import terms
-from memories.recall.vectors import Query
+from memories.text.terms import terms
 from sessions_app.recall.history import padded
 
 MOST_STANDING = 100

@@ -8,9 +8,9 @@ from memories.actions.remember import Saved, remember
 from memories.models import Kind, Memory, Origin, Reason, State
 from memories.models.memory import STANDING_KINDS, folded, key_digest
 from memories.models.tombstone import was_forgotten
+from sessions_app.language import Candidate, reads_like_orders, restates, supersedes
 from sessions_app.learning.lateness import corrected_after, said_after
 from sessions_app.learning.neighbours import neighbours
-from sessions_app.learning.reading import Candidate, reads_like_orders, restates, supersedes
 from sessions_app.models import Message, Role
 
 

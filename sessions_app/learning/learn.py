@@ -20,11 +20,11 @@ from memories.actions.locking import embedding_first, writing
 from memories.errors import Conflict, Invalid, NotFound, Refusal, TooLarge
 from memories.models import Notebook, Verb
 from sessions_app.access import check_session
-from sessions_app.language_model import ModelFailure, has_model
 from sessions_app.learning import queue
 from sessions_app.learning.filing import file_learned
 from sessions_app.learning.neighbours import warm_up
 from sessions_app.learning.sources import Lessons, Question, question_about, read_plainly
+from sessions_app.llm.client import ModelFailure, has_model
 from sessions_app.models import Learning, Message, Session
 
 logger = logging.getLogger(__name__)

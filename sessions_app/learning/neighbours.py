@@ -6,13 +6,13 @@ from uuid import UUID
 from django.db.models import QuerySet
 
 from memories.access import Breadth, Reach, in_scope
+from memories.embedding.embedder import current_embedder
+from memories.embedding.vectors import Query, embed
 from memories.models import Memory, Notebook
 from memories.prepared import prepared
 from memories.recall.cache import indexes
-from memories.recall.embedder import current_embedder
 from memories.recall.search import NotebookCorpus, ShelvedCorpus
-from memories.recall.vectors import Query, embed
-from sessions_app.learning.reading.cues import cues
+from sessions_app.language.cues import cues
 
 NEAREST, NEAREST_BY_CUES, NEAREST_SHELVED = 16, 6, 4
 # "I'm 35" shares no word with "I'm 34 years old", but is most often said soon after.

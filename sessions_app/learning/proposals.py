@@ -7,9 +7,9 @@ from typing import Any
 
 from memories.models import Kind
 from memories.models.memory import folded
-from memories.recall.terms import terms
-from sessions_app.language_model import ModelFailure
-from sessions_app.learning.reading import Candidate, states_nothing, supersedes
+from memories.text.terms import terms
+from sessions_app.language import Candidate, states_nothing, supersedes
+from sessions_app.llm.client import ModelFailure
 
 MOST_PROPOSALS = 12
 PLAIN_QUOTES = str.maketrans("‘’“”", "''\"\"")

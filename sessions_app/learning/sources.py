@@ -8,14 +8,10 @@ from datetime import datetime
 from django.utils import timezone
 
 from memories.access import Reach
+from memories.embedding.embedder import current_embedder
 from memories.models import Agent, Kind, Memory
-from memories.recall.embedder import current_embedder
 from memories.recall.search import search
-from sessions_app.context.tokens import cut_to
-from sessions_app.language_model import ModelFailure, ask
-from sessions_app.learning.proposals import SCHEMA, read_proposals
-from sessions_app.learning.queue import reads_memory
-from sessions_app.learning.reading import (
+from sessions_app.language import (
     Candidate,
     Command,
     own_words,
@@ -25,8 +21,12 @@ from sessions_app.learning.reading import (
     resolve_dates,
     split_commands,
 )
+from sessions_app.learning.proposals import SCHEMA, read_proposals
+from sessions_app.learning.queue import reads_memory
+from sessions_app.llm.client import ModelFailure, ask
+from sessions_app.llm.prompts import prompt
+from sessions_app.llm.tokens import cut_to
 from sessions_app.models import Message, Role
-from sessions_app.prompts import prompt
 
 logger = logging.getLogger(__name__)
 

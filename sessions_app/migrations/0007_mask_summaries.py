@@ -2,10 +2,10 @@
 
 from django.db import migrations
 
-from memories.credentials import mask_credentials
 from memories.errors import Unreadable
 from memories.sealing.cipher import DataKey
 from memories.sealing.master import master_key
+from memories.text.credentials import mask_credentials
 
 
 def mask(apps, schema_editor):

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from memories.recall.terms import terms
+from memories.text.terms import terms
 from sessions_app.recall.cutting import sentences
 
 # Past this many characters, the model's one vector no longer stands for each part of a message.

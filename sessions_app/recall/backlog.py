@@ -2,7 +2,7 @@
 
 from django.db.models import QuerySet
 
-from memories.recall.vectors import without_vector
+from memories.embedding.vectors import without_vector
 from sessions_app.models import Message
 from sessions_app.recall.history import CUTS
 

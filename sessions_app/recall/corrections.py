@@ -10,7 +10,7 @@ from memories.access import Reach
 from memories.models import Memory, Source, State
 from memories.models.memory import folded
 from memories.prepared import prepared
-from memories.recall.terms import terms
+from memories.text.terms import terms
 from sessions_app.recall.history import BATCH, padded
 
 

@@ -14,12 +14,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from memories.recall import timeline
-from memories.recall.dates import split_dates
 from memories.recall.matrix import Matrix
 from memories.recall.postings import Postings
 from memories.recall.ranking import Flags
 from memories.recall.table import Table
-from memories.recall.terms import terms
+from memories.text.dates import split_dates
+from memories.text.terms import terms
 from sessions_app.recall.cutting import cut
 from sessions_app.recall.sketches import Sketches
 

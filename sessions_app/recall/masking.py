@@ -8,8 +8,8 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from uuid import UUID
 
-from memories.credentials import credential_spans, masked
 from memories.errors import Unreadable
+from memories.text.credentials import credential_spans, masked
 from sessions_app.models import Message
 from sessions_app.recall.cutting import Span
 

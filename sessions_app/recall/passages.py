@@ -14,9 +14,9 @@ from uuid import UUID
 from django.utils import timezone
 
 from memories.access import Reach
+from memories.embedding.vectors import Query
 from memories.models import Agent, RecallHistory
 from memories.recall.ranking import Flags
-from memories.recall.vectors import Query
 from sessions_app.models import Message, Session
 from sessions_app.recall.asking import is_about_the_assistant
 from sessions_app.recall.cache import indexes

@@ -16,7 +16,7 @@ from memories.recall import ranking, timeline
 from memories.recall.meaning import Meaning
 from memories.recall.query import Query, is_identifier
 from memories.recall.ranking import Flags, Keywords, Places, Scores
-from memories.recall.terms import terms
+from memories.text.terms import terms
 from sessions_app.recall.cutting import Span
 from sessions_app.recall.index import NO_ROW, PassageIndex
 

@@ -6,8 +6,8 @@ from uuid import UUID
 from django.utils import timezone
 
 from memories.access import Reach
+from memories.embedding.vectors import embed_query
 from memories.models import Channel
-from memories.recall.vectors import embed_query
 from sessions_app.models import Message
 from sessions_app.recall.cache import indexes
 from sessions_app.recall.cutting import Span

@@ -11,7 +11,7 @@ from memories.limits import MESSAGE_BYTES, check_text
 from memories.models import Channel
 from sessions_app.actions import canvas as canvas_actions
 from sessions_app.context.history import read_runs
-from sessions_app.context.tokens import BYTES_PER_TOKEN, CUT, cut_to
+from sessions_app.llm.tokens import BYTES_PER_TOKEN, CUT, cut_to
 from sessions_app.models import Message, Role
 from sessions_app.recall.cutting import Span
 from sessions_app.recall.masking import quote

@@ -17,8 +17,8 @@ from memories.errors import Conflict, Invalid
 from memories.limits import MESSAGE_BYTES, check_text
 from memories.models import Memory, Origin, Reason, State
 from memories.models.tombstone import was_forgotten
-from memories.remains import Remains
-from sessions_app.context.tokens import cut_to
+from memories.recall.remains import Remains
+from sessions_app.llm.tokens import cut_to
 from sessions_app.tools.definition import Binding, Result, WholeText, by_handle, handle, tool
 
 MemoryId = Annotated[str, Field(description="The memory's id, as recall shows it.")]

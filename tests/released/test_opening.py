@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.exchange.moving import bring, take
+from tests.memories.exchange.moving import bring, take
 from tests.support.server import Server
 from tests.support.services import Postgres
 

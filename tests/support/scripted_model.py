@@ -6,7 +6,7 @@ from collections import deque
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-from sessions_app.prompts import prompt
+from sessions_app.llm.prompts import prompt
 
 
 @dataclass

@@ -5,8 +5,8 @@ from typing import Any
 
 from django.core.management.base import BaseCommand, CommandError
 
-from buzzsite.backups.format import BackupError
-from buzzsite.backups.saving import back_up, back_up_to_file
+from buzzsite.operations.backups.format import BackupError
+from buzzsite.operations.backups.saving import back_up, back_up_to_file
 
 
 class Command(BaseCommand):

@@ -3,14 +3,14 @@ from typing import Any
 
 from django.core.management.base import BaseCommand, CommandError
 
-from buzzsite.demo.conversations import AGENT
-from buzzsite.demo.play import fill_account
-from buzzsite.installation import prepare
+from buzzsite.operations.demo.conversations import AGENT
+from buzzsite.operations.demo.play import fill_account
+from buzzsite.operations.installation import prepare
 from memories.access import agents_of, memories_of
 from memories.actions.accounts import create_owner, setup_code
+from memories.embedding.embedder import current_embedder, fetch_model
 from memories.errors import Refusal
 from memories.models import Owner, State
-from memories.recall.embedder import current_embedder, fetch_model
 
 
 class Command(BaseCommand):

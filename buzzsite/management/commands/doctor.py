@@ -2,8 +2,8 @@ from typing import Any
 
 from django.core.management.base import BaseCommand, CommandError
 
-from buzzsite.doctor.checks import examine
-from buzzsite.doctor.finding import Level
+from buzzsite.operations.doctor.checks import examine
+from buzzsite.operations.doctor.finding import Level
 
 
 class Command(BaseCommand):

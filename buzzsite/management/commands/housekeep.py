@@ -5,7 +5,7 @@ from typing import Any
 from django.core.management.base import BaseCommand
 from django.utils import timezone
 
-from buzzsite.installation import prepare
+from buzzsite.operations.installation import prepare
 from memories.access import OPERATOR
 from memories.actions.housekeeping import housekeep
 from memories.actions.purging import purge

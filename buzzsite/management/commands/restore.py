@@ -5,8 +5,8 @@ from typing import Any
 
 from django.core.management.base import BaseCommand, CommandError
 
-from buzzsite.backups.format import BackupError
-from buzzsite.backups.restoring import restore
+from buzzsite.operations.backups.format import BackupError
+from buzzsite.operations.backups.restoring import restore
 
 
 class Command(BaseCommand):

@@ -8,7 +8,7 @@ from django.core.management.base import BaseCommand, CommandError
 from django.db import connection
 from filelock import FileLock, Timeout
 
-from buzzsite.installation import prepare
+from buzzsite.operations.installation import prepare
 from memories.actions.rotation import Rewrapped, rewrap_keys
 from memories.actions.scrubbing import scrub, want_scrub
 from memories.sealing.listing import add_master_key, move_old_keys

@@ -13,11 +13,11 @@ from django.core.management.base import BaseCommand, CommandError
 from django.db import connections
 
 from buzzsite.celery import app
-from buzzsite.installation import prepare
 from buzzsite.key_location import key_beside_data
+from buzzsite.operations.installation import prepare
 from buzzsite.serving.supervisor import become_supervisor
 from memories.actions.accounts import setup_code
-from memories.recall.embedder import fetch_model
+from memories.embedding.embedder import fetch_model
 
 FIRST_FETCH_SECONDS = 45
 LATER_FETCH_SECONDS = 1.5  # Time to see that the model is here. The worker does the retrying.

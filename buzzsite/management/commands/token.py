@@ -4,7 +4,7 @@ from typing import Any
 from django.core.management.base import BaseCommand, CommandError
 from django.db import transaction
 
-from buzzsite.installation import prepare
+from buzzsite.operations.installation import prepare
 from memories.access import OPERATOR, agents_of
 from memories.actions.accounts import create_owner
 from memories.actions.agents import create_agent

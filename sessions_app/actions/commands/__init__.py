@@ -8,7 +8,7 @@ from memories.access import Actor
 from memories.actions.locking import one_write
 from memories.errors import Conflict, Invalid, TooLarge
 from memories.models import Notebook
-from memories.remains import Remains
+from memories.recall.remains import Remains
 from sessions_app.access import reach_of_command, reach_of_reply
 from sessions_app.actions.commands import (
     answering,
@@ -19,7 +19,7 @@ from sessions_app.actions.commands import (
     updating,
 )
 from sessions_app.actions.commands.request import Outcome, Request
-from sessions_app.learning.reading import Command
+from sessions_app.language import Command
 from sessions_app.models import Learning, Message, Session
 
 __all__ = ["Outcome", "carry_out", "with_warnings"]

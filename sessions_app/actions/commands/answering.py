@@ -10,8 +10,8 @@ from sessions_app.actions.commands import forgetting, updating
 from sessions_app.actions.commands.asking import ask, text_of
 from sessions_app.actions.commands.request import Choice, Outcome, Request
 from sessions_app.actions.withhold import withhold
-from sessions_app.learning.reading import parse_commands
-from sessions_app.learning.reading.commands.answers import confirms, is_relayed, read_answer
+from sessions_app.language import parse_commands
+from sessions_app.language.commands.answers import confirms, is_relayed, read_answer
 from sessions_app.models import Message
 
 

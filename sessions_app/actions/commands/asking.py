@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from sessions_app.actions.commands.request import Choice, Outcome, Request, bullets, quote
-from sessions_app.learning.reading.commands.facts import parts_of
+from sessions_app.language.commands.facts import parts_of
 
 MOST_OFFERED = 5
 

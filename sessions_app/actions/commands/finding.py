@@ -9,10 +9,9 @@ from memories.access import Reach, in_scope
 from memories.models import Memory, Source, State
 from memories.models.memory import folded
 from sessions_app.actions.commands.request import Choice, Request
-from sessions_app.learning.neighbours import neighbours
-from sessions_app.learning.reading import Command
-from sessions_app.learning.reading.commands.facts import parts_of
-from sessions_app.learning.reading.targets import (
+from sessions_app.language import Command
+from sessions_app.language.commands.facts import parts_of
+from sessions_app.language.targets import (
     Fit,
     fit,
     is_personal,
@@ -21,6 +20,7 @@ from sessions_app.learning.reading.targets import (
     wanted_by,
     without_age,
 )
+from sessions_app.learning.neighbours import neighbours
 from sessions_app.models import Message
 
 # A search misses what is put in other words, and knows no earlier version. So when it finds

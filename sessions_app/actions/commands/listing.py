@@ -2,8 +2,8 @@
 
 from memories.recall.search import search
 from sessions_app.actions.commands.request import Outcome, Request, bullets, quote
-from sessions_app.learning.reading import Command
-from sessions_app.learning.reading.targets import fit
+from sessions_app.language import Command
+from sessions_app.language.targets import fit
 
 MOST_LISTED = 25
 

@@ -8,10 +8,10 @@ from memories.models import Channel, Kind, Memory, Origin, State
 from memories.models.memory import STANDING_KINDS, text_digest
 from sessions_app.actions.commands.finding import taught_by
 from sessions_app.actions.commands.request import Outcome, Request, quote
+from sessions_app.language import Command, restates
+from sessions_app.language.updates import calls_off
 from sessions_app.learning.filing import file_statement
 from sessions_app.learning.neighbours import neighbours
-from sessions_app.learning.reading import Command, restates
-from sessions_app.learning.reading.updates import calls_off
 from sessions_app.learning.sources import to_remember
 
 

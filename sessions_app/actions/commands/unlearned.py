@@ -9,10 +9,10 @@ from memories.recall.search import search
 from sessions_app.actions.commands.asking import ask
 from sessions_app.actions.commands.request import Choice, Outcome, Request
 from sessions_app.actions.withhold import withhold
-from sessions_app.learning.reading import own_words
-from sessions_app.learning.reading.commands.facts import parts_of, statement_in
-from sessions_app.learning.reading.sentences import sentences
-from sessions_app.learning.reading.targets import fit, is_anothers, is_personal
+from sessions_app.language import own_words
+from sessions_app.language.commands.facts import parts_of, statement_in
+from sessions_app.language.sentences import sentences
+from sessions_app.language.targets import fit, is_anothers, is_personal
 from sessions_app.models import Message, Role
 from sessions_app.recall.search import search_messages
 

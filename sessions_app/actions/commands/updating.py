@@ -10,12 +10,12 @@ from sessions_app.actions.commands.finding import find, taught_by
 from sessions_app.actions.commands.forgetting import erase, go_back
 from sessions_app.actions.commands.remembering import remember
 from sessions_app.actions.commands.request import Choice, Outcome, Request, quote
+from sessions_app.language import Command, supersedes
+from sessions_app.language.commands.answers import is_exercise
+from sessions_app.language.commands.facts import items, parts_of
+from sessions_app.language.updates import apply_update, is_like_value, may_replace
 from sessions_app.learning.lateness import said_after
 from sessions_app.learning.neighbours import neighbours
-from sessions_app.learning.reading import Command, supersedes
-from sessions_app.learning.reading.commands.answers import is_exercise
-from sessions_app.learning.reading.commands.facts import items, parts_of
-from sessions_app.learning.reading.updates import apply_update, is_like_value, may_replace
 from sessions_app.learning.sources import to_remember
 
 ACTIONS = ("update", "undo", "remember")

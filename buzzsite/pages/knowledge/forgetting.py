@@ -1,0 +1,84 @@
+"""Forget and Clear old. Each shows what it will erase before it does."""
+
+from uuid import UUID
+
+from django import forms
+from django.conf import settings
+from django.core.paginator import Paginator
+from django.http import HttpResponse
+from django.shortcuts import render
+
+from buzzsite.pages.knowledge import rows
+from buzzsite.pages.knowledge.browsing import PAGE_SIZE
+from buzzsite.pages.knowledge.changing import selection
+from buzzsite.pages.knowledge.filters import Filters
+from buzzsite.pages.outcome import counted, done
+from buzzsite.pages.page import PageRequest, page
+from memories.actions.bulk import forget_all
+from memories.actions.erase import in_batches
+from memories.actions.forget import old, wordings
+from memories.errors import Invalid
+from memories.models import Notebook, Source
+from memories.recall.remains import Remains, warning
+
+
+class ClearOldForm(forms.Form):
+    # The preview's own ids, so that nothing goes that arrived or grew old while it was read.
+    previewed = forms.RegexField(r"^(?:[0-9a-f]{32})++$")
+
+    def clean_previewed(self) -> set[UUID]:
+        joined = self.cleaned_data["previewed"]
+        return {UUID(joined[start : start + 32]) for start in range(0, len(joined), 32)}
+
+
+@page
+def forget(request: PageRequest) -> HttpResponse:
+    owner, back = request.owner, Filters(request.owner, request.GET).url()
+    memories = selection(owner, request.POST if request.method == "POST" else request.GET)
+    if "confirmed" in request.POST:
+        notebooks = Notebook.objects.filter(pk__in=memories.values("notebook"))
+        texts = {notebook: wordings(memories.filter(notebook=notebook)) for notebook in notebooks}
+        count = forget_all(actor=request.actor, memories=memories, redact="redact" in request.POST)
+        kinds = {kind for each, said in texts.items() for kind in Remains(each).kinds(said)}
+        return done(
+            request, f"Forgot {counted(count)}. {warning(sorted(kinds))}".strip(), then=back
+        )
+    context = {
+        "memories": rows.load(owner, memories.order_by("created_at").values_list("pk", flat=True)),
+        "sources": Source.objects.filter(memory__in=memories)
+        .values("message_id")
+        .distinct()
+        .count(),
+        "back": back,
+    }
+    template = "knowledge/forget.html" if request.htmx else "knowledge/forget_page.html"
+    return render(request, template, context)
+
+
+@page
+def clear_old(request: PageRequest) -> HttpResponse:
+    filters = Filters(request.owner, request.GET)
+    memories = old(filters.memories())
+    ids = list(memories.order_by("last_used_at", "pk").values_list("pk", flat=True))
+    if request.method == "POST":
+        form = ClearOldForm(request.POST)
+        if not form.is_valid():
+            raise Invalid("Open the preview again, and confirm it there.", field="previewed")
+        agreed = [pk for pk in ids if pk in form.cleaned_data["previewed"]]
+        count = sum(
+            forget_all(actor=request.actor, memories=memories.filter(pk__in=batch))
+            for batch in in_batches(agreed)
+        )
+        said = f"Erased {counted(count)}."
+        if kept := len(ids) - len(agreed):
+            said += f" Kept {counted(kept)} that the preview did not show."
+        return done(request, said, then=filters.url())
+    shown = Paginator(ids, PAGE_SIZE).get_page(request.GET.get("page"))
+    context = {
+        "filters": filters,
+        "previewed": "".join(pk.hex for pk in ids),
+        "stale_days": settings.STALE_DAYS,
+        "page": shown,
+        "memories": rows.load(request.owner, shown),
+    }
+    return render(request, "knowledge/clear_old.html", context)

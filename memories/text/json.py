@@ -1,0 +1,31 @@
+"""Reads a JSON object, and refuses what could not be stored."""
+
+import json
+import math
+from typing import Any
+
+from memories import limits
+from memories.errors import Invalid, TooLarge
+
+
+def parse_json(body: bytes) -> Any:
+    if len(body) > limits.REQUEST_BYTES:
+        raise TooLarge(f"A request is limited to {limits.size_name(limits.REQUEST_BYTES)}.")
+    try:
+        data = json.loads(body, parse_float=_finite, parse_constant=_finite)
+    except RecursionError:
+        raise Invalid(f"JSON may be nested {limits.JSON_DEPTH} deep at most.") from None
+    except ValueError as error:
+        raise Invalid(f"The body is not valid JSON: {error}", code="malformed_json") from None
+    if not isinstance(data, dict):
+        raise Invalid("The body must be a JSON object.", code="malformed_json")
+    for field, value in data.items():
+        limits.check_characters(field, field=None)
+        limits.check_nested(value, field=field, depth=2)
+    return data
+
+
+def _finite(literal: str) -> float:
+    if not math.isfinite(number := float(literal)):
+        raise ValueError("a number is out of range")
+    return number
