@@ -1,6 +1,6 @@
 """Reading what people and tools say, with no language model, no database and no Django."""
 
-from .candidate import Candidate
+from .candidate import Candidate, Turn
 from .commands.command import Command
 from .commands.parsing import parse_command, parse_commands, split_commands
 from .dates import resolve_dates
@@ -15,6 +15,7 @@ from .tool_results import read_tool_result
 __all__ = [
     "Candidate",
     "Command",
+    "Turn",
     "own_words",
     "parse_command",
     "parse_commands",

@@ -1,6 +1,17 @@
-"""What a reader proposes to remember."""
+"""What a reader is given, and what it proposes to remember."""
 
 from dataclasses import dataclass
+from datetime import datetime
+from uuid import UUID
+
+
+@dataclass(frozen=True)
+class Turn:
+    """An earlier message, or the words of one that explain a later one."""
+
+    role: str  # "user" is the person who speaks now, and "assistant" is the agent.
+    text: str
+    id: UUID | None = None
 
 
 @dataclass(frozen=True)
@@ -13,3 +24,7 @@ class Candidate:
     doubt: str = ""  # "doubtful" and "order_like" wait for review.
     channel_only: bool = False
     only_revises: bool = False  # Worth keeping only as a new value for something already known.
+    cites: tuple[Turn, ...] = ()  # The question that it answers, or the name behind its pronoun.
+    expires_at: datetime | None = None
+    ends: bool = False  # It says that something is over: "We sold the van".
+    replaces: str = ""  # The old value, where it names one: "walnuts" of "pecans, not walnuts".
