@@ -22,8 +22,10 @@ class Attributes(TypedDict, total=False):
     topics: list[str]
     pinned: bool
     shareable: bool
+    for_end_users: bool
     metadata: dict[str, Any]
     observed_at: datetime
+    expires_at: datetime | None
 
 
 @dataclass(frozen=True)
@@ -54,6 +56,11 @@ def check_memory(notebook: Notebook, text: str | None, attributes: Attributes) -
         refuse_credentials(attributes["metadata"], field="metadata")
     if "observed_at" in attributes:
         limits.check_time(attributes["observed_at"], field="observed_at")
+    if expires_at := attributes.get("expires_at"):
+        limits.check_time(expires_at, field="expires_at")
+    if attributes.get("for_end_users") and notebook.user_id:
+        message = "Only a memory of the owner's notebook can be for end users. Name no user."
+        raise Invalid(message, field="for_end_users")
     if channel := attributes.get("channel"):
         check_channel(notebook, channel)
 

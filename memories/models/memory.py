@@ -50,6 +50,7 @@ class Reason(models.TextChoices):
     ORDER_LIKE = "order_like", "A tool's output reads like orders"
     EVICTED = "evicted", "Evicted to make room"
     STALE = "stale", "Unused for too long"
+    EXPIRED = "expired", "Past its expiry"
 
 
 STANDING_KINDS = (Kind.PREFERENCE, Kind.INSTRUCTION)
@@ -87,6 +88,9 @@ class Memory(NotebookRecord):
     app = models.CharField(max_length=255, blank=True)
     pinned = models.BooleanField(default=False)
     shareable = models.BooleanField(default=False)
+    for_end_users = models.BooleanField(
+        default=False, help_text="Every end user of this agent recalls it, and none can change it."
+    )
     said_openly = models.BooleanField(
         default=False, help_text="This text came from a turn in a room with other people."
     )
@@ -105,6 +109,9 @@ class Memory(NotebookRecord):
     updated_at = models.DateTimeField(default=timezone.now)
     last_used_at = models.DateTimeField(default=timezone.now)
     archived_at = models.DateTimeField(null=True, blank=True)
+    expires_at = models.DateTimeField(
+        null=True, blank=True, help_text="From then on, it reaches no prompt and no search."
+    )
 
     class Meta:
         verbose_name_plural = "memories"
@@ -119,6 +126,10 @@ class Memory(NotebookRecord):
             # "channel IS NULL", and so walk every owner's memories on each search.
             models.Index(fields=["channel"], condition=Q(channel__isnull=False), name="scoped"),
             models.Index(fields=["replaces"], condition=Q(replaces__isnull=False), name="proposed"),
+            models.Index(
+                fields=["expires_at"], condition=Q(expires_at__isnull=False), name="expiring"
+            ),
+            models.Index(fields=["notebook"], condition=Q(for_end_users=True), name="published"),
         ]
         constraints = [
             models.CheckConstraint(
