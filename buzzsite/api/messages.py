@@ -1,4 +1,5 @@
 from collections.abc import Callable, Sequence
+from datetime import datetime
 from typing import Any
 from uuid import UUID
 
@@ -24,6 +25,14 @@ from sessions_app.actions.sweeping import settle
 from sessions_app.models import Message, Role
 
 
+class SendersTime(serializers.DateTimeField):
+    """Keeps the offset, which says what day the sender means by "yesterday"."""
+
+    def enforce_timezone(self, value: datetime) -> datetime:
+        checked = super().enforce_timezone(value)
+        return value if value.tzinfo else checked
+
+
 # Not a Body: messages come straight from model SDKs, with fields that are no concern of ours.
 class MessageBody(serializers.Serializer):
     role = serializers.ChoiceField(Role.choices)
@@ -31,7 +40,7 @@ class MessageBody(serializers.Serializer):
     speaker = optional(Text, "An opaque id. Absent: the notebook's person.", allow_null=True)
     name = optional(Text, "A result's tool, or what a user is called.", allow_null=True)
     thread = Text(required=False, allow_null=True)
-    created_at = serializers.DateTimeField(required=False, allow_null=True)
+    created_at = SendersTime(required=False, allow_null=True)
     tool_call_id = Text(required=False, allow_null=True)
     tool_calls = optional(
         serializers.ListField, "As OpenAI has them.", child=serializers.DictField(), allow_null=True

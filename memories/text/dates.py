@@ -5,7 +5,7 @@ dateparser's search takes milliseconds a sentence, and this runs on every entry 
 
 import calendar
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from datetime import date, timedelta
 from typing import NamedTuple
@@ -31,9 +31,13 @@ _COUNTS = {
 }
 _STEPS = {"last": -1, "past": -1, "this": 0, "next": 1}
 _NEAR_DAYS = {
-    **{"day before yesterday": -2, "yesterday": -1, "last night": -1, "today": 0, "tonight": 0},
-    **{"this morning": 0, "this afternoon": 0, "this evening": 0, "tomorrow": 1},
+    **{"day before yesterday": -2, "day after tomorrow": 2, "last night": -1},
+    **dict.fromkeys(("today", "tonight", "this morning", "this afternoon", "this evening"), 0),
+    **dict.fromkeys(("tomorrow", "demain", "mañana", "domani", "amanhã"), 1),
+    **dict.fromkeys(("yesterday", "gestern", "ayer", "ieri", "ontem", "gisteren"), -1),
 }
+
+_UNIT_DAYS = {"day": 1, "weekend": 7, "week": 7, "month": 31, "year": 365}
 
 _MONTH = f"(?P<month>{'|'.join(_MONTHS)}|sept|{'|'.join(_MONTH_NUMBERS)})\\b\\.?"
 _DAY = r"(?P<day>[0-3]?[0-9])(?:st|nd|rd|th)?\b"
@@ -68,14 +72,20 @@ def _near_day(parts: Parts, today: date) -> Period:
     return _shifted(today, "day", _NEAR_DAYS[parts["name"]])
 
 
+def _count(parts: Parts) -> int:
+    return _COUNTS.get(parts.get("count", "one")) or int(parts["count"])
+
+
 def _ago(parts: Parts, today: date) -> Period:
-    return _shifted(today, parts["unit"], -(_COUNTS.get(parts["count"]) or int(parts["count"])))
+    return _shifted(today, parts["unit"], -_count(parts))
+
+
+def _ahead(parts: Parts, today: date) -> Period:
+    return _shifted(today, parts["unit"], _count(parts))
 
 
 def _lately(parts: Parts, today: date) -> Period:
-    count = _COUNTS.get(parts.get("count", "one")) or int(parts["count"])
-    days = {"day": 1, "weekend": 7, "week": 7, "month": 31, "year": 365}[parts["unit"]]
-    return Period(today - timedelta(count * days), today)
+    return Period(today - timedelta(_count(parts) * _UNIT_DAYS[parts["unit"]]), today)
 
 
 def _stepped(parts: Parts, today: date) -> Period:
@@ -103,6 +113,7 @@ _FORMS: list[tuple[str, Callable[[Parts, date], Period]]] = [
     (rf"(?P<season>{'|'.join(_SEASON_STARTS)}) (?:of )?{_YEAR}", _season),  # summer 2023
     (rf"(?P<name>{'|'.join(_NEAR_DAYS)})", _near_day),  # yesterday
     (rf"{_COUNT} {_UNIT}s? ago", _ago),  # two weeks ago
+    (rf"in {_COUNT} {_UNIT}s?", _ahead),  # in two weeks
     (rf"the (?:last|past) (?:{_COUNT} )?{_UNIT}s?(?! of)", _lately),  # the last 3 days
     (rf"{_STEP} {_UNIT}(?! of)", _stepped),  # last week
     (rf"(?:{_STEP}|on) {_WEEKDAY}", _weekday),  # next Friday
@@ -110,30 +121,86 @@ _FORMS: list[tuple[str, Callable[[Parts, date], Period]]] = [
     (rf"{_LEAD_IN}{_MONTH}", _calendar),  # in May
     (rf"{_LEAD_IN}{_YEAR}", _calendar),  # in 2023
 ]
-_PATTERNS = [(re.compile(rf"\b{form}\b", re.ASCII), read) for form, read in _FORMS]
+_PATTERNS = [(re.compile(rf"\b{form}(?:\b|(?<=ã))", re.ASCII), read) for form, read in _FORMS]
 # Most texts hold none of these, and are spared the patterns.
 _CUES = frozenset(
     {*_MONTHS, *_MONTH_NUMBERS, *_WEEKDAYS, *_SEASON_STARTS, *_NEAR_DAYS, *_STEPS, "sept", "ago"}
 ) - {"this"}
-_WORDS = re.compile("[a-z]+")
-_OTHER_CUES = re.compile("(?:19|20)[0-9]{2}|this (?:week|month|year|morning|afternoon|evening)")
+_WORDS = re.compile("[a-zñã]+")
+_OTHER_CUES = re.compile(
+    f"(?:19|20)[0-9]{{2}}|this (?:week|month|year|morning|afternoon|evening)|in {_COUNT} {_UNIT}"
+)
+_UNTIL = re.compile(
+    rf"\b(?:for the next (?:{_COUNT} )?{_UNIT}|(?:until|till?|through|thru|for the rest of)"
+    r" (?:the )?(?P<closes>end of (?:the )?)?(?=(?P<end>.{1,30})))"
+)
+_DAY_OF_MONTH = re.compile(r"([0-3]?[0-9])(?:st|nd|rd|th)\b")
 # Dates deep inside a long text say little about what it is about.
 MAX_CHARACTERS = 2000
 
 
 def split_dates(text: str, today: date) -> tuple[list[Period], str]:
     """The periods named in a text that was written on `today`, and what is left of its start."""
-    text = text[:MAX_CHARACTERS].lower()
+    text, found = _lowered(text), []
+    for start, end, period, _ in _mentions(text, today):
+        found.append(period)
+        text = text[:start] + "#" * (end - start) + text[end:]
+    return list(dict.fromkeys(found)), text
+
+
+def relative_dates(text: str, today: date) -> list[tuple[int, int, Period]]:
+    """The start, end and meaning of the words that mean other days when read on another day."""
+    return sorted(
+        (start, end, period)
+        for start, end, period, read in _mentions(_lowered(text), today)
+        # "On Friday" may be the last one or the next.
+        if read not in (_calendar, _season, _lately) and text[start : start + 3].lower() != "on "
+    )
+
+
+def last_day(text: str, today: date) -> tuple[int, date] | None:
+    """Where a text says "until Friday" or "for the next two weeks", and the last day of that."""
+    for found in _UNTIL.finditer(_lowered(text)):
+        parts = {name: part for name, part in found.groupdict().items() if part}
+        with suppress(ValueError, OverflowError):
+            if "unit" in parts:
+                return found.start(), today + timedelta(_count(parts) * _UNIT_DAYS[parts["unit"]])
+            if day := _coming(parts["end"], today):
+                return found.start(), day
+    return None
+
+
+def _coming(words: str, today: date) -> date | None:
+    """The last day of the next period that these words open with. Late is safer than early."""
+    # "Friday" and "month" are read as "this Friday" and "this month", and "May" as "this May".
+    for lead in ("", "this "):
+        for start, _, period, _ in _mentions(lead + words, today):
+            if start == 0 and period.yearly:
+                last = period.last - timedelta((period.last.month, period.last.day) == (2, 29))
+                years = (today.year, today.year + 1)
+                return min(day for year in years if (day := last.replace(year=year)) >= today)
+            if start == 0:
+                return period.last
+    if found := _DAY_OF_MONTH.match(words):
+        month = _shifted(today, "month", int(int(found[1]) < today.day))
+        return month.first.replace(day=int(found[1]))
+    return None
+
+
+def _lowered(text: str) -> str:
+    """Offsets stay as they were: only this letter has a lower case of two characters."""
+    return text[:MAX_CHARACTERS].replace("İ", "i").lower()
+
+
+def _mentions(text: str, today: date) -> Iterator[tuple[int, int, Period, object]]:
     if _CUES.isdisjoint(_WORDS.findall(text)) and not _OTHER_CUES.search(text):
-        return [], text
-    found = []
+        return
     for pattern, read in _PATTERNS:
         for match in pattern.finditer(text):
             parts = {name: part for name, part in match.groupdict().items() if part}
             with suppress(ValueError, OverflowError):  # 31 February, or past the calendar's end.
-                found.append(read(parts, today))
+                yield *match.span(), read(parts, today), read
             text = text[: match.start()] + "#" * len(match[0]) + text[match.end() :]
-    return list(dict.fromkeys(found)), text
 
 
 def _shifted(today: date, unit: str, count: int) -> Period:

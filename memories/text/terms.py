@@ -1,15 +1,13 @@
 """Turn text into the terms that keyword search matches."""
 
 import re
-import threading
 import unicodedata
 from collections.abc import Iterator
 from functools import lru_cache
 from itertools import chain
 
-import Stemmer  # type: ignore[import-not-found]
-
 from memories.text.keywords import BASE_FORMS, STOP_WORDS
+from memories.text.stemming import stem
 
 # `\w` leaves out combining marks, which are the vowels of Hindi, Tamil and Thai.
 _MARKS = "".join(
@@ -42,8 +40,6 @@ _SEGMENT_BREAK = re.compile(r"[/:@\\]+")
 _PART_BREAK = re.compile(r"[-_.]+")
 _INNER_BREAK = re.compile(r"(?<=[a-z]{2})(?=[A-Z][a-z])|(?<=[A-Za-z]{3})(?=\d+$)")
 
-_per_thread = threading.local()  # A stemmer must not be shared between threads.
-
 
 def terms(text: str) -> list[str]:
     """The text's terms, with repeats: folded, stemmed, and without stop words."""
@@ -65,12 +61,7 @@ def _chunk_terms(chunk: str) -> tuple[str, ...]:
             words.append(_fold(token))
         else:
             words += dict.fromkeys(map(_fold, _whole_and_parts(token)))
-    stem = _stemmer().stemWord
-    return tuple(
-        stem(BASE_FORMS.get(word, word)) if word.isalpha() else word
-        for word in words
-        if word not in STOP_WORDS
-    )
+    return tuple(stem(BASE_FORMS.get(word, word)) for word in words if word not in STOP_WORDS)
 
 
 # A few thousand words make up most of any text, so this builds an index several times faster.
@@ -103,9 +94,3 @@ def _whole_and_parts(token: str) -> Iterator[str]:
             yield part
             if len(part) <= 64:  # Anything longer is a hash or encoded data, with no words in it.
                 yield from _INNER_BREAK.split(part)
-
-
-def _stemmer() -> Stemmer.Stemmer:
-    if not hasattr(_per_thread, "stemmer"):
-        _per_thread.stemmer = Stemmer.Stemmer("english", maxCacheSize=0)
-    return _per_thread.stemmer

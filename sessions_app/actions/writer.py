@@ -85,6 +85,7 @@ class Writer:
             overheard=self._overheard,
             in_history=draft.role in (Role.USER, Role.ASSISTANT) and bool(draft.content.strip()),
             created_at=draft.created_at or now,
+            utc_offset=_utc_offset(draft),
             received_at=now,
             changed=self._revision,
             names=draft.names,
@@ -198,3 +199,9 @@ class Writer:
         if len(alive) < len(set(draft.recalled)):  # One was forgotten while the tool ran.
             message.redact()
             message.save()
+
+
+def _utc_offset(draft: Draft) -> int | None:
+    """Clients write UTC wherever their user is, so only another offset says where that is."""
+    offset = draft.created_at.utcoffset() if draft.created_at else None
+    return offset // timedelta(minutes=1) if offset else None

@@ -1,24 +1,23 @@
 """Summarises without a model, by keeping the sentences that say the most."""
 
 import math
-import re
 from collections.abc import Sequence
 
+from memories.text.sentences import sentences
 from memories.text.terms import terms
 
 MOST_LINES = 12
 LINE_CHARS = 200
 # Only so much of a long message is read, since pasted logs say little about a conversation.
 MESSAGE_CHARS = 2000
-SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])|\n+")
 
 
 def summarise_by_extraction(summary: str, messages: Sequence[tuple[str, str]]) -> str:
     """Roll the messages, each an author and a text, into the summary so far."""
     lines = summary.splitlines()
     for author, text in messages:
-        sentences = filter(None, map(str.strip, SENTENCE_END.split(text[:MESSAGE_CHARS])))
-        lines += [f"{author}: {sentence[:LINE_CHARS]}" for sentence in sentences]
+        said = (text[start:end].strip() for start, end in sentences(text[:MESSAGE_CHARS]))
+        lines += [f"{author}: {sentence[:LINE_CHARS]}" for sentence in said]
 
     # Take the line that adds the most new terms, again and again, so that repeats add nothing.
     unread = {index: set(terms(line.partition(": ")[2])) for index, line in enumerate(lines)}

@@ -1,16 +1,11 @@
 """Cut a message into sentences and clauses, each an exact substring of it."""
 
 import re
-from collections.abc import Iterator
+
+from memories.text.sentences import sentences as sentences
 
 from .words import phrases, straighten
 
-_ABBREVIATIONS = ("e.g", "i.e", "vs", "Dr", "Mr", "Mrs", "Ms", "St", "Prof", "approx", "z.B")
-_NOT_ABBREVIATED = "".join(rf"(?<!\b{re.escape(short)})" for short in _ABBREVIATIONS)
-_END = re.compile(
-    rf"(?=[.!?]){_NOT_ABBREVIATED}(?<![ .][A-Z](?=\.))(?<![.!?])[.!?]++[\"”')]?(?=\s|$)"
-    r"(?<![ap]\.m\.(?= [a-z]))|[。！？]++|\n|\ufffc(?= [A-Z](?!\w* \ufffc))"
-)
 _ASIDES = phrases("""hi there, hey there, hi, hey, hello, thanks a lot, thanks, thank you,
     ok, okay, oh, ah, um, hmm, well, so, and, but, also, plus, actually, anyway,
     btw, by the way, fyi, just fyi, ps,
@@ -46,17 +41,6 @@ _JOINT = re.compile(
 # A clause that leans on its neighbour is kept with it.
 _LEANS = re.compile(phrases("it, them, they, that, those, one, ones, there, both, too, either"))
 _SUBORDINATE = re.compile(phrases("if, when, whenever, because, unless, that, although"), re.I)
-
-
-def sentences(text: str) -> Iterator[tuple[int, int]]:
-    """The start and end of each sentence."""
-    start = 0
-    for end in _END.finditer(text):
-        if text[start : end.end()].strip():
-            yield start, end.end()
-        start = end.end()
-    if text[start:].strip():
-        yield start, len(text)
 
 
 def trim(sentence: str) -> str:

@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-import Stemmer  # type: ignore[import-not-found]
+from memories.text import stemming
 
 
 def table(entries: str) -> frozenset[str]:
@@ -71,10 +71,7 @@ def words(text: str) -> list[str]:
     return _WORD.findall(text)
 
 
-@lru_cache(maxsize=8192)
-def stem(word: str) -> str:
-    # A stemmer must not be shared between threads, and one without a cache is cheap to make.
-    return Stemmer.Stemmer("english", 0).stemWord(word) if word.isalpha() else word
+stem = lru_cache(maxsize=8192)(stemming.stem)
 
 
 def stems(entries: str) -> frozenset[str]:

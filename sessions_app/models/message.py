@@ -58,6 +58,9 @@ class Message(ChannelRecord):
         default=False, help_text="Other people were in the room when it arrived."
     )
     received_at = models.DateTimeField(default=timezone.now)
+    utc_offset = models.SmallIntegerField(
+        null=True, blank=True, help_text="Of its sender's clock, in minutes, if they gave one."
+    )
     first_seen_at = models.DateTimeField(
         null=True, blank=True, help_text="When an earlier copy came, if it was dated in the future."
     )
@@ -157,6 +160,12 @@ class Message(ChannelRecord):
     def sent_at(self) -> datetime:
         """When it was said. A clock that runs ahead must not place it after a later forgetting."""
         return min(self.created_at, self.first_seen_at or self.received_at)
+
+    @property
+    def local_time(self) -> datetime:
+        """When it was said, on its sender's clock, or else on the server's."""
+        zone = timezone.get_fixed_timezone(self.utc_offset) if self.utc_offset else None
+        return timezone.localtime(self.sent_at, zone)
 
     @property
     def may_be_answered(self) -> bool:

@@ -33,6 +33,8 @@ def test_a_day_is_read_in_its_usual_spellings(text):
         ("during 2021", "2021-01-01 2021-12-31"),
         ("winter 2022", "2022-12-01 2023-02-28"),
         ("yesterday", "2025-06-17 2025-06-17"),
+        ("the day after tomorrow", "2025-06-20 2025-06-20"),
+        ("in two weeks", "2025-06-30 2025-07-06"),
         ("last Friday", "2025-06-13 2025-06-13"),
         ("next Wednesday", "2025-06-25 2025-06-25"),
         ("last week", "2025-06-09 2025-06-15"),

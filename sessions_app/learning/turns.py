@@ -1,0 +1,34 @@
+"""The turns before a message, which may say what its "yes" or its "she" is about."""
+
+from datetime import timedelta
+
+from memories.text.credentials import mask_credentials
+from sessions_app.language import Turn
+from sessions_app.models import Message, Role
+
+MOST_TURNS = 6
+# A question stands at the end of a long answer, and a paste's middle explains nothing.
+MOST_CHARACTERS = 4000
+LONGEST_PAUSE = timedelta(days=1)
+
+
+def turns_before(message: Message) -> list[Turn]:
+    """Oldest first. They stop at whatever is withheld or another person's, and at a reset."""
+    if message.session is None:
+        return []
+    reset = message.session.starts_after
+    earlier = message.session.messages.filter(
+        position__range=(reset + 1 if reset < message.position else 0, message.position - 1),
+        thread=message.thread,
+        in_history=True,
+    )
+    latest = earlier.order_by("-position").defer("sealed_vector")[:MOST_TURNS]
+    turns: list[Turn] = []
+    for said in message.channel.claim(latest):
+        is_theirs = said.turn_of == message.turn_of or not said.turn_of
+        if said.withheld or not is_theirs or message.sent_at - said.sent_at > LONGEST_PAUSE:
+            break
+        text = said.content
+        text = text[-MOST_CHARACTERS:] if said.role == Role.ASSISTANT else text[:MOST_CHARACTERS]
+        turns.append(Turn(said.role, mask_credentials(text), said.pk))
+    return turns[::-1]
