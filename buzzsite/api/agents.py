@@ -13,7 +13,7 @@ from buzzsite.api.protocol.resource import OwnerResource, idempotent, versioned
 from buzzsite.api.protocol.schema import operation, page_of
 from memories.access import agents_of, find_agent
 from memories.actions.agents import configure_agent, create_agent, retire_agent
-from memories.models import Agent, RecallHistory
+from memories.models import Agent, LearnScope, RecallHistory
 
 
 class AgentJSON(TypedDict):
@@ -31,6 +31,8 @@ class AgentJSON(TypedDict):
     recall_history: RecallHistory
     enable_user_memories: bool
     update_user_memories_after_run: bool
+    learn_scope: LearnScope
+    learning_instructions: str
     enable_agentic_memory: bool
     create_session_summary: bool
     review_learned: bool
@@ -47,6 +49,7 @@ def agent_json(agent: Agent) -> dict[str, Any]:
 class AgentBody(Body, serializers.ModelSerializer):
     name = Text(max_length=100)
     instructions = Text(required=False, allow_blank=True)
+    learning_instructions = Text(required=False, allow_blank=True)
 
     ignored = tuple(AgentJSON.__annotations__)
 

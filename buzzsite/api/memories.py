@@ -22,9 +22,9 @@ from buzzsite.api.replies.notebooks import (
 )
 from memories.access import find, find_channel
 from memories.actions.forget import clear_old, forget
+from memories.actions.outdating import confirm_outdated, edit
 from memories.actions.remember import remember
 from memories.actions.restore import restore
-from memories.actions.revise import revise
 from memories.actions.use import mark_used
 from memories.errors import Invalid
 from memories.models import Channel, Kind, Memory, Scope, State
@@ -45,6 +45,12 @@ class MemoryBody(Body):
     observed_at = optional(serializers.DateTimeField, "When it was true or said.")
 
     ignored = (*CitedMemoryJSON.__annotations__, "evicted", "score", "relevant")
+
+
+class EditBody(MemoryBody):
+    outdated_by = optional(
+        serializers.UUIDField, "The memory that seems to replace it. Null clears.", allow_null=True
+    )
 
 
 class MemoryFilter(PageQuery):
@@ -103,7 +109,7 @@ class Memories(AgentResource):
 
     @operation(
         "edit_memory",
-        body=MemoryBody,
+        body=EditBody,
         reply=CitedMemoryJSON,
         if_match=True,
         example={"text": "Staging is at staging2.acme.example."},
@@ -111,8 +117,8 @@ class Memories(AgentResource):
     def partial_update(self, request: Request, id: UUID) -> Response:
         """Fields that are left out stay as they are. The version before is kept."""
         memory = self._memory(id)
-        fields = self._attributes(self.body(MemoryBody, partial=True), channel=memory.channel)
-        memory = revise(actor=self.actor, memory=memory, version=self.version, **fields)
+        fields = self._attributes(self.body(EditBody, partial=True), channel=memory.channel)
+        memory = edit(actor=self.actor, memory=memory, version=self.version, **fields)
         return versioned(cited_memory_json(memory))
 
     @operation("forget_memory", query=ForgetQuery, if_match=True)
@@ -144,6 +150,13 @@ class Memories(AgentResource):
             version=self.version,
         )
         return versioned({**memory_json(memory), "evicted": evicted})
+
+    @operation("confirm_memory_outdated", reply=CitedMemoryJSON, if_match=True)
+    @idempotent
+    def confirm_outdated(self, request: Request, id: UUID) -> Response:
+        """Archives a memory that has `outdated_by`. Restoring it clears the mark."""
+        memory = confirm_outdated(actor=self.actor, memory=self._memory(id), version=self.version)
+        return versioned(cited_memory_json(memory))
 
     @operation("clear_old_memories", reply=ErasedJSON)
     @idempotent

@@ -22,6 +22,7 @@ urlpatterns = [
     ),
     path("memories/<uuid:id>/history/", Memories.as_view({"get": "history"})),
     path("memories/<uuid:id>/restore/", Memories.as_view({"post": "restore"})),
+    path("memories/<uuid:id>/confirm-outdated/", Memories.as_view({"post": "confirm_outdated"})),
     path("core/", Core.as_view({"get": "retrieve", "put": "update"})),
     path("core/history/", Core.as_view({"get": "history"})),
     path("core/restore/", Core.as_view({"post": "restore"})),

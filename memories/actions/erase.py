@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 from typing import TypeVar
+from uuid import UUID
 
-from django.db.models import F, QuerySet
+from django.db.models import F, QuerySet, Subquery
 
 from memories.models import Memory, Notebook, Receipt
 
@@ -25,8 +26,17 @@ def erase(memories: QuerySet[Memory]) -> int:
     for batch in in_batches([pk for pk, _ in rows]):
         Receipt.objects.filter(memories__in=batch).update(answer=b"")
         Memory.objects.filter(replaces__in=batch).update(replaces=None)
+        _bridge(batch)
         Memory.objects.filter(pk__in=batch).only("pk").delete()
     return len(rows)
+
+
+def _bridge(ids: Sequence[UUID]) -> None:
+    """Without the second of three addresses, the first is still outdated, by the third."""
+    links = Memory.objects.filter(pk__in=ids, outdated_by__isnull=False)
+    for pk in links.values_list("pk", flat=True):
+        newer = Memory.objects.filter(pk=pk).values("outdated_by")
+        Memory.objects.filter(outdated_by=pk).update(outdated_by=Subquery(newer))
 
 
 def in_batches(items: Sequence[T]) -> Iterator[Sequence[T]]:

@@ -12,6 +12,7 @@ from memories.actions.attributes import Attributes, Citation, assign, check_memo
 from memories.actions.cap import make_room, make_room_for_review
 from memories.actions.collisions import rerun_on_collision
 from memories.actions.locking import writing
+from memories.actions.outdating import clear_outdated
 from memories.actions.restore import activate
 from memories.actions.revise import revise, write
 from memories.embedding.vectors import Embedding, embed
@@ -115,6 +116,8 @@ def _restate(actor: Actor, memory: Memory, origin: Origin, attributes: Attribute
     attributes.pop("observed_at", None)
     if memory.replaces_id or not attributes.get("key"):
         attributes.pop("key", None)
+    if memory.outdated_by_id:
+        memory = clear_outdated(actor=actor, memory=memory)
     return revise(actor=actor, memory=memory, origin=origin, **attributes)
 
 

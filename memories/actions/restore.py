@@ -14,7 +14,7 @@ from memories.actions.locking import current, writing
 from memories.actions.revise import revise, write
 from memories.errors import NotFound
 from memories.limits import check_version
-from memories.models import Account, Memory, Origin, State, Verb, Via
+from memories.models import Account, Memory, Origin, Reason, State, Verb, Via
 
 
 @rerun_on_collision
@@ -61,6 +61,8 @@ def activate(actor: Actor, account: Account, memory: Memory) -> tuple[Memory, li
         memory = _apply_proposal(actor, memory)
     if memory.state == State.ACTIVE:
         return memory, []
+    if memory.reason == Reason.OUTDATED:
+        memory.outdated_by = None
     memory.state, memory.reason, memory.archived_at = State.ACTIVE, "", None
     memory.last_used_at = timezone.now()
     write(memory)

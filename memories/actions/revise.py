@@ -54,6 +54,7 @@ def revise(
         _keep_version(memory)
         if new_text is not None:
             memory.set_text(new_text)
+            memory.outdated_by = None
             memory.origin, memory.observed_at = origin, attributes.get("observed_at", now)
         assign(memory, changes)
         if "key" in changes or "channel" in changes:

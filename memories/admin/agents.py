@@ -9,6 +9,7 @@ from memories.models import Agent, Owner
 
 class AgentFields(ActionForm):
     instructions = TextField(required=False, help_text="The start of every prompt.")
+    learning_instructions = TextField(required=False, help_text="For the model that learns.")
 
 
 class AddAgent(AgentFields):
@@ -28,6 +29,7 @@ class ChangeAgent(AgentFields, VersionedForm):
 
     def prepare(self) -> None:
         self.initial["instructions"] = self.instance.instructions
+        self.initial["learning_instructions"] = self.instance.learning_instructions
 
     def perform(self) -> Agent:
         version = self.cleaned_data["version"]
@@ -39,7 +41,7 @@ class ChangeAgent(AgentFields, VersionedForm):
 @admin.register(Agent)
 class AgentAdmin(ActionAdmin):
     owner_path = "owner"
-    texts = ("instructions",)
+    texts = ("instructions", "learning_instructions")
     add_form, change_form = AddAgent, ChangeAgent
     consequences = (
         "Deleting an agent retires it. Its tokens are revoked, and its memories, files, DMs and "

@@ -1,5 +1,5 @@
 from memories.models.activity import Activity, Verb, Via
-from memories.models.agent import Agent, RecallHistory
+from memories.models.agent import Agent, LearnScope, RecallHistory
 from memories.models.channel import Channel, ChannelKind
 from memories.models.heartbeat import Heartbeat
 from memories.models.memory import Kind, Memory, Origin, Reason, Revision, Scope, Source, State
@@ -19,6 +19,7 @@ __all__ = [
     "Forgotten",
     "Heartbeat",
     "Kind",
+    "LearnScope",
     "Memory",
     "Notebook",
     "Origin",

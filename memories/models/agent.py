@@ -17,6 +17,11 @@ class RecallHistory(models.TextChoices):
     OFF = "off", "Nowhere"
 
 
+class LearnScope(models.TextChoices):
+    GLOBAL = "global", "Every conversation"
+    CHANNEL = "channel", "Only the channel where it was said"
+
+
 class Agent(Keyed):
     """It gets a data key with its first sealed setting, and loses it on retiring."""
 
@@ -44,6 +49,14 @@ class Agent(Keyed):
     )
     enable_user_memories = switch(True, "Learn from conversations, and put memories in contexts.")
     update_user_memories_after_run = switch(True, "Learn after each run, not only on request.")
+    learn_scope = models.CharField(
+        max_length=16,
+        choices=LearnScope,
+        default=LearnScope.GLOBAL,
+        help_text="Where what it learns applies. Choose the channel if each is a project.",
+    )
+    sealed_learning_instructions = models.BinaryField()
+    learning_instructions = SealedSetting()
     enable_agentic_memory = switch(True, "Offer tools that save, change and forget memories.")
     create_session_summary = switch(True, "Keep a rolling summary of each session.")
     review_learned = switch(False, "Hold what the agent learns until it is approved.")
@@ -68,6 +81,8 @@ class Agent(Keyed):
         "recall_history",
         "enable_user_memories",
         "update_user_memories_after_run",
+        "learn_scope",
+        "learning_instructions",
         "enable_agentic_memory",
         "create_session_summary",
         "review_learned",

@@ -50,6 +50,8 @@ class Reason(models.TextChoices):
     ORDER_LIKE = "order_like", "A tool's output reads like orders"
     EVICTED = "evicted", "Evicted to make room"
     STALE = "stale", "Unused for too long"
+    OUTDATED = "outdated", "No longer true"
+    WITHDRAWN = "withdrawn", "Its message was edited"
     EXPIRED = "expired", "Past its expiry"
 
 
@@ -102,6 +104,10 @@ class Memory(NotebookRecord):
     replaces = models.ForeignKey(
         "self", models.CASCADE, null=True, blank=True, related_name="proposals", db_index=False
     )
+    # A later memory that seems to replace this one. Both stay until a person decides.
+    outdated_by = models.ForeignKey(
+        "self", models.SET_NULL, null=True, blank=True, related_name="outdates", db_index=False
+    )
 
     version = models.PositiveIntegerField(default=1)
     changed = models.BigIntegerField(default=0, help_text="The notebook's revision at the time.")
@@ -126,6 +132,9 @@ class Memory(NotebookRecord):
             # "channel IS NULL", and so walk every owner's memories on each search.
             models.Index(fields=["channel"], condition=Q(channel__isnull=False), name="scoped"),
             models.Index(fields=["replaces"], condition=Q(replaces__isnull=False), name="proposed"),
+            models.Index(
+                fields=["outdated_by"], condition=Q(outdated_by__isnull=False), name="outdated"
+            ),
             models.Index(
                 fields=["expires_at"], condition=Q(expires_at__isnull=False), name="expiring"
             ),

@@ -62,6 +62,7 @@ REST = [
     Row("DELETE memories/{memory}/", PERSON),
     Row("GET memories/{memory}/history/", PERSON),
     Row("POST memories/{memory}/restore/", PERSON, {"version": 1}),
+    Row("POST memories/{outdated}/confirm-outdated/", PERSON),
     Row("GET core/", PERSON),
     Row("PUT core/", PERSON, TEXT),
     Row("GET core/history/", PERSON),

@@ -110,6 +110,8 @@ def _signed_in(owner):
 def _notebook(api, mark):
     memory = api.save(f"The {mark} lives upstairs.", pinned=True)["id"]
     api.patch(f"memories/{memory}/", {"text": f"The {mark} lives downstairs."})
+    outdated = api.save(f"The {mark} lodges next door.")["id"]
+    api.patch(f"memories/{outdated}/", {"outdated_by": memory})
     for text in (f"Core of the {mark}", f"New core of the {mark}"):
         api.put("core/", {"text": text})
     api.put("workspace/plan.md", {"text": f"Plan of the {mark}"})
@@ -124,6 +126,7 @@ def _notebook(api, mark):
     return {
         "notebook": notebook.pk,
         "memory": memory,
+        "outdated": outdated,
         "file": notebook.files.get().pk,
         "channel": chat.channel,
         "session": chat.id,

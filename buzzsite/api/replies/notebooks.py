@@ -29,6 +29,7 @@ class MemoryJSON(TypedDict):
     state: str
     reason: str | None
     replaces: UUID | None
+    outdated_by: UUID | None
     origin: str
     confirmed: bool
     version: int
@@ -96,6 +97,7 @@ def memory_json(memory: Memory) -> MemoryJSON:
         "state": memory.state,
         "reason": memory.reason or None,
         "replaces": memory.replaces_id,
+        "outdated_by": memory.outdated_by_id,
         "origin": memory.origin,
         "confirmed": memory.confirmed,
         "version": memory.version,

@@ -30,6 +30,8 @@ GROUPS = {
         "update_user_memories_after_run": "Learn as it goes",
         "enable_agentic_memory": "Let it edit its memory",
         "review_learned": "Review what it learns",
+        "learn_scope": "Use what it learns in",
+        "learning_instructions": "What to learn",
     },
     "Sessions": {
         "add_history_to_messages": "Replay recent runs",
@@ -61,6 +63,12 @@ class SettingsForm(VersionedForm):
         self.fields |= forms.fields_for_model(Agent, LABELS, labels=LABELS)
         self.fields["instructions"] = ExactText(
             label="Instructions", rows=5, required=False, help_text="The start of every prompt."
+        )
+        self.fields["learning_instructions"] = ExactText(
+            label=LABELS["learning_instructions"],
+            rows=3,
+            required=False,
+            help_text="What to keep and what to leave, when a model does the learning.",
         )
 
     def groups(self) -> dict[str, list[forms.BoundField]]:
