@@ -9,6 +9,7 @@ from typing import Any, cast
 
 from django.db import transaction
 from django.db.models import Q
+from django.utils import timezone
 
 from memories.actions.batches import Batches, batches_of, release_in_batches
 from memories.actions.collisions import rerun_on_collision
@@ -34,8 +35,8 @@ def purge() -> int:
 
 
 def purge_in_batches(erased_at: datetime | None = None) -> Batches:
-    """Of the erasure made at that moment, or of all."""
-    marked = Q(erased_at=erased_at) if erased_at else Q(erased_at__isnull=False)
+    """Of the erasure made at that moment, or of all. A mark in the future is staging.py's."""
+    marked = Q(erased_at=erased_at) if erased_at else Q(erased_at__lte=timezone.now())
     # Channels come first, or their messages would be detached from a notebook only to be deleted.
     for rows in (Channel.with_erased, Notebook.with_erased, Owner.objects):
         for batch, _ in batches_of(rows.filter(marked)):

@@ -9,6 +9,7 @@ from memories.models.agent import Agent
 from memories.models.owner import Account, Owner
 from memories.models.record import KeyHolder, Record
 from memories.sealing.cipher import DataKey
+from memories.sealing.fields import SealedText
 
 R = TypeVar("R", bound="ChannelRecord")
 
@@ -22,6 +23,9 @@ class Channel(KeyHolder):
     # Names are unique within the account. A shared room is filed under the owner's own.
     account = models.ForeignKey(Account, models.CASCADE, related_name="channels")
     name = models.CharField(max_length=255)
+    # What an imported chat was called. Unlike a name, it tells what was said.
+    sealed_title = models.BinaryField(default=b"")
+    title = SealedText()
     shared = models.BooleanField(default=False, help_text="One room for all the end users.")
     dm_agent = models.ForeignKey(
         Agent, models.CASCADE, null=True, blank=True, related_name="dms", verbose_name="DM with"
@@ -49,6 +53,11 @@ class Channel(KeyHolder):
 
     def __str__(self) -> str:
         return self.name if self.is_dm else f"#{self.name.removeprefix('#')}"
+
+    @property
+    def label(self) -> str:
+        """For the pages. No prompt holds a title."""
+        return self.title if self.sealed_title else str(self)
 
     @property
     def is_dm(self) -> bool:

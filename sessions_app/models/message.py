@@ -22,6 +22,7 @@ class Role(models.TextChoices):
 class Learning(models.TextChoices):
     NONE = "none", "Nothing to learn from"
     HELD = "held", "Waits for a request to learn"
+    LATER = "later", "Imported, and waits behind new messages"
     WAITING = "waiting", "Waits for the worker"
     DONE = "done", "Learned from"
 
@@ -108,6 +109,7 @@ class Message(ChannelRecord):
         help_text="The choices that its reply offered, by id.",
     )
 
+    imported = models.BooleanField(default=False, help_text="What it teaches awaits review.")
     learning = models.CharField(max_length=16, choices=Learning, default=Learning.NONE)
     # Doubles as a lease: a worker moves it ahead while it works, and again after a failure.
     learn_after = models.DateTimeField(null=True, blank=True)
@@ -185,7 +187,7 @@ class Message(ChannelRecord):
         self.content, self.details = REDACTED, {}
         self.sealed_vector, self.vector_model = b"", ""
         self.redacted = self.withheld = True
-        if self.learning in (Learning.HELD, Learning.WAITING):
+        if self.learning in (Learning.HELD, Learning.LATER, Learning.WAITING):
             self.learning = Learning.NONE
 
 

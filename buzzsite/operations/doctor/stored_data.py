@@ -25,9 +25,10 @@ KEY_PATHS: dict[type[Model], tuple[type[Keyed], str]] = {
     MemoryRecord: (Notebook, "memory__notebook"),
     ChannelRecord: (Channel, "channel"),
     Agent: (Agent, "id"),
+    Channel: (Channel, "id"),
 }
-# Not yet embedded, dropped by housekeeping, or of the other version of tombstone.
-MAY_BE_EMPTY = ("vector", "marks", "statements")
+# Not yet embedded, dropped by housekeeping, of the other version of tombstone, or not imported.
+MAY_BE_EMPTY = ("vector", "marks", "statements", "title")
 
 
 def check_records() -> Iterator[Finding]:

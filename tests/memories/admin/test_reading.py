@@ -15,7 +15,8 @@ MODELS = [
     *apps.get_app_config("sessions_app").get_models(),
 ]
 WITH_TEXT = {Agent} | {model for model in MODELS if sealed_attributes(model)} - {
-    apps.get_model("memories.Tombstone")
+    apps.get_model("memories.Tombstone"),
+    apps.get_model("memories.Channel"),  # The admin shows no title.
 }
 
 
