@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from datetime import UTC, datetime, time, timedelta
 from functools import lru_cache
 
@@ -12,7 +13,8 @@ from memories.limits import check_time
 ORDERS = ("dmy", "mdy")
 # 03/04/2025, 3.4.25 or 03-04-2025 10:30: which is the day depends on who wrote it.
 NUMERIC = re.compile(r"(\d{1,2})([/.\- ]) ?(\d{1,2})\2 ?(\d{4}|\d{2})(?!\d|:)[.,T ]*(.*)", re.ASCII)
-YEAR_FIRST = re.compile(r"(\d{4})([/.\-]) ?(\d{1,2})\2 ?(\d{1,2})(?!\d)[.,T ]*(.*)", re.ASCII)
+NO_SUCH_MONTH = re.compile(r"\d{4}[/.\- ]+(?:1[3-9]|[2-9]\d)")  # dateparser would swap 2025-13-02.
+TIMED = re.compile(r"([\d/.\-]{6,10}),? (\d\d:\d\d(?::\d\d)?)", re.ASCII)
 NUMBER = re.compile(r"\d{5,13}([.,]\d+)?", re.ASCII)
 NO_DATE = {"", "-", "?", "unknown", "unknown date", "date unknown", "no date", "n/a", "na"}
 NO_DATE |= {"#n/a", "none", "null", "nan", "nat"}
@@ -70,24 +72,17 @@ def write_date(moment: datetime | None) -> str | None:
 
 
 def _parse(text: str, order: str) -> datetime:
-    if len(text) > LONGEST:
+    if len(text) > LONGEST or not re.search(r"\d\d", text) or NO_SUCH_MONTH.match(text):
         raise ValueError
     if NUMBER.fullmatch(text) and len(text) != len("20250109"):
         return _from_number(float(text.replace(",", ".")))
-    try:
+    with suppress(ValueError):
         return datetime.fromisoformat(text)
-    except ValueError:
-        pass
-    if match := YEAR_FIRST.fullmatch(text):
-        return _on_day(int(match[1]), int(match[3]), int(match[4]), clock=match[5])
-    if match := NUMERIC.fullmatch(text):
-        day, month, year = int(match[1]), int(match[3]), int(match[4])
-        if month > 12 or (order == "mdy" and day <= 12):
-            day, month = month, day
-        if year < 100:
-            year += 2000 if year < 69 else 1900
-        return _on_day(year, month, day, clock=match[5])
-    return _in_words(text)
+    order = "ymd" if text[:4].isdigit() else order
+    # dateparser takes a millisecond, and a large table has far fewer days than moments.
+    if timed := TIMED.fullmatch(text):
+        return datetime.combine(_ask_dateparser(timed[1], order), time.fromisoformat(timed[2]))
+    return _ask_dateparser(text, order)
 
 
 def _from_number(number: float) -> datetime:
@@ -98,29 +93,12 @@ def _from_number(number: float) -> datetime:
     return datetime.fromtimestamp(number / 1000 if number > 1e11 else number, UTC)
 
 
-def _on_day(year: int, month: int, day: int, *, clock: str) -> datetime:
-    date = datetime(year, month, day, tzinfo=UTC)
-    if not clock:
-        return date
-    try:
-        return datetime.combine(date, time.fromisoformat(clock))
-    except ValueError:
-        return _in_words(f"{date:%Y-%m-%d} {clock}")
-
-
-def _in_words(text: str) -> datetime:
-    if not re.search(r"\d\d", text) or not (moment := _ask_dateparser(text)):
-        raise ValueError
-    return moment
-
-
 @lru_cache(maxsize=4096)
-def _ask_dateparser(text: str) -> datetime | None:
+def _ask_dateparser(text: str, order: str) -> datetime:
     import dateparser  # A third of a second to load, and few files need it.
 
     # Only whole, absolute dates: "March 3" or "yesterday" would depend on the day of the import.
-    return dateparser.parse(
-        text,
-        languages=LANGUAGES,
-        settings={"STRICT_PARSING": True, "PARSERS": ["absolute-time"]},
-    )
+    settings = {"STRICT_PARSING": True, "PARSERS": ["absolute-time"], "DATE_ORDER": order.upper()}
+    if not (moment := dateparser.parse(text, languages=LANGUAGES, settings=settings)):
+        raise ValueError
+    return moment

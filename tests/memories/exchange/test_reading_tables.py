@@ -59,6 +59,17 @@ def test_dates_are_read_in_other_spellings(date):
     assert entry.created_at == utc(2025, 3, 4, 15, 30)
 
 
+@pytest.mark.parametrize("date", ["2025-13-02", "31/02/2025", "13/13/2025", "4.3.2025 25:00"])
+def test_an_impossible_date_is_not_bent_into_a_possible_one(date):
+    assert skipped_lines(read(f"text;date\nA fact;{date}\n", "a.csv")) == [2]
+
+
+@pytest.mark.parametrize("text", ["café", "It’s “fine” – really…", "Größe: 1,80 m", "Não há ações"])
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252", "utf-16", "utf-16-le", "utf-32"])
+def test_a_short_text_is_not_taken_for_another_encoding(text, encoding):
+    assert texts(read(text.encode(encoding))) == [text]
+
+
 def test_an_ambiguous_date_stops_the_import_until_the_order_is_given():
     table = "text,date\nA fact,03/04/2025\n"
     with pytest.raises(Invalid, match=r"03/04/2025 \(line 2\) is ambiguous"):
