@@ -19,7 +19,8 @@ from memories.limits import IMPORT_BYTES, size_name
 
 MOST_FILES = 20_000
 OFFICE_PARTS = {"[Content_Types].xml", "mimetype"}
-CLUTTER = {"__macosx", ".git", "thumbs.db", "desktop.ini"}
+CLUTTER = {"__macosx", ".git", "thumbs.db", "desktop.ini", "node_modules", ".venv"}
+WANTED_DOT_FILES = {".cursorrules", ".windsurfrules", ".clinerules", ".rels"}
 
 
 class Member(NamedTuple):
@@ -67,8 +68,6 @@ def zipped(data: bytes) -> Folder:
         archive = _opened(data)
     except (zipfile.BadZipFile, NotImplementedError, ValueError, OverflowError):
         raise Invalid("The ZIP archive is cut off or damaged. Download it again.") from None
-    if OFFICE_PARTS & set(archive.namelist()):
-        raise Invalid("This is a spreadsheet or document. Save it as CSV or plain text.")
     return {
         name: Member(info.file_size, partial(_inflate, archive, info))
         for info in archive.infolist()
@@ -99,5 +98,6 @@ def _inflate(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> bytes:
 
 def _is_content(name: str) -> bool:
     path = PurePosixPath(name)
-    clutter = CLUTTER.intersection(map(str.lower, path.parts)) or path.name.startswith(".")
-    return bool(path.name) and not name.endswith("/") and not clutter
+    clutter = CLUTTER.intersection(map(str.lower, path.parts))
+    hidden = path.name.startswith(".") and path.name not in WANTED_DOT_FILES
+    return bool(path.name) and not name.endswith("/") and not clutter and not hidden

@@ -4,6 +4,7 @@ import json
 import re
 import unicodedata
 from collections.abc import Iterable, Mapping
+from datetime import UTC, datetime
 from itertools import islice
 from typing import Any, NamedTuple
 
@@ -40,7 +41,7 @@ def add_rows(bundle: Bundle, rows: Iterable[Row], hints: Hints) -> None:
     rows = list(islice(rows, MOST_RECORDS + 1))
     check_count(len(rows), MOST_RECORDS, "records")
     order = hints.date_order or settle_order(
-        (place, fields.get(name)) for place, fields in rows for name in TIMES
+        (place, fields.get(name)) for place, fields in rows for name in (*TIMES, "expires_at")
     )
     for row in rows:
         try:
@@ -53,6 +54,10 @@ def field_name(label: str) -> str:
     """`Created At`, `created-at` and `createdAt` are all `created_at`."""
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", label)
     return "_".join(re.findall(r"[^\W_]+", spaced.lower()))
+
+
+def named_fields(record: dict[str, Any]) -> dict[str, Any]:
+    return {name if name.islower() else field_name(name): value for name, value in record.items()}
 
 
 def read_word(value: object, name: str) -> str:
@@ -121,7 +126,7 @@ def _entry(row: Row, order: str) -> Entry:
         topics=_topics(get("topics")),
         pinned=bool(_flag(get("pinned"), "pinned")),
         shareable=bool(_flag(get("shareable"), "shareable")),
-        metadata=_metadata(get("metadata")),
+        metadata=read_metadata(get("metadata")),
         origin=read_word(get("origin"), "origin"),
         confirmed=_flag(get("confirmed"), "confirmed"),
         reason=read_word(get("reason"), "reason"),
@@ -134,6 +139,9 @@ def _entry(row: Row, order: str) -> Entry:
         raise Invalid("One of its revisions is not older than its version.")
     for name in TIMES:
         setattr(entry, name, read_date(get(name), order))
+    expiry = read_date(get("expires_at"), order)
+    if expiry and expiry <= datetime.now(UTC) and entry.state == "active":
+        entry.state, entry.archived_at = "archived", expiry
     return entry
 
 
@@ -186,7 +194,7 @@ def _topics(value: object) -> tuple[str, ...]:
     return tuple(dict.fromkeys(filter(None, (read_word(topic, "topic") for topic in value))))
 
 
-def _metadata(value: object) -> dict[str, Any]:
+def read_metadata(value: object) -> dict[str, Any]:
     if not value:
         return {}
     found = _embedded_json(value, "{") if isinstance(value, str) else value

@@ -7,16 +7,19 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 
 from memories.errors import Invalid
-from memories.exchange import folders
+from memories.exchange import folders, transcripts
 from memories.exchange.buddy import stores
 from memories.exchange.decoding import decode, unix_lines
 from memories.exchange.formats import (
     claude,
+    front_matter,
     graph,
     lists,
     markdown,
     mem0,
+    mem0_markdown,
     native,
+    note_names,
     notes,
     snapshot,
     table,
@@ -24,6 +27,7 @@ from memories.exchange.formats import (
 from memories.exchange.json_text import parse_documents
 from memories.exchange.records import MOST_PARTS, NO_HINTS, Bundle, Hints, check_count
 from memories.exchange.report import printable
+from memories.exchange.unused import note_unused
 from memories.limits import IMPORT_BYTES
 
 JSON_READERS: dict[str, Callable[[Any, Bundle, Hints], None]] = {
@@ -36,13 +40,21 @@ JSON_READERS: dict[str, Callable[[Any, Bundle, Hints], None]] = {
 }
 # What a person may insist on. JSON documents tell themselves apart.
 TEXT_FORMATS = ("list", "csv", "json")
-FORMAT_OF_SUFFIX = {".csv": "csv", ".tsv": "csv", ".json": "json", ".jsonl": "json"}
-LIST_SUFFIXES = {"", ".txt", ".text", ".md", ".markdown"}
+FORMAT_OF_SUFFIX = {".csv": "csv", ".tsv": "csv", ".json": "json", ".jsonl": "json", ".af": "json"}
+LIST_SUFFIXES = {"", ".txt", ".text"}
+MARKDOWN_SUFFIXES = {".md", ".markdown"}
+ZIP = (b"PK\x03\x04", b"PK\x05\x06")
 SQLITE = b"SQLite format 3\x00"
 # Not `[2025-01-09] - text`, `[[link]]` or `[ ] task`, with which a list may begin.
-JSON_START = re.compile(r"""\s*(?:\{\s*["'}]|\[[\s\[]*[{"]|\[{3}|\[\s*\]\s*\Z)""")
+JSON_START = re.compile(
+    r"""\s*(?:\{\s*["'}]|\[[\s\[]*[{"]|\[{3}|\[\s*\]\s*\Z|"\{(?:\\[nrt]| )*\\")"""
+)
 FENCED = re.compile(r"(\s*)```\w*(\n.*)\n```\s*", re.DOTALL)
 MARKUP = re.compile(r"\s*<(?:!doctype|html|\?xml|svg|head|body)\b", re.IGNORECASE)
+WHAT_TO_BRING = (
+    "Bring a list with a memory on each line, Markdown notes, a table or JSON records with a text "
+    "column, or one of the exports that docs/import-export.md lists."
+)
 
 
 @contextmanager
@@ -57,7 +69,7 @@ def _printable_refusals() -> Iterator[None]:
 
 @_printable_refusals()
 def read_location(location: str, hints: Hints = NO_HINTS) -> Bundle:
-    """Reads a path or a store's URL. Only the operator's command may call this."""
+    """Reads a path, or the URL of a store. Only the operator's command may call this."""
     if stores.is_url(location):
         return stores.read(location)
     path = Path(location).expanduser()
@@ -87,14 +99,18 @@ def read_files(files: dict[str, bytes], hints: Hints = NO_HINTS) -> Bundle:
 @_printable_refusals()
 def read_bytes(data: bytes, *, name: str = "", hints: Hints = NO_HINTS) -> Bundle:
     folders.check_size(len(data))
-    if data.startswith((b"PK\x03\x04", b"PK\x05\x06")) or name.lower().endswith(".zip"):
-        return _read_folder(folders.zipped(data), hints)
+    if data.startswith(ZIP) or name.lower().endswith(".zip"):
+        folder = folders.zipped(data)
+        if not folder.keys() & folders.OFFICE_PARTS:
+            return _read_folder(folder, hints)
     return _read_file(data, name, hints)
 
 
 def _read_file(data: bytes, name: str, hints: Hints) -> Bundle:
     if data.startswith(SQLITE):
         raise Invalid("This is a database. Import it on the server, with `buzzsite import`.")
+    if data.startswith(ZIP):
+        raise Invalid("This is a document or a nested archive. Save it as CSV or plain text.")
     bundle = Bundle()
     text = decode(data, encoding=hints.encoding, notes=bundle.notes)
     if not text.strip():
@@ -132,21 +148,30 @@ def _text_format(text: str, path: PurePosixPath) -> str:
         return "markdown"
     if suffix in FORMAT_OF_SUFFIX:
         return FORMAT_OF_SUFFIX[suffix]
-    if path.name.lower() == notes.INDEX or notes.has_front_matter(unix_lines(text[:65_536])):
+    text = unix_lines(text)
+    top = text[:65_536]
+    if note_names.is_known(str(path)) or front_matter.is_in(top) or mem0_markdown.is_export(top):
         return "memory.md"
     if table.looks_like_table(text):
         return "csv"
+    if suffix in MARKDOWN_SUFFIXES:
+        return "memory.md"
     if suffix not in LIST_SUFFIXES:
         raise Invalid(
-            f"{suffix[:20]} files are not a known format. "
+            f"{suffix[:20]} files are not a known format. {WHAT_TO_BRING} "
             "If this one has a memory on each line, choose the list format (--format list)."
         )
+    if transcripts.is_text(text):
+        raise transcripts.refusal()
     return "list"
 
 
 def _read_json(text: str, bundle: Bundle, hints: Hints) -> None:
     wrapping = native.WRAPPING if native.FORMAT in text[:100] else 0
     documents = parse_documents(text, wrapping=wrapping)
+    match documents:
+        case [str(inner)] if JSON_START.match(inner):  # Letta encodes some of its files twice.
+            documents = parse_documents(inner)
     document = documents[0] if len(documents) == 1 else documents
     bundle.format = _json_format(document)
     JSON_READERS[bundle.format](document, bundle, hints)
@@ -154,7 +179,7 @@ def _read_json(text: str, bundle: Bundle, hints: Hints) -> None:
 
 def _json_format(document: Any) -> str:
     items = document if isinstance(document, list) else [document]
-    records = mem0.records_in(document)
+    records = mem0.listed_in(document, (*mem0.LISTS, "messages"))
     match document:
         case {"format": native.FORMAT}:
             return "buzzsite"
@@ -166,38 +191,44 @@ def _json_format(document: Any) -> str:
             return "openmemory"
     if items and all(isinstance(item, dict) and item.keys() & claude.PARTS for item in items):
         return "claude"
-    if records is None and any(map(graph.is_node, items)):
+    if transcripts.is_records(records):
+        raise transcripts.refusal()
+    if mem0.has_records(document):
+        return "mem0"
+    if any(map(graph.is_node, items)):
         return "mcp"
-    if records is None:
-        raise Invalid(
-            "This JSON is not a known export, and has no records with a text, memory or content."
-        )
-    return "mem0"
+    first = next((item for item in records if isinstance(item, dict)), {})
+    fields = f" Its fields are {', '.join(name[:30] for name in list(first)[:8])}." if first else ""
+    raise Invalid(f"This JSON is not a known export.{fields} {WHAT_TO_BRING}")
 
 
 def _read_folder(folder: folders.Folder, hints: Hints) -> Bundle:
-    def named(wanted: str) -> list[str]:
-        return [name for name in folder if PurePosixPath(name).name.lower() == wanted]
-
-    exports, indexes = named("memories.json"), named(notes.INDEX)
+    exports = [name for name in folder if PurePosixPath(name).name.lower() == "memories.json"]
     if len(exports) > 1:
         raise Invalid("There are several memories.json files here. Import one at a time.")
-    if exports or (len(folder) == 1 and not indexes):
+    chosen = {} if exports else note_names.choose(folder)
+    if exports or (len(folder) == 1 and not any(map(note_names.is_known, chosen))):
         [(name, data)] = folders.load(folder, exports or folder).items()
-        return _read_file(data, name, hints)
-    if len(indexes) > 1:
-        indexes = [name for name in indexes if "/" not in name]
-    if not indexes:
-        raise Invalid("The folder or archive needs one memories.json or one MEMORY.md.")
-    root = indexes[0][: -len(notes.INDEX)]
-    wanted = [name for name in folder if name.startswith(root) and name.lower().endswith(".md")]
+        bundle, taken = _read_file(data, name, hints), {name}
+    elif chosen:
+        bundle, taken = _read_notes(folder, chosen, hints), set(chosen)
+    else:
+        raise Invalid(
+            "The folder or archive holds no memories.json, MEMORY.md, or other Markdown notes or "
+            "rules. Import the file that holds the memories by itself."
+        )
+    note_unused(bundle, "files", sorted(folder.keys() - taken, key=lambda n: (n.count("/"), n)))
+    return bundle
+
+
+def _read_notes(folder: folders.Folder, chosen: dict[str, str], hints: Hints) -> Bundle:
     bundle, files = Bundle("memory.md"), {}
-    for name, data in folders.load(folder, wanted).items():
+    for name, data in folders.load(folder, chosen).items():
         try:
             text = decode(data, encoding=hints.encoding, notes=bundle.notes)
         except Invalid as error:
             raise Invalid(f"{name}: {error}") from None
-        files[name.removeprefix(root)] = unix_lines(text)
+        files[name if chosen[name] in files else chosen[name]] = unix_lines(text)
     check_count(sum(text.count("\n") for text in files.values()), MOST_PARTS, "lines")
     notes.read(files, bundle, hints)
     return bundle

@@ -8,6 +8,7 @@ from memories.exchange.formats import lists, notes
 from memories.exchange.json_text import place_of
 from memories.exchange.records import Bundle, Hints
 from memories.exchange.rows import Row, add_rows
+from memories.exchange.unused import note_unused_fields
 
 PARTS = ("conversations_memory", "project_memories", "memory_files")
 
@@ -17,6 +18,7 @@ def read(document: Any, bundle: Bundle, hints: Hints) -> None:
     if len(accounts) > 1:
         # A team's export: nothing says which account is the owner's.
         bundle.notes.append("The export holds several accounts; each went to its own notebook.")
+    note_unused_fields(bundle, accounts, (*PARTS, "account_uuid"))
     rows = []
     for number, account in enumerate(accounts, 1):
         whose = account.get("account_uuid", f"claude-{number}") if len(accounts) > 1 else None
@@ -46,6 +48,7 @@ def _rows(account: dict[str, Any], bundle: Bundle) -> Iterator[Row]:
 
 def _file_rows(listed: list[Any], bundle: Bundle) -> Iterator[Row]:
     files, dates = {}, {}
+    note_unused_fields(bundle, listed, ("path", "content", "updated_at"))
     for number, file in enumerate(listed, 1):
         if not isinstance(file, dict) or not isinstance(file.get("content"), str):
             bundle.skip(place_of(file, number), "This memory file has no content.")

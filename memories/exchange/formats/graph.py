@@ -6,6 +6,9 @@ from typing import Any
 from memories.exchange.json_text import place_of
 from memories.exchange.records import Bundle, Hints
 from memories.exchange.rows import Row, add_rows
+from memories.exchange.unused import note_unused_fields
+
+USED = ("type", "name", "entity_type", "observations", "from", "to", "relation_type")
 
 
 def is_node(item: Any) -> bool:
@@ -13,7 +16,9 @@ def is_node(item: Any) -> bool:
 
 
 def read(document: Any, bundle: Bundle, hints: Hints) -> None:
-    add_rows(bundle, _rows(_nodes(document), bundle), hints)
+    nodes = _nodes(document)
+    note_unused_fields(bundle, nodes, USED)
+    add_rows(bundle, _rows(nodes, bundle), hints)
 
 
 def _nodes(document: Any) -> list[Any]:

@@ -1,134 +1,147 @@
-"""Typed or pasted lists: one memory a line, with whatever a chat or an editor put round them."""
+"""Markdown and typed or pasted lists, with whatever a chat or an editor put round them."""
 
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
 
-from memories.exchange.dates import NO_DATE
-from memories.exchange.records import MOST_PARTS, Bundle, Hints, Place, check_count
+from memories.exchange.formats import table
+from memories.exchange.prose import filler, rules
+from memories.exchange.prose.blocks import MARKER, Block, Shape, parse
+from memories.exchange.prose.dating import split_date
+from memories.exchange.prose.outline import outline
+from memories.exchange.prose.statements import Above, Statement, Walk
+from memories.exchange.records import MOST_RECORDS, Bundle, Hints, Place, check_count
 from memories.exchange.rows import Row, add_rows
 
-MARKER = re.compile(r"(?:[-*+–—]|\d{1,6}[.)]|\(\d{1,6}\))(?:\s+|$)|[•◦▪‣·●]\s*")  # - a, 1. a, • a
-DATED = re.compile(r"\[([^\[\]]{1,40})\](?!\()\s*(?:[-–—:.](?:\s+|$))?")  # [2025-01-09] - a
-DATE_SHAPES = re.compile(
-    r"\d{1,4}([-/.]) ?\d{1,2}\1 ?\d{2,4}(?:[T ,].*)?|\d{4}([-/.])\d{1,2}\2\d"  # 2025-01-09
-    r"|(?:\w+,? )?\d{1,2}(?:st|nd|rd|th|\.)?[ -][^\W\d]{3,}\.?,?[ -]\d{2,4}(?:[ ,].*)?"  # 9 Jan 25
-    r"|(?:\w+,? )?[^\W\d]{3,}\.? \d{1,2}(?:st|nd|rd|th)?,? \d{4}(?:[ ,].*)?"  # Jan 9, 2025
-)
-HEADING = re.compile(r"(#{1,6})\s+(.*)|(?:\*\*|__|\*)([^*_]{1,60})(?:\*\*|__|\*):?")
-RULE = re.compile(r"[-*_=][-*_= ]{2,}|<!--.*-->")
-FENCE = re.compile(r"(?:```+|~~~+)[\w -]*")
 COLOUR = re.compile(r"\x1b\[[\d;]*m")  # Copied from a terminal.
-KIND_OF_HEADING = {"preferences": "preference", "instructions": "instruction"}
+PLAIN_FENCE = re.compile(r"[`~]+ *(?:|te?xt|plain(?:text)?|markdown|md)\s*", re.IGNORECASE)
 LONGEST_TOPIC = 60
 
+Skip = Callable[[int, str], None]
 
-@dataclass(slots=True)
-class Item:
-    line: int
-    indent: int
-    marked: bool
-    heading: str
-    lines: list[str] = field(default_factory=list)
+
+@dataclass(frozen=True)
+class Setting:
+    """What a file's name and front matter say about the text in it."""
+
+    is_document: bool = False
+    is_rules: bool = False
+    subject: str = ""  # Lent to every memory, as "In src/*.ts" is.
+    heading: str = ""  # One that stands above the whole text.
+    name: str = ""  # A title that repeats it says what the file is about.
+    first_line: int = 1
+
+
+PASTED = Setting()
 
 
 def read(text: str, bundle: Bundle, hints: Hints) -> None:
     add_rows(bundle, rows(text, bundle), hints)
 
 
-def rows(text: str, bundle: Bundle, *, within: str = "") -> Iterator[Row]:
-    check_count(text.count("\n"), MOST_PARTS, "lines")
-    lines = _without_chatter(list(enumerate(COLOUR.sub("", text).split("\n"), 1)), bundle, within)
-    for item in _with_parents(list(_items(lines))):
-        body, date = "\n".join(item.lines).strip(), None
-        if (dated := DATED.match(body)) and _is_date(dated[1].strip()):
-            body, date = body[dated.end() :], dated[1]
-        yield Row(
-            Place(item.line, within),
-            {
-                "text": body,
-                "created_at": date,
-                "topics": [item.heading] if len(item.heading) <= LONGEST_TOPIC else [],
-                "kind": KIND_OF_HEADING.get(item.heading.lower()),
-            },
-        )
+def rows(
+    text: str, bundle: Bundle, *, within: str = "", setting: Setting = PASTED
+) -> Iterator[Row]:
+    def skip(line: int, reason: str) -> None:
+        bundle.skip(Place(line, within), reason)
+
+    check_count(text.count("\n"), 2 * MOST_RECORDS, "lines of text")
+    text = COLOUR.sub("", text)
+    document = setting.is_document or bool(re.search(r"^#{1,6} ", text, re.MULTILINE))
+    blocks = parse(text, first_line=setting.first_line, document=document)
+    blocks = _without_comments(_unfenced(blocks, setting, skip), skip)
+    if not setting.is_rules:
+        blocks = _without_chatter(blocks, skip)
+    walk = Walk(skip, setting.is_rules)
+    sections = outline(blocks, among_rules=setting.is_rules)
+    walk.title = _title(sections, setting)
+    if setting.heading:
+        sections = [Block(Shape.HEADING, 1, setting.heading, children=sections)]
+    above = Above(lent=((setting.subject, False),) if setting.subject else ())
+    for statement in walk.statements(sections, above):
+        yield Row(Place(statement.line, within), _fields(statement))
 
 
-def _is_date(text: str) -> bool:
-    """Other brackets, as in "[urgent] call Sam", belong to the text."""
-    return bool(DATE_SHAPES.fullmatch(text)) or (len(text) > 3 and text.lower() in NO_DATE)
+def _fields(statement: Statement) -> dict[str, object]:
+    fields: dict[str, object] = {
+        "text": statement.text,
+        "created_at": statement.date,
+        "topics": [statement.heading] if len(statement.heading) <= LONGEST_TOPIC else [],
+        "kind": statement.kind,
+    }
+    # A table of memories has only our columns. In one of servers, "Memory" is something else.
+    cells = [cell for cell in statement.cells if cell[0].lower() not in ("#", "no.", "id")]
+    columns = table.columns_of([name for name, _ in cells])
+    if "text" in columns and len(columns) == len(cells):
+        fields |= {name: cells[index][1] for name, index in columns.items()}
+    return fields
 
 
-def _without_chatter(
-    lines: list[tuple[int, str]], bundle: Bundle, within: str
-) -> list[tuple[int, str]]:
+def _title(sections: list[Block], setting: Setting) -> Block | None:
+    titles = [block for block in sections if block.shape is Shape.HEADING and block.level == 1]
+    if len(titles) != 1 or rules.is_ban(titles[0].text):
+        return None
+    named = set(rules.words_of(setting.name)) - rules.GENERAL
+    return None if named.intersection(rules.words_of(titles[0].text)) else titles[0]
+
+
+def _without_comments(blocks: list[Block], skip: Skip) -> list[Block]:
+    for block in blocks:
+        if block.shape is Shape.COMMENT:
+            skip(block.line, "It is a comment.")
+        block.children = _without_comments(block.children, skip)
+    return [block for block in blocks if block.shape is not Shape.COMMENT]
+
+
+def _without_chatter(blocks: list[Block], skip: Skip) -> list[Block]:
+    def run(candidates: list[Block], is_chatter: Callable[[str], bool]) -> int:
+        """How many of them come before the first that is something else."""
+        for count, block in enumerate(candidates):
+            if block.shape is Shape.TEXT and is_chatter(block.text):
+                skip(block.line, filler.CHATTER)
+            elif block.shape is not Shape.BREAK:
+                return count
+        return len(candidates)
+
+    if len(blocks) < 2:
+        return blocks
+    blocks = blocks[run(blocks, filler.is_opening) :]
+    return blocks[: len(blocks) - run(blocks[::-1], filler.is_closing)]
+
+
+def _unfenced(blocks: list[Block], setting: Setting, skip: Skip) -> list[Block]:
     """Where the list is in a code fence, what stands outside is the chat talking."""
-    inside: list[tuple[int, str]] = []
-    outside: list[tuple[int, str]] = []
-    fenced = False
-    for number, line in lines:
-        if FENCE.fullmatch(line.strip()):
-            fenced = not fenced
-        elif line.strip():
-            (inside if fenced or HEADING.fullmatch(line) else outside).append((number, line))
-    listed = [line for _, line in inside if not HEADING.fullmatch(line)]
-    if not listed or any(_is_marked(line) for _, line in outside):
-        return lines
-    if len(outside) >= len(listed) and not any(map(_is_marked, listed)):
-        return lines
-    for number, line in outside:
-        if not RULE.fullmatch(line.strip()):
-            bundle.skip(Place(number, within), "It is outside the code fence that holds the list.")
-    return inside
-
-
-def _is_marked(line: str) -> bool:
-    return bool(MARKER.match(line.lstrip()) or DATED.match(line.lstrip()))
-
-
-def _items(lines: list[tuple[int, str]]) -> Iterator[Item]:
-    heading, in_code = "", False
-    item: Item | None = None
-    for index, (number, raw) in enumerate(lines):
-        line = raw.strip().lstrip("\ufeff\u200b")
-        indent = len(raw.expandtabs(4)) - len(raw.expandtabs(4).lstrip())
-        following = lines[index + 1][1].strip() if index + 1 < len(lines) else ""
-        fence = bool(FENCE.fullmatch(line))
-        if item and (in_code or fence):
-            in_code ^= fence
-            item.lines.append(raw.rstrip())
-        elif not line or fence or RULE.fullmatch(line):
-            continue
-        elif titled := HEADING.fullmatch(line):
-            # A top-level heading is the document's title, and says nothing of any one memory.
-            heading = "" if titled[1] == "#" else (titled[2] or titled[3] or "").strip("#*: ")
-            item = None
-        elif re.fullmatch("===+", following):
-            item = None
-        elif item and item.marked and indent >= item.indent + 2 and not _is_marked(line):
-            item.lines.append(line)
+    said = [block for block in blocks if block.shape in (Shape.TEXT, Shape.ITEM, Shape.ROW)]
+    fences = [block for block in blocks if block.shape is Shape.CODE]
+    if not fences or (len(blocks) > 1 and (setting.is_rules or _is_not_chat(said, blocks, fences))):
+        return blocks
+    opened: list[Block] = []
+    for block in blocks:
+        opening, *inside = block.text.split("\n")
+        if block.shape is Shape.CODE and PLAIN_FENCE.fullmatch(opening):
+            opened += parse("\n".join(inside[:-1]), first_line=block.line + 1)
+        elif block.shape is not Shape.TEXT or rules.is_order(block.text):
+            opened.append(block)
+        elif _is_heading(block.text):
+            opened.append(
+                replace(block, shape=Shape.HEADING, level=2, text=block.text.strip("*_:"))
+            )
         else:
-            marker = MARKER.match(line)
-            item = Item(number, indent, bool(marker), heading)
-            item.lines.append(line[marker.end() :] if marker else line)
-            yield item
+            skip(block.line, "It is outside the code fence that holds the list.")
+    return opened
 
 
-def _with_parents(items: list[Item]) -> Iterator[Item]:
-    """Lets "Pets:" lend its words to the items indented under it, or merely introduce a list."""
-    parents: list[Item] = []
-    for item, following in zip(items, [*items[1:], None], strict=False):
-        while parents and parents[-1].indent >= item.indent:
-            parents.pop()
-        if following and len(item.lines) == 1 and item.lines[0].rstrip("*").endswith(":"):
-            if item.marked and following.indent > item.indent and len(item.lines[0]) < 200:
-                parents.append(item)
-                continue
-            if not item.marked and (following.marked or DATED.match(following.lines[0])):
-                continue
-        if parents:
-            dated = DATED.match(item.lines[0])
-            at = dated.end() if dated else 0
-            lent = "".join(f"{parent.lines[0]} " for parent in parents[-3:])
-            item.lines[0] = item.lines[0][:at] + lent + item.lines[0][at:]
-        yield item
+def _is_not_chat(said: list[Block], blocks: list[Block], fences: list[Block]) -> bool:
+    lines = [line for fence in fences for line in fence.text.split("\n")[1:-1] if line.strip()]
+    if any(block.shape is not Shape.TEXT for block in said):
+        return True
+    if any(split_date(MARKER.sub("", line))[0] for line in lines) and len(said) <= len(lines) + 2:
+        return False
+    if said and filler.is_opening(said[0].text):
+        return False
+    is_listed = sum(bool(MARKER.match(line)) for line in lines) > len(lines) / 2
+    return not (is_listed and len(said) <= 2) and len(blocks) > len(fences)
+
+
+def _is_heading(text: str) -> bool:
+    return bool(re.fullmatch(r"\*\*[^*]{1,60}\*\*|\w+(?: \w+)?:", text))

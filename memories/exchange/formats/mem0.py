@@ -1,50 +1,64 @@
 """Lists of JSON records: mem0's results, OpenMemory's export, and anything shaped like them."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import Any
 
 from memories.exchange.json_text import place_of
 from memories.exchange.records import Bundle, Hints
-from memories.exchange.rows import Row, add_rows, field_name
+from memories.exchange.rows import Row, add_rows, named_fields, read_metadata
+from memories.exchange.unused import note_unused_fields
 
+LISTS = ("results", "memories", "data", "items")
 TEXT_FIELDS = ("text", "memory", "content")
+TOPIC_FIELDS = ("topics", "categories", "tags")
 CARRIED = (
     *("id", "user_id", "key", "kind", "state", "scope", "channel", "app", "pinned", "shareable"),
-    *("metadata", "observed_at", "created_at", "updated_at"),
+    *("metadata", "observed_at", "created_at", "updated_at", "archived_at", "expires_at"),
 )
+# We have no field for these, and an application may filter by them.
+AS_METADATA = ("agent_id", "run_id", "actor_id", "app_id", "role", "expiration_date")
+USED = {*TEXT_FIELDS, *TOPIC_FIELDS, *CARRIED, *AS_METADATA, "deleted_at"}
 # A paused memory is one that its owner keeps out of recall, as an archived one is here.
 OPENMEMORY_STATES = {"paused": "archived"}
 
 
-def records_in(document: Any) -> list[Any] | None:
-    """The document's records, if it has any with a text or is an empty list of them."""
+def listed_in(document: Any, names: Collection[str] = LISTS) -> list[Any]:
+    """A document's records, whether it is their list, wraps it, or is the only one."""
     if isinstance(document, dict):
-        listed = (document.get(name) for name in ("results", "memories"))
-        document = next((found for found in listed if isinstance(found, list)), [document])
-    if not isinstance(document, list):
-        return None
-    if all(isinstance(item, str) for item in document) or any(map(_text, document)):
-        return document
-    return None
+        lists = (value for name, value in named_fields(document).items() if name in names)
+        return max(
+            (found for found in lists if isinstance(found, list)), key=len, default=[document]
+        )
+    return document if isinstance(document, list) else [None]
+
+
+def has_records(document: Any) -> bool:
+    """Whether any has a text, or it is a list of texts, which may be empty."""
+    records = listed_in(document)
+    return all(isinstance(item, str) for item in records) or any(map(_has_text, records))
 
 
 def read(document: Any, bundle: Bundle, hints: Hints) -> None:
-    add_rows(bundle, _rows(document, bundle), hints)
+    rows = list(_rows(document, bundle))
+    if any((row["agent_id"] or row["run_id"]) and not row["user_id"] for _, row in rows):
+        bundle.notes.append(
+            "Some records name an agent or a run but no user. They go to the notebook that you "
+            "import into, with those ids in their metadata."
+        )
+    add_rows(bundle, rows, hints)
 
 
 def read_openmemory(document: Any, bundle: Bundle, hints: Hints) -> None:
-    apps = document.get("apps") if isinstance(document, dict) else None
-    names = {
-        str(app.get("id")): app.get("name")
-        for app in (apps if isinstance(apps, list) else [])
-        if isinstance(app, dict)
-    }
+    apps, categories = _names(document.get("apps")), _names(document.get("categories"))
     rows = []
-    for place, fields in _rows(document, bundle, also=("app_id",)):
-        state = str(fields["state"] or "").lower()
+    for place, fields in _rows(document, bundle, also=("apps", "categories", "category_ids")):
+        state, ids = str(fields["state"] or "").lower(), fields["category_ids"]
+        topics = [categories.get(str(each)) for each in ids] if isinstance(ids, list) else None
         changes = {
             "state": OPENMEMORY_STATES.get(state, state),
-            "app": names.get(str(fields["app_id"]), fields["app"]),
+            "app": apps.get(str(fields["app_id"]), fields["app"]),
+            "topics": topics or fields["topics"],
+            "metadata": {name: v for name, v in fields["metadata"].items() if name != "app_id"},
             # An export is one person's, and its user_id is only a row number of that server.
             "user_id": None,
         }
@@ -52,27 +66,33 @@ def read_openmemory(document: Any, bundle: Bundle, hints: Hints) -> None:
     add_rows(bundle, rows, hints)
 
 
+def _names(listed: Any) -> dict[str, Any]:
+    records = listed if isinstance(listed, list) else []
+    return {str(item.get("id")): item.get("name") for item in records if isinstance(item, dict)}
+
+
 def _rows(document: Any, bundle: Bundle, also: tuple[str, ...] = ()) -> Iterator[Row]:
+    records = listed_in(document)
     if isinstance(document, dict) and document.get("next"):
         bundle.notes.append("This is one page of a longer list. Import the other pages too.")
-    for number, item in enumerate(records_in(document) or [], 1):
+    note_unused_fields(bundle, [*records, document], {*USED, *LISTS, *also, "next", "count"})
+    for number, item in enumerate(records, 1):
         place = place_of(item, number)
-        record = _named(item) if isinstance(item, dict) else {"text": item}
+        record = named_fields(item) if isinstance(item, dict) else {"text": item}
         if str(record.get("state")).lower() == "deleted" or record.get("deleted_at"):
             bundle.skip(place, "It was deleted in the tool it comes from.")
             continue
-        fields = {name: record.get(name) for name in (*CARRIED, *also)}
+        fields = {name: record.get(name) for name in (*CARRIED, *AS_METADATA, *also)}
         fields["text"] = next(filter(None, map(record.get, TEXT_FIELDS)), None)
-        fields["topics"] = record.get("topics") or record.get("categories") or record.get("tags")
+        fields["topics"] = next(filter(None, map(record.get, TOPIC_FIELDS)), None)
+        fields["expires_at"] = fields["expires_at"] or fields["expiration_date"]
+        kept = {name: record[name] for name in AS_METADATA if record.get(name)}
+        fields["metadata"] = kept | read_metadata(fields["metadata"])
         yield Row(place, fields)
 
 
-def _named(item: dict[str, Any]) -> dict[str, Any]:
-    return {name if name.islower() else field_name(name): value for name, value in item.items()}
-
-
-def _text(item: Any) -> bool:
+def _has_text(item: Any) -> bool:
     # A chat transcript also has `content`, but what was said is not a list of memories.
     if not isinstance(item, dict) or ("role" in item and "memory" not in item):
         return False
-    return any(isinstance(_named(item).get(name), str) for name in TEXT_FIELDS)
+    return any(isinstance(named_fields(item).get(name), str) for name in TEXT_FIELDS)

@@ -10,6 +10,7 @@ from memories.errors import Invalid
 from memories.exchange.json_text import place_of
 from memories.exchange.records import Bundle, Core, Entry, Hints, Version
 from memories.exchange.rows import Row, add_rows, whole_number
+from memories.exchange.unused import note_unused_fields
 
 FORMAT = "buzz-agent-snapshot"
 VERSION = 1
@@ -27,13 +28,14 @@ def read(document: Any, bundle: Bundle, hints: Hints) -> None:
     if not entries:
         bundle.notes.append("The snapshot was saved without memory.")
     bundle.notes.append("Only memory is imported: the agent keeps its own instructions and model.")
+    note_unused_fields(bundle, entries, ("slug", "body"))
     rows = []
     for number, entry in enumerate(entries, 1):
         place = place_of(entry, number)
         match entry:
             case {"slug": "core", "body": str(body)}:
                 bundle.cores.append(Core((Version(1, body),), place=place))
-            case {"slug": str(slug), "body": body} if _is_slug(slug):
+            case {"slug": str(slug), "body": body} if is_slug(slug):
                 rows.append(Row(place, {"text": body, "key": slug}))
             case _:
                 bundle.skip(place, "It needs a body, and a slug that is core or like mem/a-name.")
@@ -44,10 +46,7 @@ def write(bundle: Bundle) -> Iterator[str]:
     """Takes one notebook's core and the entries that may travel."""
     entries = [{"slug": "core", "body": core.text} for core in bundle.cores if core.text]
     level = "everything" if bundle.entries else "core" if entries else "none"
-    taken = {entry.key for entry in bundle.entries if _is_slug(entry.key)}
-    for entry in bundle.entries:
-        slug = entry.key if _is_slug(entry.key) else _new_slug(entry, taken)
-        entries.append({"slug": slug, "body": entry.text})
+    entries += [{"slug": slug, "body": entry.text} for slug, entry in slugged(bundle.entries)]
     profile = bundle.profile
     snapshot = {
         "format": FORMAT,
@@ -60,7 +59,13 @@ def write(bundle: Bundle) -> Iterator[str]:
     yield json.dumps(snapshot, ensure_ascii=False, indent=2) + "\n"
 
 
-def _is_slug(key: str) -> bool:
+def slugged(entries: list[Entry]) -> Iterator[tuple[str, Entry]]:
+    taken = {entry.key for entry in entries if is_slug(entry.key)}
+    for entry in entries:
+        yield entry.key if is_slug(entry.key) else _new_slug(entry, taken), entry
+
+
+def is_slug(key: str) -> bool:
     return len(key) <= LONGEST_SLUG and bool(SLUG.fullmatch(key))
 
 
@@ -68,7 +73,7 @@ def _new_slug(entry: Entry, taken: set[str]) -> str:
     plain = unicodedata.normalize("NFKD", entry.key).encode("ascii", "ignore").decode().lower()
     parts = [re.sub(r"[^a-z0-9_]+", "-", part).strip("-_")[:64] for part in plain.split("/")]
     slug = "/".join(["mem", *filter(None, parts)])
-    if not _is_slug(slug) or slug in taken:
+    if not is_slug(slug) or slug in taken:
         slug = f"mem/{entry.id}"
     taken.add(slug)
     return slug

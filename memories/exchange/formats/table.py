@@ -4,15 +4,17 @@ import csv
 import io
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import Any, NamedTuple
 
 from memories.errors import Invalid
+from memories.exchange import transcripts
 from memories.exchange.decoding import unix_lines
 from memories.exchange.formats.native import fields_of
 from memories.exchange.records import Bundle, Hints, Place
 from memories.exchange.rows import TIMES, Row, add_rows, field_name
+from memories.exchange.unused import note_unused
 
 COLUMNS = (
     *("text", "key", "kind", "state", "scope", "channel", "channel_kind", "channel_shared"),
@@ -33,6 +35,12 @@ SYNONYMS = {
 }
 DELIMITERS = ",;\t|"
 TITLE_ROWS = 20
+NO_TEXT_COLUMN = (
+    "The table has no column named text, memory or content. "
+    "Add a header row that gives one of those names to the memories' column."
+)
+MARKDOWN_TABLE = re.compile(r"^[ |:]{0,8}-[-: ]*\|[-|: ]*$", re.MULTILINE)
+IN_A_SENTENCE = re.compile(r": \S|^\s*[-*•] |^\s*#+ \w+ \w")  # Subjects: history, memory, art
 # What a spreadsheet would run. Apostrophes count too, so that a text which itself begins with '=
 # gets one more and comes back as it was.
 FORMULA = re.compile(r"'*(?:[\t\r\n]|\s*[=+\-@＝＋－＠])")
@@ -49,42 +57,55 @@ class Header(NamedTuple):
     columns: dict[str, int]
 
 
-def find_header(text: str) -> Header | None:
-    """The row near the top, and the delimiter, that name the most of our fields."""
-    top = _one_kind_of_line(text[:65_536])
-    candidates = [
+def header_among(top: Iterable[list[str]], delimiter: str = "") -> Header | None:
+    """The row that names the most of our fields."""
+    candidates = (
         Header(number, delimiter, labels, columns)
-        for delimiter in DELIMITERS
-        for number, labels in enumerate(islice(_reader(top, delimiter), TITLE_ROWS))
-        if "text" in (columns := _columns(labels))
-    ]
-    return max(candidates, key=lambda header: (len(header.columns), -header.row), default=None)
+        for number, labels in enumerate(islice(top, TITLE_ROWS))
+        if "text" in (columns := columns_of(labels))
+    )
+    return max(candidates, key=_merit, default=None)
+
+
+def find_header(text: str) -> Header | None:
+    top = _one_kind_of_line(text[:65_536])
+    candidates = (header_among(_reader(top, delimiter), delimiter) for delimiter in DELIMITERS)
+    return max(filter(None, candidates), key=_merit, default=None)
+
+
+def _merit(header: Header) -> tuple[int, int]:
+    return len(header.columns), -header.row
 
 
 def looks_like_table(text: str) -> bool:
     """For pasted text, where "Likes chess, memory, and tea" must not pass for a header."""
-    if not (header := find_header(text)):
+    top = _one_kind_of_line(text[:65_536])
+    if MARKDOWN_TABLE.search(top) or not (header := find_header(text)):
         return False
-    if len(header.columns) > 1 or header.labels == ["text"]:
+    if any(IN_A_SENTENCE.search(label) for label in header.labels):
+        return False
+    if len(header.columns) > max(1, len(header.labels) / 2) or header.labels == ["text"]:
         return True
-    rows = _reader(_one_kind_of_line(text[:65_536]), header.delimiter)
-    widths = {len(row) for row in islice(rows, header.row + 1, header.row + 6) if row}
-    return len(header.labels) > 1 and widths == {len(header.labels)}
+    # People type a space after a comma, and programs do not.
+    reader = _reader(top, header.delimiter, padded=False)
+    labels, *rows = islice(reader, header.row, header.row + 6)
+    if header.delimiter in ",;" and all(label.startswith(" ") for label in labels[1:]):
+        return False
+    return len(header.columns) > 1 or {len(row) for row in rows if row} == {len(labels)} != {1}
 
 
 def read(text: str, bundle: Bundle, hints: Hints) -> None:
     if not (header := find_header(text)):
-        raise Invalid(
-            "The table has no column named text, memory or content. "
-            "Add a header row that gives one of those names to the memories' column."
-        )
-    if unused := [
-        label.strip()[:40]
-        for index, label in enumerate(header.labels)
-        if label.strip() not in ("", END) and index not in header.columns.values()
-    ]:
-        bundle.notes.append(f"These columns were not imported: {', '.join(unused[:20])}.")
-    add_rows(bundle, _rows(_one_kind_of_line(text), header, bundle), hints)
+        raise Invalid(NO_TEXT_COLUMN)
+    text = _one_kind_of_line(text)
+    records = list(islice(_records(text, header), header.row + 1, None))
+    records = [(line, cells) for line, cells in records if any(cell.strip() for cell in cells)]
+    if records and not text.endswith("\n"):
+        *others, (line, last) = records
+        width = len(header.labels)
+        if others and len(last) < width and all(len(cells) >= width for _, cells in others):
+            raise Invalid(f"The file is cut off: line {line} has too few cells.")
+    add_rows(bundle, rows(header, records, bundle), hints)
 
 
 def write(bundle: Bundle) -> Iterator[str]:
@@ -100,36 +121,36 @@ def write(bundle: Bundle) -> Iterator[str]:
         yield line.getvalue()
 
 
-def _rows(text: str, header: Header, bundle: Bundle) -> Iterator[Row]:
-    width = len(header.labels)
-    records = list(islice(_records(text, header), header.row + 1, None))
-    records = [(line, cells) for line, cells in records if any(cell.strip() for cell in cells)]
-    if records and not text.endswith("\n"):
-        *others, (line, last) = records
-        if others and len(last) < width and all(len(cells) >= width for _, cells in others):
-            raise Invalid(f"The file is cut off: line {line} has too few cells.")
+def rows(
+    header: Header, records: list[tuple[int, list[str]]], bundle: Bundle, within: str = ""
+) -> Iterator[Row]:
+    """Of the records under a header, each with its line. A sheet's header has no delimiter."""
+    width, names = len(header.labels), [field_name(label[:80]) for label in header.labels]
+    if transcripts.is_records(dict(zip(names, cells, strict=False)) for _, cells in records):
+        raise transcripts.refusal()
     _check_whole(header, [cells for _, cells in records])
+    unused = (label for i, label in enumerate(header.labels) if i not in header.columns.values())
+    note_unused(bundle, "columns", (x.strip() for x in unused if x.strip() not in ("", END)))
     for line, cells in records:
-        if cells == header.labels and width > 1:
-            continue  # Two files were joined.
-        if width == 1:
+        place = Place(line, within)
+        if width > 1 and cells == header.labels:
+            continue  # Two files were joined, or the header is repeated on each page.
+        if width == 1 and header.delimiter:
             cells = [header.delimiter.join(cells)]
         if any(cell.strip() for cell in cells[width:]):
-            bundle.skip(
-                Place(line),
-                f"It has {len(cells)} cells under {width} headings. "
-                f"Put quotes round a text that holds {header.delimiter!r}.",
-            )
-            continue
+            if header.delimiter:
+                advice = f"Put quotes round a text that holds {header.delimiter!r}."
+                bundle.skip(place, f"It has {len(cells)} cells under {width} headings. {advice}")
+                continue
+            bundle.notes.append("Cells in columns with no heading were not imported.")
         cells += [""] * (width - len(cells))
-        if (
-            tuple(header.labels[: len(OUR_START)]) != OUR_START
-        ):  # In our own export, every space is meant.
+        # In our own export, every space is meant.
+        if tuple(header.labels[: len(OUR_START)]) != OUR_START:
             cells = [cell.strip() for cell in cells]
             if (user := header.columns.get("user_id")) is not None:
                 # Data frames write 1001 as 1001.0 once the column has a gap.
                 cells[user] = re.sub(r"^(\d+)\.0$", r"\1", cells[user])
-        yield Row(Place(line), {name: _value(cells[i]) for name, i in header.columns.items()})
+        yield Row(place, {name: _value(cells[i]) for name, i in header.columns.items()})
 
 
 def _check_whole(header: Header, rows: list[list[str]]) -> None:
@@ -166,7 +187,7 @@ def _one_kind_of_line(text: str) -> str:
     return unix_lines(text) if ending and ending[0] == "\r" else text
 
 
-def _columns(labels: list[str]) -> dict[str, int]:
+def columns_of(labels: list[str]) -> dict[str, int]:
     names = [field_name(label) if len(label) < 80 else "" for label in labels]
     columns = {}
     for column in COLUMNS:

@@ -1,0 +1,5 @@
+"""Reads what people and agents write in Markdown or plain lines, as statements that stand alone.
+
+`blocks.py` parses, `outline.py` puts each block under what introduces it, and `statements.py`
+gives each the words that it needs from above. The other modules are tables of wording.
+"""

@@ -1,0 +1,87 @@
+"""Tells a wrapped paragraph from a list of bare lines, and takes the markup off a line."""
+
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import NamedTuple
+
+INVISIBLE = "\u200b\ufeff"
+FIELD = re.compile(
+    r"\W{0,4}(\w[^:：.,;!?`\n]{0,39}?)[*_]{0,2}(?::[*_]{0,2}(?:\s+|$)|：)"
+)  # Name: Ada
+SENTENCE_END = re.compile(r"""[.!?:。！？：]["'”’)*_`]{0,3}$""")
+# No statement ends in these.
+DANGLING = re.compile(
+    r"(?:[,，、(]|\b(?:a|an|the|and|or|but|of|to|if|unless|than|that|which|whose|is|are|be|must"
+    r"|should|not|never|don['’]t|your|their|its|our|my|any|every|into|via|because|when))$"
+)
+CARRIES_ON = re.compile(r"(?:It|Its|This|That|These|They|Otherwise|Instead|Then|But|If so)\b")
+WRAPPED_AT = range(55, 125)  # The widths at which editors and people break a line.
+LONGEST = 2000  # A longer line is left as it is, which bounds the patterns' cost.
+CODE_SPAN = r"(?P<code>`[^`\n]+`)"
+BOLD = re.compile(
+    rf"{CODE_SPAN}|(?<![\w/*])\*\*(?P<words>[^\s/*].{{0,500}}?)(?<![\s/*])\*\*(?![/*])"
+)
+COMMENT = re.compile(rf"{CODE_SPAN}|\s?<!--.*?-->")
+ITALIC_LABEL = re.compile(r"^(__|[*_])([^*_:]{1,40})(?::\1|\1:)(?=\s|$)")
+TAGGED = re.compile(r"<([a-z][\w-]{3,})>([^<>]+)</\1>")  # <rule>Be brief</rule>
+EMPHASISED = re.compile(r"(\*{1,3}|_{1,3})(?![\s*_])((?:(?!\1).)+?)(?<!\s)\1")
+
+
+class Line(NamedTuple):
+    at: int
+    text: str
+
+
+def unwrapped(lines: list[Line], *, document: bool) -> Iterator[Line]:
+    """Each line by itself, unless it carries on from the one above."""
+    texts = [line.text.strip() for line in lines]
+    ends_in_sentence = bool(SENTENCE_END.search(texts[-1][-5:]))
+    width = max(map(len, texts))
+    is_prose = document and ends_in_sentence and width in WRAPPED_AT
+    breaks = list(pairwise(texts))
+    is_wrapped = is_prose and any(_is_cut(above, below, texts[0]) for above, below in breaks)
+    start, parts = lines[0].at, [texts[0]]
+    for line, (above, below) in zip(lines[1:], breaks, strict=True):
+        is_full = len(above) + len(below.partition(" ")[0]) > width - 8
+        is_open = not SENTENCE_END.search(above[-5:])
+        starts_anew = not below[:1].islower() and (FIELD.match(below) or below[:1] in "[<")
+        if not starts_anew and (
+            _is_cut(above, below, parts[0], sure=not ends_in_sentence)
+            or (is_prose and is_full and (is_wrapped or is_open) and not FIELD.match(above))
+            or (document and not is_open and above[-1] != ":" and CARRIES_ON.match(below))
+        ):
+            parts.append(below)
+        else:
+            yield Line(start, " ".join(parts))
+            start, parts = line.at, [below]
+    yield Line(start, " ".join(parts))
+
+
+def _is_cut(above: str, below: str, opening: str, *, sure: bool = False) -> bool:
+    """Whether a sentence runs over the break. "likes tea" over "has a dog" does not."""
+    if SENTENCE_END.search(above[-5:]) or not re.search(r"\w", below[:LONGEST]):
+        return False
+    goes_on = below.partition(" ")[0].islower() and not FIELD.match(below)
+    if dangling := DANGLING.search(above, max(len(above) - 12, 0)):
+        # A list that was typed with commas has capitals, and no full stop at its end.
+        return goes_on or not (sure and dangling[0] == ",")
+    return goes_on and not opening[:1].islower() and (not sure or len(above) >= 40)
+
+
+def plain(text: str) -> str:
+    """Without comments and bold. Code, links and globs such as src/**/*.ts stay as typed."""
+    text = text.strip().lstrip(INVISIBLE).replace("\udc00", "\0")
+    if len(text) > LONGEST:
+        return text
+    text = COMMENT.sub(lambda found: found["code"] or "", text).strip()
+    if tagged := TAGGED.fullmatch(text):
+        text = f"{tagged[1]}: {tagged[2]}"
+    if EMPHASISED.fullmatch(text) and not text.rstrip("*_").endswith(":"):
+        return text  # It may be a heading, or a template's hint.
+    return ITALIC_LABEL.sub(r"\2:", BOLD.sub(lambda found: found["code"] or found["words"], text))
+
+
+def unemphasised(text: str) -> str:
+    found = EMPHASISED.fullmatch(text) if len(text) <= LONGEST else None
+    return found[2] if found and not re.fullmatch(r"__\w+__", text) else text

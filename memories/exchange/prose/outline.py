@@ -1,0 +1,167 @@
+"""Puts each block under the heading, the lead-in or the item that it belongs to."""
+
+import re
+from collections import deque
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from itertools import takewhile
+
+from memories.exchange.prose.blocks import RULE, Block, Shape
+from memories.exchange.prose.lines import FIELD, SENTENCE_END, unemphasised
+from memories.exchange.prose.rules import DECIDED, POINTS_DOWN, is_ban, is_order
+
+# Below the six levels of "#".
+TAG, BOLD, ITALIC = 7, 8, 9
+TAG_LINE = re.compile(r"<(/?)([A-Za-z][\w-]*)(?: [^<>]*=[^<>]*)? ?/?>")
+LAYOUT_TAGS = {"details", "div", "p", "br", "img", "center", "summary", "hr"}
+POINTS_UP = re.compile(
+    r"(?:Why|Reason|How to apply):|(?:Otherwise|Instead|Where `|This (?:is|means))"
+)
+
+
+def outline(blocks: list[Block], *, among_rules: bool) -> list[Block]:
+    path = [root := Block(Shape.HEADING, 0)]
+    after_rule = False
+    for block in _grouped(list(_with_headings(blocks)), among_rules):
+        if block.shape is Shape.BREAK:
+            after_rule = bool(RULE.fullmatch(block.text) and path[-1].children)
+            continue
+        ended = _level_ended_by(block, path[-1], after_rule)
+        while path[-1].level >= ended:
+            path.pop()
+        after_rule = False
+        if block.shape is not Shape.HEADING or block.text:
+            path[-1].children.append(block)
+        if block.shape is Shape.HEADING and block.text:
+            path.append(block)
+    return root.children
+
+
+def _level_ended_by(block: Block, section: Block, after_rule: bool) -> int:
+    if block.shape is Shape.HEADING and (block.level < TAG or not after_rule):
+        return block.level
+    if after_rule:
+        return 2  # A line of dashes ends everything but the title.
+    # A line in bold heads its list, and not the rest of the file.
+    after_list = bool(section.children) and section.children[-1].shape is Shape.ITEM
+    return BOLD if after_list and block.shape is not Shape.ITEM else ITALIC + 1
+
+
+def _with_headings(blocks: list[Block]) -> Iterator[Block]:
+    """Also those that are underlined, in bold, or written as a tag. An empty one ends a section."""
+    for block, below in zip(blocks, [*blocks[1:], None], strict=False):
+        text, words = block.text, unemphasised(block.text)
+        is_title = len(words) <= 60 and not SENTENCE_END.search(words)
+        underline = below.text if below and below.attached else ""
+        if block.shape is not Shape.TEXT:
+            yield replace(block, text=words) if block.shape is Shape.HEADING else block
+        elif tag := TAG_LINE.fullmatch(text):
+            if tag[2].lower() not in LAYOUT_TAGS:
+                name = "" if tag[1] else re.sub("[_-]", " ", tag[2])
+                yield replace(block, shape=Shape.HEADING, level=TAG, text=name)
+        elif is_title and re.fullmatch(r"={3,}|-{4,}", underline) and not block.attached:
+            yield replace(block, shape=Shape.HEADING, level=1 + (underline[0] == "-"), text=words)
+        elif is_title and words != text and not _is_statement(text):
+            level = BOLD if text[1] in "*_" else ITALIC
+            yield replace(block, shape=Shape.HEADING, level=level, text=words)
+        elif not re.search(r"[^\W_]", text) and not is_ban(text):
+            yield replace(block, shape=Shape.BREAK)
+        else:
+            yield block
+
+
+def _is_statement(text: str) -> bool:
+    words, most = unemphasised(text), 6 if text[1] in "*_" else 4
+    count = len(words.split())
+    return words[0] == "(" or ": " in words or count > most or (count > 2 and is_order(words))
+
+
+def _grouped(blocks: list[Block], among_rules: bool) -> list[Block]:
+    grouped: list[Block] = []
+    waiting = deque(blocks)
+    while waiting:
+        block = waiting.popleft()
+        if block.shape is Shape.ITEM:
+            _open_item(block, among_rules)
+        above = grouped[-1] if grouped else None
+        if above and above.shape is block.shape is Shape.TEXT and POINTS_UP.match(block.text):
+            above.children.append(replace(block, attached=True, shape=Shape.SEQUEL))
+            continue
+        belongs = _what_follows(block, waiting[0], above, among_rules) if waiting else None
+        while belongs and waiting and belongs(waiting[0]):
+            child = waiting.popleft()
+            if child.shape is Shape.ITEM:
+                _open_item(child, among_rules)
+                _adopt_code(child, waiting)
+            block.children.append(child)
+        grouped.append(block)
+    return grouped
+
+
+def _open_item(item: Block, among_rules: bool) -> None:
+    """Its first line becomes its text, and its further paragraphs and code carry that on."""
+    inside = deque(item.children)
+    if inside and inside[0].shape is Shape.TEXT:
+        item.text = inside.popleft().text
+    rest = _grouped(list(inside), among_rules)
+    # Lines under "Pets:" are its list, unless they only remark on its code.
+    if not item.text.endswith(":") or any(block.shape is Shape.CODE for block in rest):
+        for block in takewhile(lambda block: block.shape in (Shape.TEXT, Shape.CODE), rest):
+            if block.shape is Shape.TEXT and not block.children:
+                block.shape = Shape.SEQUEL
+    item.children = rest
+
+
+def _adopt_code(item: Block, waiting: deque[Block]) -> None:
+    if waiting and _is_its_code(item, waiting[0]):
+        item.children.append(waiting.popleft())
+
+
+def _is_its_code(block: Block, below: Block) -> bool:
+    return below.shape is Shape.CODE and (below.attached or block.text.endswith((":", "：")))
+
+
+def _what_follows(
+    block: Block, below: Block, above: Block | None, among_rules: bool
+) -> Callable[[Block], bool] | None:
+    """A test for the blocks that this one introduces, if it introduces any."""
+    text, has_colon = block.text, block.text.endswith((":", "："))
+    if block.shape not in (Shape.TEXT, Shape.ITEM):
+        return None
+    if _is_its_code(block, below):
+        return lambda other: other.shape is Shape.CODE
+    if block.shape is Shape.ITEM:
+        if below.shape is not Shape.ITEM or block.children:
+            return None
+        if block.numbered and not below.numbered and (below.attached or has_colon):
+            return lambda other: other.shape is Shape.ITEM and not other.numbered
+        if has_colon and DECIDED.match(text):
+            return lambda other: other.shape is Shape.ITEM and not _is_lead(other)
+        return None
+    if below.shape in (Shape.ITEM, Shape.ROW):
+        leads = has_colon or below.indent > block.indent + 1 or _is_label(text, among_rules)
+        return (lambda other: other.shape is below.shape) if leads else None
+    if below.shape is not Shape.TEXT:
+        return None
+    if below.attached and below.indent > block.indent + 1:
+        return lambda other: other.attached and other.indent > block.indent + 1
+    in_form = above is not None and block.attached and FIELD.match(above.text)
+    if not has_colon or (FIELD.match(below.text) and (in_form or not below.attached)):
+        return None
+    return lambda other: (
+        other.shape is Shape.TEXT and (other.attached or other is below) and other.text[-1:] != ":"
+    )
+
+
+def _is_lead(item: Block) -> bool:
+    return bool(item.children) and item.children[0].text.endswith(":")
+
+
+def _is_label(text: str, among_rules: bool) -> bool:
+    """Whether a line with no colon is there for the list under it, as "Things to avoid" is."""
+    if POINTS_DOWN.search(text[-120:]):
+        return True
+    if SENTENCE_END.search(text[-5:]) or FIELD.match(text):
+        return False
+    count = len(text.split())
+    return count <= 2 or (count <= 6 and (among_rules or text.istitle() or is_ban(text)))

@@ -1,0 +1,112 @@
+"""The wording of bans, orders and headings."""
+
+import re
+
+
+def _table(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
+# "Never", "Things to avoid", "Don'ts", "❌ Bad"
+BAN = re.compile(
+    r"\b(?:never|not|no|don['’]?t['’]?s?|avoid\w*|forbidden|prohibited|banned|disallowed|off.limits"
+    r"|anti-?patterns?|bad|wrong|incorrect|nie(?:mals)?|nicht|verboten|jamais|interdit|nunca"
+    r"|prohibido|proibido|não|нельзя|никогда)\b|[❌🚫⛔✗✘]|禁止|不要|禁じ",
+    re.IGNORECASE,
+)
+# A statement that says by itself whether to do a thing.
+DECIDED = re.compile(r"\W*(?:never|always|do not|don['’]t|avoid|instead)\b", re.IGNORECASE)
+# "Never push", but not "Never eats meat", "Always tired" or "Never been to Rome".
+STANDING_ORDER = re.compile(
+    r"(?:please )?(?:(?:always|never) (?!\w*(?:[^s]s|[^e]ed|[a-z]{2}ing)\b|been|an? |the |on |in )"
+    r"|do not\b(?! (?:like|have|know|eat|drink))|don['’]t\b(?! (?:like|have|know|eat|drink))"
+    r"|you (?:must|should|may not)\b|make sure\b)",
+    re.IGNORECASE,
+)
+MODAL = re.compile(
+    r"\b(?:must|should|shall|always|never|do not|don['’]t|required|forbidden|mandatory|only use"
+    r"|prefer|avoid)\b|必须|禁止|不要|ください",
+    re.IGNORECASE,
+)
+# These open an order wherever they stand. The others may also open a to-do or a fact.
+ORDERS = _table("use avoid prefer keep respond reply answer ask ensure be explain follow address")
+WORK_ORDERS = ORDERS | _table("""
+    add apply assume break build bump call catch check choose cite clean commit configure confirm
+    consider convert create declare define delete deploy describe do document edit enable extract
+    favor favour fix focus format generate give group handle implement import include install leave
+    let leverage limit lint load log look maintain make mark match mention minimize minimise mock
+    move name note open optimize organize pass pin place preserve provide push put raise read
+    rebase refactor refer regenerate remember remove rename replace report require respect restart
+    return reuse review run save search see send separate set show skip sort specify split start
+    stay stick stop store structure suggest tag tell test think throw treat try update utilize
+    validate verify wait wrap write""")
+FINITE = _table("is are was were has have lives runs uses takes goes")  # "Build output is in dist/"
+CONDITION = re.compile(r"(?:when(?:ever)?|if|before|after|for|in|on|to|once)\b[^,]*, *", re.I)
+RULES_HEADING = re.compile(
+    r"\b(?:rules?|instructions?|guidelines?|conventions?|directives?|standards|best practices"
+    r"|boundaries|cod(?:e|ing) style)\b|^\W*(?:always|never|do|dos|do not|don['’]?t['’]?s?)\W*$",
+    re.IGNORECASE,
+)
+PREFERENCES_HEADING = re.compile(r"\bpreferences?\b", re.IGNORECASE)
+PROCEDURE = re.compile(
+    r"\b(?:steps?|workflow|process|procedure|order|sequence|how to)\b|^\W*(?:to|before|after) ",
+    re.IGNORECASE,
+)
+# A heading of only these words sorts its memories, and adds nothing to any of them.
+GENERAL = _table("""
+    a about additional agents all an and are background basic basics best brief
+    claude code coding context conventions core critical description details development directives
+    do dos earlier essential everything fact facts few file follow following for general global
+    guidance guide guidelines here hard history human i important index info information
+    instruction instructions is key know knowledge learned lessons list long main md me mdc memories
+    memory mind mine misc miscellaneous months more my note notes of other our overview personal
+    points practices preference preferences principles profile project quick recent reference
+    remember repo repository rule rules s saved section some standards stored style summary term
+    the these things this tips to top user we what work you your""")
+SPHERES = _table("work personal project")  # Except to a field: whose email is "Email: …"?
+POINTS_DOWN = re.compile(r"\b(?:following|these|below|as follows)\b", re.IGNORECASE)
+
+
+def words_of(text: str) -> list[str]:
+    return re.findall(r"[^\W_]+", text[:400].lower())
+
+
+def is_ban(label: str) -> bool:
+    return bool(BAN.search(label))
+
+
+def is_general(label: str) -> bool:
+    unnumbered = re.sub(r"^\W*\d{1,2}[.)] ", "", label)
+    return not is_ban(label) and "✅" not in label and GENERAL.issuperset(words_of(unnumbered))
+
+
+def is_order(text: str, *, among_rules: bool = False) -> bool:
+    """`among_rules` is for a file or a section of rules, where less is needed to tell."""
+    text = text[:400].partition("\n")[0]
+    if among_rules and MODAL.search(text):
+        return True
+    opening = re.sub(r"^\W+", "", text)
+    clauses = [opening, CONDITION.sub("", opening, count=1) if CONDITION.match(opening) else ""]
+    if among_rules or re.match(r"(?:important|rule|note):", opening, re.IGNORECASE):
+        clauses += re.split(r"[:.] ", opening)[1:]
+    return any(_opens_order(clause, WORK_ORDERS if among_rules else ORDERS) for clause in clauses)
+
+
+def _opens_order(clause: str, verbs: frozenset[str]) -> bool:
+    words = clause.lower().removeprefix("please ").split()
+    if len(words) < 2 or any(word.endswith(":") for word in words[:2]):
+        return False
+    return bool(STANDING_ORDER.match(clause)) or (
+        words[0] in verbs and FINITE.isdisjoint(words[1:4])
+    )
+
+
+def kind_of(text: str, labels: tuple[str, ...], *, in_rule_file: bool) -> str:
+    """`labels` are the headings and lead-ins above it, the nearest last."""
+    for label in reversed(labels):
+        if PREFERENCES_HEADING.search(label):
+            return "preference"
+        if RULES_HEADING.search(label) or (in_rule_file and is_ban(label)):
+            return "instruction"
+    orders = (is_order(part, among_rules=in_rule_file) for part in (text, *labels[-1:]))
+    return "instruction" if any(orders) else "fact"

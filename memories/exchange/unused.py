@@ -1,0 +1,29 @@
+"""Says which of a source's fields an import leaves behind."""
+
+from collections.abc import Collection, Iterable
+from typing import Any
+
+from memories.exchange.records import Bundle
+from memories.exchange.rows import field_name
+
+MOST_NAMED = 20
+
+
+def note_unused(bundle: Bundle, what: str, names: Iterable[str]) -> None:
+    if not (left := list(dict.fromkeys(names))):
+        return
+    named = ", ".join(name[:60] for name in left[:MOST_NAMED])
+    more = f", and {len(left) - MOST_NAMED:,} more" if len(left) > MOST_NAMED else ""
+    bundle.notes.append(f"These {what} were not imported: {named}{more}.")
+
+
+def note_unused_fields(bundle: Bundle, records: Iterable[Any], used: Collection[str]) -> None:
+    """Of JSON objects. A field that is always empty is no loss."""
+    filled = dict.fromkeys(
+        name
+        for record in records
+        if isinstance(record, dict)
+        for name, value in record.items()
+        if value not in (None, "", [], {})
+    )
+    note_unused(bundle, "fields", (name for name in filled if field_name(name) not in used))
