@@ -14,6 +14,9 @@ from memories.exchange.formats import (
     claude,
     front_matter,
     graph,
+    graphiti,
+    letta,
+    librechat,
     lists,
     markdown,
     mem0,
@@ -36,6 +39,9 @@ JSON_READERS: dict[str, Callable[[Any, Bundle, Hints], None]] = {
     "claude": claude.read,
     "mcp": graph.read,
     "openmemory": mem0.read_openmemory,
+    "letta": letta.read,
+    "librechat": librechat.read,
+    "graphiti": graphiti.read,
     "mem0": mem0.read,
 }
 # What a person may insist on. JSON documents tell themselves apart.
@@ -189,6 +195,8 @@ def _json_format(document: Any) -> str:
             return "mcp"
         case {"memories": [{"content": _, "state": _}, *_]}:
             return "openmemory"
+    if letta.is_agent_file(document):
+        return "letta"
     if items and all(isinstance(item, dict) and item.keys() & claude.PARTS for item in items):
         return "claude"
     if transcripts.is_records(records):
@@ -197,6 +205,10 @@ def _json_format(document: Any) -> str:
         return "mem0"
     if any(map(graph.is_node, items)):
         return "mcp"
+    if any(map(librechat.is_record, records)):
+        return "librechat"
+    if graphiti.has_facts(document):
+        return "graphiti"
     first = next((item for item in records if isinstance(item, dict)), {})
     fields = f" Its fields are {', '.join(name[:30] for name in list(first)[:8])}." if first else ""
     raise Invalid(f"This JSON is not a known export.{fields} {WHAT_TO_BRING}")
