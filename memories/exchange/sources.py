@@ -26,6 +26,7 @@ from memories.exchange.formats import (
     notes,
     snapshot,
     table,
+    workbook,
 )
 from memories.exchange.json_text import parse_documents
 from memories.exchange.records import MOST_PARTS, NO_HINTS, Bundle, Hints, check_count
@@ -116,7 +117,9 @@ def _read_file(data: bytes, name: str, hints: Hints) -> Bundle:
     if data.startswith(SQLITE):
         raise Invalid("This is a database. Import it on the server, with `buzzsite import`.")
     if data.startswith(ZIP):
-        raise Invalid("This is a document or a nested archive. Save it as CSV or plain text.")
+        if workbook.PART not in (folder := folders.zipped(data)):
+            raise Invalid("This is a document or a nested archive. Save it as CSV or plain text.")
+        return workbook.read(data, folder, hints)
     bundle = Bundle()
     text = decode(data, encoding=hints.encoding, notes=bundle.notes)
     if not text.strip():
