@@ -30,6 +30,7 @@ from memories.exchange.formats import (
 )
 from memories.exchange.json_text import parse_documents
 from memories.exchange.records import MOST_PARTS, NO_HINTS, Bundle, Hints, check_count
+from memories.exchange.relay import relays
 from memories.exchange.report import printable
 from memories.exchange.unused import note_unused
 from memories.limits import IMPORT_BYTES
@@ -76,7 +77,9 @@ def _printable_refusals() -> Iterator[None]:
 
 @_printable_refusals()
 def read_location(location: str, hints: Hints = NO_HINTS) -> Bundle:
-    """Reads a path, or the URL of a store. Only the operator's command may call this."""
+    """Reads a path, or the URL of a store or a relay. Only the operator's command may call this."""
+    if relays.is_url(location):
+        return relays.read(location)
     if stores.is_url(location):
         return stores.read(location)
     path = Path(location).expanduser()

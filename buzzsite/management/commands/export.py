@@ -1,4 +1,4 @@
-"""`buzzsite export`: write an agent's notebooks to standard output, a file or a Buddy store."""
+"""`buzzsite export`: write an agent's notebooks to standard output, a file, a store or a relay."""
 
 import sys
 from argparse import ArgumentParser
@@ -14,6 +14,7 @@ from memories.errors import Refusal
 from memories.exchange.buddy import stores
 from memories.exchange.destinations import FORMATS, PLAINTEXT, format_for, render, write_private
 from memories.exchange.records import Bundle
+from memories.exchange.relay import relays
 from sessions_app.actions.exporting import export_bundle
 
 
@@ -25,18 +26,24 @@ class Command(BaseCommand):
         add = parser.add_argument
         add_agent_options(parser, user_help="only this end user's notebook (default: all)")
         add("--format", choices=FORMATS, help="default: by the file's ending, or else json")
-        add("--to", default="-", help="a file, or the URL of a Buddy store (default: stdout)")
+        add("--to", default="-", help="a file, or a Buddy store's or relay's URL (default: stdout)")
 
     def handle(self, *, to: str, format: str | None, **options: Any) -> None:
         selection = Selection(user_id=options["user_id"] or "")
-        format = "buddy" if stores.is_url(to) else format or format_for(to)
+        if stores.is_url(to):
+            format = "buzz" if relays.is_url(to) else "buddy"
+        format = format or format_for(to)
         try:
             agent = named_agent(options["owner"], options["agent"])
             bundle = export_bundle(actor=OPERATOR, agent=agent, format=format, selection=selection)
-            self.deliver(bundle, format, to)
+            if relays.is_url(to):
+                outcome = relays.write(to, bundle)
+            else:
+                self.deliver(bundle, format, to)
+                outcome = [PLAINTEXT]
         except Refusal as refusal:
             raise CommandError(refusal.message) from None
-        for line in (f"Memories exported: {len(bundle.entries):,}.", *bundle.notes, PLAINTEXT):
+        for line in (f"Memories exported: {len(bundle.entries):,}.", *bundle.notes, *outcome):
             self.stderr.write(line, style_func=str)
 
     def deliver(self, bundle: Bundle, format: str, to: str) -> None:
