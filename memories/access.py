@@ -198,7 +198,7 @@ class Reach:
         if self.breadth == Breadth.SAID_OPENLY:
             # By who belongs. That a guest once spoke somewhere does not open all its history.
             invited = Channel.people.through.objects.filter(channel=OuterRef("pk"))
-            seen |= Q(shared=True) | Exists(invited)
+            seen |= Q(shared=True) | Q(Exists(invited))
         return channels.filter(seen)
 
 

@@ -56,7 +56,8 @@ class Remains:
         for fact in facts:
             for terms in (fact.terms, *(value.terms for value in fact.values)):
                 holding = [self._index.get(term, []) for term in terms]
-                suspects.update(min(holding, key=len))
+                rarest = min(holding, key=len)
+                suspects.update(rarest)
         holders = (self._holders[at] for at in sorted(suspects))
         return [each for each in holders if self._still_exists(each) and retellings.told(each.text)]
 

@@ -43,6 +43,8 @@ def read(chunks: Sequence[str], voice: Voice, names: Collection[str] = ()) -> li
 
 class _Reader:
     owning: bool  # The last pronoun was a possessive, whose noun is yet to come.
+    first: bool
+    negated: bool
 
     def __init__(self, voice: Voice, names: Collection[str]) -> None:
         i, we, you = voice.value

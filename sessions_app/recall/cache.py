@@ -82,7 +82,8 @@ class PassageCache:
         """The index, up to date and for this thread alone."""
         key = (history.id, model)
         with self._lock:
-            live = self._indexes[key] = self._indexes.pop(key, None) or LiveIndex(model)
+            live = self._indexes.get(key) or self._indexes.setdefault(key, LiveIndex(model))
+            self._indexes.move_to_end(key)
         with live.lock:
             live.catch_up(history)
             yield live.index

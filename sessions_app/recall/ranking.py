@@ -69,7 +69,7 @@ def rank(
     rows, stretches = _in_conversation_order(index, rows)
     columns = index.rows.rows[rows]
 
-    place_of = np.full(len(index), -1, np.int32)
+    place_of = np.full(len(index), -1, np.intp)
     place_of[rows] = np.arange(len(rows))
     places = [found[found >= 0] for found in map(place_of.take, holders)]
     keywords = Keywords.of(asked.terms, places, len(rows), rarity=rarity, among=count)
