@@ -7,14 +7,21 @@ from memories.models import Owner
 from tests.support.api import Api
 from tests.support.scripted_model import ScriptedModel
 
+pytest_plugins = ["tests.support.skips"]
+
 PASSWORD = "correct horse battery"
 
 
-@pytest.fixture(scope="session", autouse=True)
+@pytest.fixture(scope="session")
 def embedder():
     """The real one. It is fetched once, and then comes from the Hugging Face cache."""
     assert fetch_model(), "The tests need the embedding model, and could not fetch it."
     return current_embedder()
+
+
+@pytest.fixture(scope="session")
+def django_db_setup(django_db_setup, embedder):
+    """Whatever is stored gets embedded."""
 
 
 @pytest.fixture

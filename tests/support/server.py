@@ -176,5 +176,7 @@ class Server:
 
     def _environment(self):
         inherited = {k: v for k, v in os.environ.items() if not k.startswith("BUZZSITE_")}
+        # Or each of the many processes would compile the whole project anew.
+        inherited.pop("PYTHONDONTWRITEBYTECODE", None)
         settings = {name: str(value) for name, value in self.env.items()}
         return {**inherited, "BUZZSITE_DATA_DIR": str(self.data_dir), **settings}

@@ -4,7 +4,7 @@ import pytest
 
 from memories.recall.remains import Remains
 from tests.buzzsite.pages.visitor import Visitor
-from tests.sessions_app.tools.test_tools import use
+from tests.support.tools import use
 
 FACT = "I live on Kestrel Row"
 

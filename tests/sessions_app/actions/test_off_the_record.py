@@ -5,8 +5,8 @@ import json
 import pytest
 
 from sessions_app.tools import call_tool
-from tests.sessions_app.tools.test_tools import bind
 from tests.support.api import run_worker
+from tests.support.tools import bind
 
 
 def recalled(api, chat):

@@ -10,8 +10,8 @@ from django.utils import timezone
 from sessions_app import tasks
 from sessions_app.actions import sweeping
 from sessions_app.models import Message, Sweep
-from tests.sessions_app.tools.test_tools import use
 from tests.support.api import Api, run_worker
+from tests.support.tools import use
 
 
 @pytest.fixture

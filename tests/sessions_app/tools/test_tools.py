@@ -4,23 +4,10 @@ import pytest
 
 from memories.access import agent_actor
 from memories.models import Via
-from sessions_app.access import latest_turn, reach_of, reach_without_turn
+from sessions_app.access import reach_without_turn
 from sessions_app.learning.queue import reads_memory
-from sessions_app.models import Session
 from sessions_app.tools import TOOLS, Binding, call_tool, tools_for
-
-
-def bind(chat):
-    notebook, session = chat.api.notebook, Session.objects.get(pk=chat.id)
-    turn = latest_turn(session)
-    reach = reach_of(notebook, session.channel, turn)
-    return Binding(agent_actor(notebook, Via.TOOL), reach, session, turn)
-
-
-def use(chat, name, **arguments):
-    result = call_tool(bind(chat), name, arguments)
-    assert not result.failed, result.text
-    return result.text
+from tests.support.tools import bind, use
 
 
 def offered(chat):
