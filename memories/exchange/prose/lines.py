@@ -12,7 +12,7 @@ FIELD = re.compile(
 SENTENCE_END = re.compile(r"""[.!?:。！？：]["'”’)*_`]{0,3}$""")
 # No statement ends in these.
 DANGLING = re.compile(
-    r"(?:[,，、(]|\b(?:a|an|the|and|or|but|of|to|if|unless|than|that|which|whose|is|are|be|must"
+    r"(?:[,，、(]| (?:a|an|the|and|or|but|of|to|if|unless|than|that|which|whose|is|are|be|must"
     r"|should|not|never|don['’]t|your|their|its|our|my|any|every|into|via|because|when))$"
 )
 CARRIES_ON = re.compile(r"(?:It|Its|This|That|These|They|Otherwise|Instead|Then|But|If so)\b")
