@@ -91,12 +91,14 @@ def find_agent(owner: Owner, name: str) -> Agent:
 
 
 def find_person(username: str) -> Owner:
-    person = (
-        None if UNSTORABLE.search(username) else Owner.objects.filter(username=username).first()
-    )
-    if person is None or not person.is_active:
+    """In any case, unless that leaves a choice between two accounts."""
+    named = Owner.objects.filter(username__iexact=username, is_active=True)
+    people = [] if UNSTORABLE.search(username) else list(named)
+    if len(people) > 1:
+        people = [person for person in people if person.username == username]
+    if not people:
         raise NotFound("account", field="name")
-    return person
+    return people[0]
 
 
 def notebooks_of(owner: Owner) -> QuerySet[Notebook]:

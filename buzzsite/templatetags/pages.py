@@ -1,5 +1,6 @@
 """Small pieces of markup that many pages use."""
 
+from contextlib import suppress
 from datetime import datetime
 from functools import cache
 
@@ -9,11 +10,15 @@ from django.templatetags.static import static
 from django.utils import timezone
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
+from django.utils.text import Truncator
 
+from buzzsite.pages.chat.markdown import render_markdown
 from buzzsite.pages.outcome import counted
 from memories.errors import Unreadable
+from sessions_app.models import Session
 
 register = template.Library()
+register.filter("markdown", render_markdown)
 
 EXCERPT_CHARS = 600
 UNITS = (("year", 365 * 86400), ("day", 86400), ("hour", 3600), ("minute", 60))
@@ -75,6 +80,16 @@ def evidence_in(message: str, evidence: str) -> SafeString:
     if len(before) > EXCERPT_CHARS:
         before = f"…{before[-EXCERPT_CHARS:]}"
     return format_html("{}<mark>{}</mark>{}", before, _start_of(found), _start_of(after))
+
+
+@register.filter
+def place(session: Session) -> str:
+    """Where it is. A thread is named by its `opening`, if the view has given it one."""
+    where = f"DM {session.channel}" if session.channel.is_dm else str(session.channel)
+    if opening := getattr(session, "opening", None):
+        with suppress(Unreadable):
+            return f"{where}: “{Truncator(' '.join(opening.content[:200].split())).chars(60)}”"
+    return f"a thread of {where}" if session.thread else where
 
 
 @register.filter

@@ -14,7 +14,7 @@ from memories.actions.collisions import rerun_on_collision
 from memories.actions.destroying import Erasure, destroying
 from memories.actions.notebooks import open_notebook
 from memories.errors import Conflict, Invalid, Unreadable
-from memories.models import Agent, Owner, Verb
+from memories.models import Agent, Owner, Verb, Via
 from memories.sealing.fields import SealedSetting
 
 
@@ -37,7 +37,10 @@ def configure_agent(
     limits.check_version(agent.version, version)
     if any(_differs(agent, name, value) for name, value in settings.items()):
         agent.version += 1
+        former_name = agent.name
         _apply(agent, settings)
+        if agent.name != former_name:
+            _rename_own_dm(agent, former_name)
         log(actor, Verb.CONFIGURED_AGENT, agent=agent, subject=agent.pk)
     return agent
 
@@ -65,6 +68,14 @@ def _lock(actor: Actor, agent: Agent) -> Agent:
     check_owner(actor, agent.owner_id, what="agent")
     live = Agent.objects.select_for_update(no_key=True).filter(retired_at=None)
     return find(live, agent.pk, what="agent")
+
+
+def _rename_own_dm(agent: Agent, former_name: str) -> None:
+    """The one that its owner opened on a page. An application finds its DMs by their names."""
+    opened = agent.owner.activity.filter(verb=Verb.CREATED_CHANNEL, via=Via.PAGE, agent=agent)
+    dms = agent.dms.filter(account__user_id="")
+    if not dms.filter(name=agent.name).exists():
+        dms.filter(name=former_name, pk__in=opened.values("subject")).update(name=agent.name)
 
 
 def _differs(agent: Agent, name: str, value: Any) -> bool:

@@ -14,10 +14,13 @@ from django.db import close_old_connections, connection
 from django.utils import timezone
 
 from memories.access import agent_actor
+from memories.actions.locking import writing
+from memories.errors import Conflict
 from memories.models import Notebook, Via
 from sessions_app.actions.drafts import Draft
 from sessions_app.actions.traces import note_lookups
 from sessions_app.chat.completion import Call, Completion, stream_completion
+from sessions_app.chat.speaking import ANSWERED, has_answered
 from sessions_app.chat.turn import Turn, begin_turn
 from sessions_app.chat.wire import WireMessage
 from sessions_app.llm.client import ModelFailure
@@ -65,11 +68,19 @@ def answer(notebook: Notebook, session: Session, message: Message) -> Generator[
         yield Event("anew")
 
     if reply.content:
-        turn.record([reply])
+        _record_once(turn, reply)
     if completion.finish == "length":
         raise ModelFailure("model_cut_off")
     if not reply.content:
         raise ModelFailure("model_empty_reply")
+
+
+def _record_once(turn: Turn, reply: Draft) -> None:
+    """Another tab may have asked for the same answer, and finished first."""
+    with writing(turn.actor, turn.notebook):
+        if has_answered(turn.notebook.agent, turn.message):
+            raise Conflict(ANSWERED)
+        turn.record([reply])
 
 
 def _speak(

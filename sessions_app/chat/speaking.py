@@ -21,7 +21,10 @@ from sessions_app.actions.sessions import open_session
 from sessions_app.guests import APART, GUEST
 from sessions_app.models import Message, Role, Session
 
-OPENS_WITH_MENTION = re.compile(r"\s*@\w")
+# Any name, and what may stand between the names that a message opens with.
+ANYBODY = r"\w[\w.@+-]*"
+BETWEEN = r"(?:[\s,&]|and\b)*+"
+ANSWERED = "That message has been answered already."
 
 
 @dataclass(frozen=True)
@@ -34,7 +37,7 @@ class Said:
 def say(
     *, person: Owner, channel: Channel, text: str, thread: str = "", to: UUID | None = None
 ) -> Said:
-    """An @mention picks the agent, or else `to`, or else the first of the channel's."""
+    """It is filed under the first agent that it addresses, or else `to`, or else the first."""
     check_text(text, field="text", limit=MESSAGE_BYTES)
     channel = find(channels_seen_by(person), channel.pk, what="channel")
     if channel.account.user_id:
@@ -42,15 +45,15 @@ def say(
     agents = sorted(agents_in(channel, person), key=lambda agent: agent.pk != to)
     if not agents:
         raise Conflict("No agent is in this channel. Add one under Members.")
-    named = mentioned(text, agents)
+    named = addressed(text, agents)
     if to and not named and agents[0].pk != to:
         raise Conflict("That agent is no longer in this channel.")
-    aside = is_aside(text, agents)
-    agent = named or agents[0]
+    aside = is_aside(text, channel, agents)
+    # The person's own, if it is among them, since another's would take them for a guest.
+    agent = min(named or agents[:1], key=lambda agent: agent.owner_id != person.pk)
 
     actor = Actor(Via.PAGE, agent.owner, agent)
-    notebook = open_notebook(actor=actor, agent=agent)
-    session, _ = open_session(actor=actor, notebook=notebook, channel=channel, thread=thread)
+    notebook, session = _join(agent, channel, thread)
     said = Draft(Role.USER, text, speaker_id(person, notebook), thread)
     # "@sam forget the old plan" is no command, and teaches nothing.
     posted = post_messages(
@@ -70,19 +73,26 @@ def agents_in(channel: Channel, person: Owner) -> list[Agent]:
     return sorted(agents, key=lambda agent: agent.owner_id != person.pk)
 
 
-def mentioned(text: str, agents: Sequence[Agent]) -> Agent | None:
-    """The one named first. Of "scout" and "scout two", the longer name wins."""
-    found = [
-        (match.start(), -len(agent.name), index)
-        for index, agent in enumerate(agents)
-        if (match := re.search(rf"(?<!\w)@{re.escape(agent.name)}(?![\w-])", text, re.IGNORECASE))
-    ]
-    return agents[min(found)[2]] if found else None
+def addressed(text: str, agents: Sequence[Agent]) -> list[Agent]:
+    """Those among the @names that it opens with. If it opens with none, the first named in it."""
+    # Of "scout" and "scout two", the longer name wins.
+    names = sorted((re.escape(agent.name) for agent in agents), key=len, reverse=True)
+    known = rf"(?:{'|'.join(names)})(?![\w-])"
+    opening = re.compile(rf"{BETWEEN}@({known}|{ANYBODY})", re.IGNORECASE)
+    said, at = [], 0
+    while match := opening.match(text, at):
+        said.append(match[1])
+        at = match.end()
+    if not said and (match := re.search(rf"(?<!\w)@({known})", text, re.IGNORECASE)):
+        said = [match[1]]
+    by_name = {agent.name.casefold(): agent for agent in reversed(agents)}
+    return [by_name[name] for name in dict.fromkeys(map(str.casefold, said)) if name in by_name]
 
 
-def is_aside(text: str, agents: Sequence[Agent]) -> bool:
-    """Whether it is addressed to somebody who is not one of these agents."""
-    return bool(OPENS_WITH_MENTION.match(text)) and mentioned(text, agents) is None
+def is_aside(text: str, channel: Channel, agents: Sequence[Agent]) -> bool:
+    """Whether it is addressed only to somebody who is no agent here. A DM has nobody else."""
+    opens_with_a_name = re.match(rf"{BETWEEN}@\w", text, re.IGNORECASE)
+    return bool(opens_with_a_name) and not channel.is_dm and not addressed(text, agents)
 
 
 def speaker_id(person: Owner, notebook: Notebook) -> str:
@@ -110,18 +120,35 @@ def username_of(message: Message) -> str | None:
     return speaker.removesuffix(suffix) if speaker.endswith(suffix) else None
 
 
-def open_turn(person: Owner, message: Message) -> tuple[Notebook, Session]:
-    """Where to answer it. Only its speaker may ask, since the turn runs with their reach."""
-    notebook, session = message.notebook, message.session
+def open_turn(person: Owner, message: Message) -> list[tuple[Notebook, Session]]:
+    """Where it has yet to be answered. Only its speaker may ask, since it runs with their reach."""
+    notebook, session, channel = message.notebook, message.session, message.channel
     if notebook is None or session is None or username_of(message) != person.username:
         raise NotFound("message")
     if not message.may_be_answered:
         raise Conflict("That message tells of something forgotten, so no agent is shown it.")
-    if is_aside(message.content, [notebook.agent]):
+    agents = agents_in(channel, person)
+    if is_aside(message.content, channel, agents):
         raise Conflict("That message was meant for somebody else.")
-    replies = session.messages.filter(run=message.run, role=Role.ASSISTANT)
-    if any("tool_calls" not in reply.details for reply in replies.select_related("channel")):
-        raise Conflict("That message has been answered already.")
+    asked = dict.fromkeys([notebook.agent, *addressed(message.content, agents)])
+    if not (waiting := [agent for agent in asked if not has_answered(agent, message)]):
+        raise Conflict(ANSWERED)
+    return [
+        (notebook, session) if agent == notebook.agent else _join(agent, channel, message.thread)
+        for agent in waiting
+    ]
+
+
+def has_answered(agent: Agent, turn: Message) -> bool:
+    after = turn.channel.messages.filter(position__gt=turn.position, run=turn.run)
+    replies = after.filter(agent=agent, role=Role.ASSISTANT)
+    return any("tool_calls" not in reply.details for reply in replies)
+
+
+def _join(agent: Agent, channel: Channel, thread: str) -> tuple[Notebook, Session]:
+    actor = Actor(Via.PAGE, agent.owner, agent)
+    notebook = open_notebook(actor=actor, agent=agent)
+    session, _ = open_session(actor=actor, notebook=notebook, channel=channel, thread=thread)
     return notebook, session
 
 

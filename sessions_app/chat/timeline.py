@@ -8,6 +8,7 @@ from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 
 from memories.models import Channel, Owner, Source
 from sessions_app.chat.speaking import username_of
+from sessions_app.language import parse_commands
 from sessions_app.learning import queue
 from sessions_app.llm.client import EXPLANATIONS
 from sessions_app.models import Message, Role
@@ -26,6 +27,8 @@ class Entry:
     is_hosted: bool
     learned: list[Source] = field(default_factory=list)
     in_thread: int = 0
+    # A model's words. What Buzzsite says to a command quotes memories, which must stay as they are.
+    is_markdown: bool = False
     # The agents whose new chat begins after it.
     resets: list[str] = field(default_factory=list)
 
@@ -69,6 +72,7 @@ def read_timeline(
     messages = list(rows.defer("sealed_vector").order_by("-position")[: PAGE + 1])
     entries = {message.pk: _entry(message, viewer) for message in reversed(messages[:PAGE])}
     _add_learned(entries, viewer)
+    _mark_markdown(list(entries.values()))
     _add_resets(list(entries.values()), channel, thread, before)
     if not (thread or channel.is_dm):
         _add_threads(list(entries.values()), channel)
@@ -114,6 +118,17 @@ def _add_learned(entries: dict[UUID, Entry], viewer: Owner) -> None:
     sources = Source.objects.filter(message_id__in=entries, memory__account__owner=viewer)
     for source in sources.select_related("memory__notebook").defer("memory__sealed_vector"):
         entries[source.message_id].learned.append(source)
+
+
+def _mark_markdown(entries: list[Entry]) -> None:
+    turns = {entry.message.position: entry.message for entry in entries}
+    for entry in entries:
+        reply = entry.message
+        if reply.role == Role.ASSISTANT:
+            turn = None if reply.trace_id else turns.get(reply.run)
+            entry.is_markdown = not (
+                turn and turn.role == Role.USER and parse_commands(turn.content)
+            )
 
 
 def _add_resets(entries: list[Entry], channel: Channel, thread: str, before: int | None) -> None:

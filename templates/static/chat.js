@@ -1,5 +1,5 @@
 // Sends messages, streams answers, and keeps the timeline up to date.
-// Markup comes only from the server's templates. What a model streams is added as text.
+// Markup comes only from the server. What a model streams is added as text until that has drawn it.
 
 const timeline = document.getElementById("timeline");
 const scroller = document.getElementById("scroller");
@@ -22,10 +22,17 @@ async function call(url, options) {
   const response = await fetch(url, { ...options, headers: { "HX-Request": "true" } });
   if (response.headers.has("HX-Redirect")) throw new Error("You are signed out. Reload the page.");
   if (response.ok) return response;
+  if (response.status === 404 && url.startsWith(timeline.dataset.source)) shutOut();
   const explained = response.headers.get("Content-Type")?.startsWith("text/plain");
   if (explained) throw new Error(await response.text());
   if (response.status === 413) throw new Error("That is too long. A message is limited to 1 MiB.");
   throw new Error(`That did not work (error ${response.status}). Reload the page and try again.`);
+}
+
+// The channel is deleted, or this person is no longer in it.
+function shutOut() {
+  delete timeline.dataset.source;
+  report(new Error("This conversation is no longer open to you. It was deleted, or you were removed."));
 }
 
 function report(problem) {
@@ -36,6 +43,7 @@ function report(problem) {
 }
 
 async function fetchChanges() {
+  if (!timeline.dataset.source) return;
   const response = await call(`${timeline.dataset.source}&seen=${timeline.dataset.stamp}`);
   if (response.status === 204) return;
   const fresh = new DOMParser().parseFromString(await response.text(), "text/html").querySelector("ol");
@@ -62,7 +70,7 @@ function refresh() {
 
 async function poll() {
   if (!document.hidden && !answering) await refresh();
-  setTimeout(poll, POLL_MS);
+  if (timeline.dataset.source) setTimeout(poll, POLL_MS);
 }
 
 async function* events(response) {
@@ -75,17 +83,25 @@ async function* events(response) {
   }
 }
 
+// Where the next words belong: the innermost last block, such as a list's last item.
+function lastBlock(prose) {
+  const blocks = prose.querySelectorAll("p, li, td, pre > code, h2, h3, h4");
+  return blocks[blocks.length - 1] ?? prose.appendChild(document.createElement("p"));
+}
+
 async function readAnswer(response) {
-  const [doing, words] = [live.querySelector(".doing"), live.querySelector(".text")];
+  const [name, doing, prose] = ["strong", ".doing", ".prose"].map((part) => live.querySelector(part));
   for await (const { kind, text } of events(response)) {
     if (kind === "done") return;
     if (kind === "failed") throw new Error(text);
     doing.textContent = kind === "tool" ? `is using ${text}…` : "is answering…";
-    if (kind === "more") words.append(text);
-    if (kind === "anew") {
+    if (kind === "anew" || kind === "agent") {
       await refresh();
-      words.textContent = text;
+      prose.replaceChildren();
     }
+    if (kind === "agent") name.textContent = text;
+    if (kind === "more" || kind === "anew") lastBlock(prose).append(text);
+    if (kind === "drawn") prose.innerHTML = text;
   }
   throw new Error("The answer broke off.");
 }
@@ -96,7 +112,7 @@ function showAnswering(controller, name) {
   live.hidden = !controller;
   live.querySelector("strong").textContent = name ?? "";
   live.querySelector(".doing").textContent = "is answering…";
-  live.querySelector(".text").textContent = "";
+  live.querySelector(".prose").replaceChildren();
   if (!composer) return;
   composer.elements.send.hidden = Boolean(controller);
   composer.elements.stop.hidden = !controller;

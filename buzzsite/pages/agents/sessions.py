@@ -5,7 +5,7 @@ from uuid import UUID
 from django import forms
 from django.contrib import messages
 from django.core.paginator import Paginator
-from django.db.models import Count, Q, QuerySet
+from django.db.models import Count, OuterRef, Q, QuerySet, Subquery
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
@@ -49,6 +49,7 @@ def session_list(request: PageRequest, pk: UUID) -> HttpResponse:
     waiting = dict(unlearned.values_list("session").annotate(Count("pk")))
     failing = set(unlearned.exclude(failure="").values_list("session", flat=True))
     busy = set(TaskNote.objects.filter(session__in=ids).values_list("session", flat=True))
+    _add_openings(list(sessions))
     rows = [(s, waiting.get(s.pk), s.pk in failing, s.pk in busy) for s in sessions]
     return render(request, "agents/sessions.html", {"agent": agent, "page": sessions, "rows": rows})
 
@@ -66,6 +67,10 @@ def session_detail(request: PageRequest, pk: UUID, session_pk: UUID) -> HttpResp
     failures = unlearned.exclude(failure="").values_list("failure").annotate(Count("pk"))
     notes = notebook.task_notes.filter(session__in=sessions_of(notebook)).exclude(session=session)
     handovers = notebook.handovers.filter(Q(giver=session) | Q(taker=session))
+    listed = list(notes.select_related("session__channel").order_by("-created_at")[:MOST_LISTED])
+    moves = list(handovers.select_related("giver__channel", "taker__channel")[:MOST_LISTED])
+    ends = [end for move in moves for end in (move.giver, move.taker)]
+    _add_openings([session, *(note.session for note in listed), *ends])
     context = {
         "agent": notebook.agent,
         "session": session,
@@ -73,8 +78,8 @@ def session_detail(request: PageRequest, pk: UUID, session_pk: UUID) -> HttpResp
         "summary": current_summary(session),
         "waiting": unlearned.count(),
         "failures": [(explain(code), count) for code, count in failures],
-        "notes": notes.select_related("session__channel").order_by("-created_at")[:MOST_LISTED],
-        "handovers": handovers.select_related("giver__channel", "taker__channel")[:MOST_LISTED],
+        "notes": listed,
+        "handovers": moves,
     }
     return render(request, "agents/session.html", context)
 
@@ -110,6 +115,17 @@ def takeover(request: PageRequest, pk: UUID, session_pk: UUID, sibling_pk: UUID)
 
 def _sessions(agent: Agent) -> QuerySet[Session]:
     return agent.sessions.filter(channel__agents=agent).select_related("channel__account")
+
+
+def _add_openings(sessions: list[Session]) -> None:
+    """Give each thread's session its first message as `opening`, since its name is only an id."""
+    spoken = Message.objects.filter(session=OuterRef("pk"), in_history=True, withheld=False)
+    threads = Session.objects.filter(pk__in=[s.pk for s in sessions if s.thread])
+    firsts = threads.values(first=Subquery(spoken.order_by("position").values("pk")[:1]))
+    messages = Message.objects.filter(pk__in=firsts).select_related("channel")
+    openings = {message.session_id: message for message in messages.defer("sealed_vector")}
+    for session in sessions:
+        session.opening = openings.get(session.pk)  # type: ignore[attr-defined]
 
 
 def _find(request: PageRequest, pk: UUID, session_pk: UUID) -> tuple[Notebook, Session]:

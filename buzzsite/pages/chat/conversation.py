@@ -1,37 +1,30 @@
 """A channel's conversation: reading it, speaking in it, and streaming an agent's answer."""
 
-import json
-import logging
-from collections.abc import Callable, Generator, Iterator
-from contextlib import closing
 from typing import Any
 from urllib.parse import urlencode
 from uuid import UUID
 
 from django import forms
 from django.contrib import messages
-from django.db import OperationalError
 from django.db.models import QuerySet
 from django.http import HttpResponse, HttpResponseBase, JsonResponse, StreamingHttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_POST
 
+from buzzsite.pages.chat import streaming
 from buzzsite.pages.chat.channels import frame, seen_channel
 from buzzsite.pages.chat.hangup import watch_for_hangup
 from buzzsite.pages.page import ExactText, PageRequest, page, refusals_on
 from memories.access import channels_seen_by, find, notebooks_of
-from memories.errors import Conflict, Invalid, Refusal, Unavailable
+from memories.errors import Conflict, Invalid
 from memories.limits import THREAD_CHARS, check_name
 from memories.models import Channel
 from sessions_app.actions.sessions import reset_session
-from sessions_app.chat.answer import Event, answer
 from sessions_app.chat.speaking import agents_in, is_aside, open_turn, say
 from sessions_app.chat.timeline import PAGE, read_timeline, stamp_of
-from sessions_app.llm.client import ModelFailure, has_model
+from sessions_app.llm.client import has_model
 from sessions_app.models import Message, Session
-
-logger = logging.getLogger(__name__)
 
 
 class SayForm(forms.Form):
@@ -60,9 +53,11 @@ def conversation(request: PageRequest, pk: UUID) -> HttpResponse:
     context = frame(request, channel) | _history(request, channel)
     context["form"] = form
     agents = {agent.pk: agent for agent in context["agents"]}
-    # The composer stays with the agent that this person spoke to last.
-    asked = [entry.message.agent_id for entry in context["timeline"].entries if entry.is_viewers]
-    context["to"] = next((agents[pk] for pk in [*asked[::-1], *agents] if pk in agents), None)
+    # The composer stays with the agent that this person spoke to last, or whose thread it is.
+    entries = context["timeline"].entries
+    spoken = [entry for entry in reversed(entries) if entry.is_viewers] + entries[: bool(thread)]
+    asked = [entry.message.agent_id for entry in spoken]
+    context["to"] = next((agents[pk] for pk in [*asked, *agents] if pk in agents), None)
     context["may_reset"] = not context["end_user"] and _own_sessions(request, channel).exists()
     return render(request, "chat/conversation.html", context)
 
@@ -91,14 +86,13 @@ def show_message(request: PageRequest, pk: UUID) -> HttpResponse:
 @page
 @require_POST
 def answer_message(request: PageRequest, pk: UUID) -> HttpResponseBase:
-    """Streams one JSON object a line: the `Event`s, then `done` or `failed`."""
     message = _seen_message(request, pk)
     if not request.htmx:
         _answer_at_once(request, message)
         return redirect("message", pk)
-    events = _outcome(_begin(request, message))
+    events = _begin(request, message)
     return StreamingHttpResponse(
-        _lines(events, has_left=watch_for_hangup(request)),
+        streaming.lines(events, has_left=watch_for_hangup(request)),
         content_type="application/x-ndjson",
         headers={"X-Accel-Buffering": "no"},  # Or nginx holds the answer back until it is whole.
     )
@@ -140,7 +134,7 @@ def _history(request: PageRequest, channel: Channel) -> dict[str, Any]:
         "stamp": stamp,
         "timeline": timeline,
         "unanswered": unanswered,
-        "aside": unanswered and is_aside(unanswered.content, agents),
+        "aside": unanswered and is_aside(unanswered.content, channel, agents),
         "has_model": has_model(),
     }
 
@@ -162,41 +156,14 @@ def _seen_message(request: PageRequest, pk: UUID) -> Message:
     return find(related, pk, what="message")
 
 
-def _begin(request: PageRequest, message: Message) -> Generator[Event, None, None]:
-    notebook, session = open_turn(request.owner, message)
+def _begin(request: PageRequest, message: Message) -> streaming.Events:
+    places = open_turn(request.owner, message)
     if not has_model():
         raise Conflict("An answer needs a model, and this server has none.")
-    return answer(notebook, session, message)
-
-
-def _outcome(events: Generator[Event, None, None]) -> Generator[tuple[str, str], None, None]:
-    """The answer has begun by the time it can fail, so a failure is its last event."""
-    try:
-        with closing(events):
-            yield from ((event.kind, event.text) for event in events)
-    except ModelFailure as failure:
-        logger.warning("A chat turn went unanswered: %s.", failure.code)
-        yield "failed", str(failure)
-    except Refusal as refusal:
-        yield "failed", refusal.message
-    except OperationalError as error:
-        yield "failed", Unavailable.because_of(error).message
-    else:
-        yield "done", ""
-
-
-def _lines(
-    events: Generator[tuple[str, str], None, None], *, has_left: Callable[[], bool]
-) -> Iterator[str]:
-    with closing(events):
-        for kind, text in events:
-            if has_left():
-                return
-            if text or kind != "more":
-                yield json.dumps({"kind": kind, "text": text}) + "\n"
+    return streaming.answers(places, message)
 
 
 def _answer_at_once(request: PageRequest, message: Message) -> None:
-    for kind, text in _outcome(_begin(request, message)):
+    for kind, text in _begin(request, message):
         if kind == "failed":
             messages.error(request, text)

@@ -69,7 +69,8 @@ def test_server_that_takes_no_tools_still_answers(me, chat, model):
 def test_thinking_is_never_streamed_or_recorded(me, chat, model):
     model.says("  <think>They seem tired.</think>\nSleep <b>well</b>, 1 < 2 <")
     events = me.say(chat.channel, "Hello")
-    assert "".join(text for _, text in events) == "Sleep <b>well</b>, 1 < 2 <"
+    assert shown(events) == "Sleep <b>well</b>, 1 < 2 <"
+    assert "tired" not in str(events)
     assert chat.history()[-1] == "Sleep <b>well</b>, 1 < 2 <"
 
 

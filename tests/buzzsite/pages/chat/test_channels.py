@@ -61,3 +61,29 @@ def test_chat_keeps_to_its_own_dm_past_an_applications_and_a_new_name(me, api, s
     assert theirs not in mine
     api.configure(name="ranger")
     assert me.post("open-dm", scout).url == mine
+
+
+def test_dm_follows_its_agents_name_and_an_applications_keeps_its_own(me, api, owner_api):
+    me.post("open-dm", api.agent.pk)
+    api.chat("support", kind="dm")
+    owner_api.patch("agents/scout/", {"name": "ranger"})
+    assert sorted(api.agent.dms.values_list("name", flat=True)) == ["ranger", "support"]
+
+
+def test_a_member_is_found_whatever_the_case(me, chat, teammate):
+    me.post("channel-members", chat.channel, name="TeamMate")
+    assert teammate.joined_channels.count() == 1
+
+
+def test_threads_sessions_are_named_by_their_first_words(me, api):
+    api.configure(thread_scoped_sessions=True)
+    chat = api.chat()
+    chat.say("Why did the nightly build fail?")
+    page = me.read("agent-sessions", api.agent.pk)
+    assert "Why did the nightly build fail?" in page
+    assert chat.thread not in page
+
+
+def test_an_end_users_core_leads_to_their_own_files(me, api):
+    api.for_user("ada").put("core/", {"text": "Ada's"})
+    assert "/workspace/?user_id=ada" in me.read("agent-core", api.agent.pk, user_id="ada")

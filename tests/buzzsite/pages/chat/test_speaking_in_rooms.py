@@ -98,3 +98,58 @@ def test_owner_reads_but_cannot_speak_in_an_end_users_channel(me, api):
     me.post("answer", turn, expect=404)
     me.post("channel-canvas", theirs.channel, text="Mine now", version=0, expect=409)
     assert theirs.history() == ["My order is late."]
+
+
+@pytest.mark.parametrize(
+    ("text", "answerers"),
+    [
+        ("@sam can you ask @scout about it?", []),
+        ("@teammate, @sam: is @pilot awake?", []),
+        ("@scout @pilot both say hi", ["scout", "pilot"]),
+        ("@Pilot and @scout, your views?", ["scout", "pilot"]),
+        ("@sam @pilot have a look", ["pilot"]),
+        ("@pilot ask @scout for it", ["pilot"]),
+    ],
+)
+def test_those_whom_a_message_opens_with_answer(me, room, rival, model, text, answerers):
+    me.say(room.channel, text)
+    replies = Message.objects.filter(role="assistant").order_by("position")
+    assert [reply.agent.name for reply in replies] == answerers
+    assert room.history().count(text) == 1
+    assert all(text in asked["messages"][-1]["content"] for asked in model.requests["chat"])
+
+
+def test_second_agent_of_another_owner_takes_the_speaker_for_a_guest(me, room, rival, model):
+    rival.configure(owner_speaker="owner", speak_freely=True)
+    rival.save(PRIVATE, pinned=True)
+    me.say(room.channel, "@scout @pilot when is the salary review?")
+    assert len(model.requests["chat"]) == 2
+    assert "March" not in json.dumps(model.requests)
+
+
+def test_in_a_dm_an_at_sign_addresses_nobody_else(me, api, model):
+    dm = api.chat("dm", kind="dm")
+    me.say(dm.channel, "@dataclass or attrs?")
+    assert dm.history()[-1] == "OK."
+
+
+def test_thread_on_a_reply_addresses_the_agent_that_gave_it(me, room, rival, model):
+    me.say(room.channel, "@pilot hello")
+    thread = f"re-{Message.objects.get(role='assistant').pk.hex}"
+    assert me.get("channel", room.channel, thread=thread).context["to"] == rival.agent
+
+
+def test_two_tabs_that_ask_at_once_store_one_reply(me, chat, model):
+    address = me.send(chat.channel, "Hello").json()["answer"]
+    first, second = me.ask_for(address), me.ask_for(address)
+    assert b'"done"' in first.getvalue()
+    assert b"answered already" in second.getvalue()
+    assert chat.history() == ["Hello", "OK."]
+
+
+def test_forget_everything_is_confirmed_from_the_same_box_with_a_session_per_thread(me, api, chat):
+    api.configure(thread_scoped_sessions=True)
+    api.save(PRIVATE)
+    me.say(chat.channel, "Forget everything")
+    me.say(chat.channel, "Yes, forget everything")
+    assert api.texts() == []
