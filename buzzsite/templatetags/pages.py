@@ -62,6 +62,11 @@ def ago(moment: datetime) -> SafeString:
 
 
 @register.filter
+def has_passed(moment: datetime) -> bool:
+    return moment <= timezone.now()
+
+
+@register.filter
 def excerpt(row: Model, attribute: str = "text") -> str:
     """The start of a sealed text. A damaged one says so, and spares the rest of its page."""
     try:

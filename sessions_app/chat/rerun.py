@@ -4,13 +4,18 @@ The prompt is rebuilt from the trace, so that the missing memory is what differs
 offered: they could write, or fetch the memory again.
 """
 
-from dataclasses import replace
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from uuid import UUID
 
 from django.utils import timezone
 
 from memories.access import Actor, Breadth, Reach, check_notebook
 from memories.errors import Conflict, NotFound
 from memories.models import Agent, Memory
+from memories.models.tombstone import names_of
+from memories.text.fingerprint import fingerprints
+from memories.text.retelling import Retellings, Told
 from sessions_app.access import reach_of
 from sessions_app.chat.completion import stream_completion
 from sessions_app.chat.turn import conversation
@@ -21,9 +26,16 @@ from sessions_app.context.history import read_runs
 from sessions_app.context.layers import Given, Layers, read_layers
 from sessions_app.context.material import Document, Line, Material, MemoryLine
 from sessions_app.llm.client import ModelFailure, has_model
-from sessions_app.models import Message, Session, Trace, Why
+from sessions_app.models import Message, Role, Session, Trace, Why
 
 STANDING = (Why.PINNED, Why.STANDING)
+
+
+@dataclass(frozen=True)
+class SecondAnswer:
+    text: str
+    without: Given
+    messages_left_out: int
 
 
 def can_answer_again(trace: Trace) -> bool:
@@ -31,7 +43,7 @@ def can_answer_again(trace: Trace) -> bool:
     return bool(has_model() and trace.session and trace.turn and not trace.turn.withheld)
 
 
-def answer_without(*, actor: Actor, trace: Trace, memory: Memory) -> str:
+def answer_without(*, actor: Actor, trace: Trace, memory: Memory) -> SecondAnswer:
     notebook, session, turn = trace.notebook, trace.session, trace.turn
     check_notebook(actor, notebook)
     if not has_model():
@@ -39,7 +51,7 @@ def answer_without(*, actor: Actor, trace: Trace, memory: Memory) -> str:
     if not (session and turn and can_answer_again(trace)):
         raise Conflict("The message that it answered is no longer there to be answered.")
     layers = read_layers(trace)
-    if memory not in [given.memory for given in layers.given]:
+    if not (dropped := next((given for given in layers.given if given.memory == memory), None)):
         raise NotFound("memory")
 
     reach = reach_of(notebook, session.channel, turn)
@@ -49,12 +61,30 @@ def answer_without(*, actor: Actor, trace: Trace, memory: Memory) -> str:
     others = [_line(given) for given in layers.given if given.memory != memory]
     material.standing = [line for line in others if line.why in STANDING]
     material.relevant = [line for line in others if line.why not in STANDING]
-    material.runs = _runs(layers, reach, session, turn, without=memory)
-    # The words that it was learned from would give the memory away.
-    sources = set(memory.sources.values_list("message_id", flat=True))
-    material.passages = [passage for passage in layers.passages if passage.message not in sources]
+    # Whatever else states it would give it away, and the memory would seem to have had no effect.
+    tells = _retellings(dropped).told
+    telling = _telling_messages(layers, memory, tells) - {turn.pk}
+    material.runs = _runs(layers, reach, session, turn, without=telling)
+    material.passages = [passage for passage in layers.passages if passage.message not in telling]
+    material.summary = "\n".join(line for line in material.summary.split("\n") if not tells(line))
     prompt = assemble(material, trace.budget_tokens)
-    return _complete(notebook.agent, conversation(prompt, turn, notebook))
+    shown = {m.pk for m in layers.messages} | {passage.message for passage in layers.passages}
+    text = _complete(notebook.agent, conversation(prompt, turn, notebook))
+    return SecondAnswer(text, dropped, messages_left_out=len(telling & shown))
+
+
+def _retellings(given: Given) -> Retellings:
+    names = names_of(given.memory.notebook)
+    return Retellings(fingerprints(given.text, names), names=names)
+
+
+def _telling_messages(layers: Layers, memory: Memory, tells: Callable[[str], Told]) -> set[UUID]:
+    """Its sources with the replies to them, its recall results, and those that repeat it."""
+    ids = set(memory.sources.values_list("message_id", flat=True))
+    ids |= set(memory.recall_results.values_list("pk", flat=True))
+    runs = {m.run for m in layers.messages if m.pk in ids and m.role == Role.USER}
+    ids |= {m.pk for m in layers.messages if m.run in runs or tells(m.content)}
+    return ids | {passage.message for passage in layers.passages if tells(passage.text)}
 
 
 def _as_it_was(layers: Layers, reach: Reach, session: Session, turn: Message) -> Material:
@@ -73,10 +103,9 @@ def _as_it_was(layers: Layers, reach: Reach, session: Session, turn: Message) ->
 
 
 def _runs(
-    layers: Layers, reach: Reach, session: Session, turn: Message, *, without: Memory
+    layers: Layers, reach: Reach, session: Session, turn: Message, *, without: set[UUID]
 ) -> list[list[Line]]:
-    quoting = set(without.recall_results.values_list("pk", flat=True))
-    shown = {message.pk for message in layers.messages} - quoting
+    shown = {message.pk for message in layers.messages} - without
     # One more than the agent replays, since the turn's own run is no longer open.
     runs = read_runs(session, reach, turn, count=reach.notebook.agent.num_history_runs + 1)
     return [lines for run in runs if (lines := [line for line in run if line.id in shown])]

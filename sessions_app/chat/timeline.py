@@ -1,21 +1,19 @@
 """A page of a channel's history as one person may see it, in a fixed number of queries."""
 
-import re
 from dataclasses import dataclass, field
 from uuid import UUID
 
 from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 
-from memories.models import Channel, Owner, Source
+from memories.models import Channel, Memory, Owner, Source, State
 from sessions_app.chat.speaking import username_of
+from sessions_app.context.threads import UNDER_MESSAGE, root_id, thread_under
 from sessions_app.language import parse_commands
 from sessions_app.learning import queue
 from sessions_app.llm.client import EXPLANATIONS
-from sessions_app.models import Message, Role
+from sessions_app.models import Message, Role, TracedMemory, Why
 
 PAGE = 50
-# A thread begun on the page is named after the message that it hangs from.
-UNDER_MESSAGE = r"^re-[0-9a-f]{32}$"
 
 
 @dataclass
@@ -26,6 +24,8 @@ class Entry:
     # Whether it came through one of the viewer's agents, whose workings they may look into.
     is_hosted: bool
     learned: list[Source] = field(default_factory=list)
+    # The viewer's private memories that bore on the turn which it answers.
+    held_back: list[Memory] = field(default_factory=list)
     in_thread: int = 0
     # A model's words. What Buzzsite says to a command quotes memories, which must stay as they are.
     is_markdown: bool = False
@@ -34,7 +34,7 @@ class Entry:
 
     @property
     def thread(self) -> str:
-        return self.message.thread or f"re-{self.message.pk.hex}"
+        return thread_under(self.message)
 
     @property
     def failure(self) -> str:
@@ -72,6 +72,7 @@ def read_timeline(
     messages = list(rows.defer("sealed_vector").order_by("-position")[: PAGE + 1])
     entries = {message.pk: _entry(message, viewer) for message in reversed(messages[:PAGE])}
     _add_learned(entries, viewer)
+    _add_held_back(list(entries.values()), viewer)
     _mark_markdown(list(entries.values()))
     _add_resets(list(entries.values()), channel, thread, before)
     if not (thread or channel.is_dm):
@@ -93,8 +94,7 @@ def explain(failure: str) -> str:
 
 def _placed(rows: QuerySet[Message], channel: Channel, thread: str) -> QuerySet[Message]:
     if thread:
-        root = UUID(thread[3:]) if re.fullmatch(UNDER_MESSAGE, thread) else None
-        return rows.filter(Q(thread=thread) | Q(pk=root))
+        return rows.filter(Q(thread=thread) | Q(pk=root_id(thread)))
     if channel.is_dm:
         return rows
     # Any other thread is shown in the channel by its first run.
@@ -118,6 +118,17 @@ def _add_learned(entries: dict[UUID, Entry], viewer: Owner) -> None:
     sources = Source.objects.filter(message_id__in=entries, memory__account__owner=viewer)
     for source in sources.select_related("memory__notebook").defer("memory__sealed_vector"):
         entries[source.message_id].learned.append(source)
+
+
+def _add_held_back(entries: list[Entry], viewer: Owner) -> None:
+    """Not those that merely stand, which would be named under every reply."""
+    replies = {e.message.trace_id: e for e in entries if e.is_hosted and e.message.trace_id}
+    held = TracedMemory.objects.filter(trace__in=replies, why=Why.HELD_BACK, score__isnull=False)
+    held = held.filter(
+        memory__account__owner=viewer, memory__shareable=False, memory__state=State.ACTIVE
+    )
+    for row in held.select_related("memory__notebook").defer("memory__sealed_vector"):
+        replies[row.trace_id].held_back.append(row.memory)
 
 
 def _mark_markdown(entries: list[Entry]) -> None:

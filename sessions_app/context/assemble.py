@@ -30,6 +30,7 @@ STABLE: Shares = {
 TURN: Shares = {
     "relevant_memories": (0.2, 0.2, 0.5, 1),
     "history": (0.18, 0.18, 0.6, 1),
+    "thread_start": (0.25, 0.3, 0.5, 1),
     "task_note": (0.06, 0.12, 0.4, 1),
     "canvas": (0.08, 0.2, 0.5, 1),
     "summary": (0, 0.05, 0.3, 1),
@@ -41,7 +42,10 @@ FOLLOW_UP: Shares = {**TURN, "history": (0.3, 0.65, 0.8, 1)}
 STABLE_ORDER = (
     *("instructions", "audience", "session_model", "looking_up", "core", "standing_memories"),
 )
-TURN_ORDER = ("relevant_memories", "canvas", "summary", "passages", "task_note", "other_sessions")
+TURN_ORDER = (
+    *("relevant_memories", "canvas", "summary", "passages", "task_note", "other_sessions"),
+    "thread_start",
+)
 
 
 @dataclass(frozen=True)
@@ -114,6 +118,7 @@ def _turn_parts(
     texts = {
         "canvas": material.canvas.text if material.canvas else "",
         "task_note": material.task,
+        "thread_start": material.thread_start,
         "other_sessions": material.siblings,
     }
     parts: dict[str, Fit] = {

@@ -15,6 +15,7 @@ from sessions_app.context.history import read_runs, turns_before
 from sessions_app.context.material import Document, Material, MemoryLine
 from sessions_app.context.remembering import remember
 from sessions_app.context.task_note import task_of
+from sessions_app.context.threads import root_of
 from sessions_app.llm.tokens import BYTES_PER_TOKEN, DEFAULT_BUDGET
 from sessions_app.models import CanvasVersion, Message, Session, Why
 from sessions_app.recall.asking import is_about_the_person, is_vague, readings
@@ -99,6 +100,8 @@ def _add_session(
         material.runs = read_runs(session, reach, turn, count=agent.num_history_runs)
     if agent.create_session_summary and _summary_adds_something(session, material):
         material.summary = session.summary
+    if turn and agent.add_history_to_messages and (root := root_of(turn)):
+        material.thread_start = f"{root.author}: {root.content}"
     if reach.by_person:
         material.task = task_of(session, reach.notebook)
     material.siblings = "\n".join(

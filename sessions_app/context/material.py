@@ -58,6 +58,8 @@ class Material:
     canvas: Document | None = None
     summary: str = ""
     task: str = ""
+    # The message that the turn's thread hangs from, with its author.
+    thread_start: str = ""
     siblings: str = ""
     # Oldest first. The last one is the turn being answered, if that is still open.
     runs: list[list[Line]] = field(default_factory=list)

@@ -58,6 +58,7 @@ async function fetchChanges() {
     if (shown && drawn.get(item.id) === signature(item)) continue;
     drawn.set(item.id, signature(item));
     shown ? shown.replaceWith(item) : timeline.append(item);
+    htmx.process(item);
   }
   timeline.dataset.stamp = fresh.dataset.stamp;
 }
@@ -167,6 +168,8 @@ document.addEventListener("click", ({ target }) => {
     composer.elements.text.focus();
   }
 });
+
+document.addEventListener("memories-changed", refresh);
 
 // On a phone, Enter is the only way to a new line, and focus would raise the keyboard.
 if (composer && matchMedia("(pointer: fine)").matches) {

@@ -25,9 +25,14 @@ document.addEventListener("click", (event) => {
   close(slot);
 });
 
-document.addEventListener("keydown", ({ key, target, ctrlKey, metaKey, isComposing }) => {
+document.addEventListener("keydown", (event) => {
+  const { key, target, ctrlKey, metaKey, isComposing } = event;
   const slot = target.closest(".slot:has([data-close])");
   if (key === "Escape" && slot && !isComposing) close(slot);
+  if (key === "Enter" && !event.shiftKey && !isComposing && target.matches("[data-enter-submits]")) {
+    event.preventDefault();
+    target.form.requestSubmit();
+  }
   if (key === "Enter" && (ctrlKey || metaKey)) target.closest(".editor")?.requestSubmit();
 });
 

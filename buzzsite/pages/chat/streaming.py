@@ -1,7 +1,7 @@
 """Streams the answers to a turn as one JSON object a line, each with `kind` and `text`.
 
-Beside an answer's own `Event`s: `agent` names a further one that speaks, `drawn` has all that they have said
-so far as HTML, and `done` or `failed` comes last.
+Beside an answer's own `Event`s: `agent` names a further agent that speaks, `drawn` has all that it
+has said so far as HTML, and `done` or `failed` comes last.
 """
 
 import json

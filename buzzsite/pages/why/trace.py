@@ -13,6 +13,7 @@ from django.views.decorators.http import require_POST
 
 from buzzsite.pages.knowledge import rows
 from buzzsite.pages.page import PageRequest, page
+from buzzsite.pages.why.budget import spending
 from memories.access import channels_seen_by, find
 from memories.models import Memory, Owner, Revision
 from sessions_app.access import traces_of
@@ -26,6 +27,7 @@ SESSION_PARTS = {
     "instructions": "The agent's instructions",
     "summary": "Session summary",
     "task_note": "Task note",
+    "thread_start": "The message that its thread hangs from",
     "other_sessions": "Names of its other sessions",
 }
 MOST_TOOL_MESSAGES = 40
@@ -89,6 +91,7 @@ def _explain(request: PageRequest, trace: Trace, reply: Message | None) -> HttpR
         "parts": [
             (label, sections[name]) for name, label in SESSION_PARTS.items() if name in sections
         ],
+        "spending": spending(sections, used=trace.used_tokens, budget=trace.budget_tokens),
         "has_model": has_model(),
         "can_answer_again": can_answer_again(trace),
     }

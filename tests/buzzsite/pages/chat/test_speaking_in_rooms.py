@@ -43,7 +43,8 @@ def test_teammate_never_passes_for_an_end_user(mate, api, owner_api):
     assert "March" not in lobby.prompt()
 
 
-def test_owner_turn_in_a_room_has_private_memory(me, api, room, model):
+def test_owner_turn_in_a_room_has_private_memory_if_it_speaks_freely(me, api, room, model):
+    api.configure(speak_freely=True)
     api.save(PRIVATE, pinned=True)
     me.say(room.channel, "Hello")
     assert PRIVATE in model.requests["chat"][0]["messages"][0]["content"]
@@ -56,6 +57,7 @@ def test_only_its_speaker_can_have_a_turn_answered(me, mate, room, model):
 
 
 def test_workings_of_an_agent_show_only_to_its_owner(me, mate, api, room, model):
+    api.configure(speak_freely=True)
     api.save(PRIVATE)
     model.says(Reply(calls=[("recall", {"query": "salary"})]), "I found it.")
     me.say(room.channel, "Look it up.")
@@ -153,3 +155,23 @@ def test_forget_everything_is_confirmed_from_the_same_box_with_a_session_per_thr
     me.say(chat.channel, "Forget everything")
     me.say(chat.channel, "Yes, forget everything")
     assert api.texts() == []
+
+
+@pytest.mark.parametrize("by_thread", [False, True])
+def test_threads_agent_gets_the_message_that_it_hangs_from(me, mate, api, room, model, by_thread):
+    mate.say(room.channel, "@owner I get KeyError: 'dock' on start-up")
+    api.configure(thread_scoped_sessions=by_thread, num_history_runs=0, recall_history="off")
+    thread = f"re-{Message.objects.get().pk.hex}"
+    me.say(room.channel, "@scout can you explain this?", thread=thread)
+    assert "KeyError: 'dock'" in str(model.requests["chat"][0]["messages"]).replace("\\", "")
+
+
+def test_owner_alone_sees_what_was_held_back_until_it_is_shared(me, mate, api, room, model):
+    memory = api.save(PRIVATE)
+    api.save("Answer briefly.", kind="preference")
+    mate.say(room.channel, "When is the salary review?")
+    mine = me.read("channel", room.channel)
+    assert PRIVATE in mine and "Answer briefly" not in mine
+    assert "Held back" not in mate.read("channel", room.channel)
+    me.post("change-memories", id=memory["id"], action="share")
+    assert "Held back" not in me.read("channel", room.channel)

@@ -101,3 +101,18 @@ def test_it_shows_the_passages_until_they_are_forgotten(visitor, api, chat):
     text = visitor.get(f"/replies/{reply}/why/").text
     assert "under the" not in text
     assert "since been forgotten" in text
+
+
+def test_answering_again_leaves_out_what_gave_it_away_and_shows_the_version_used(
+    visitor, api, chat, model
+):
+    [memory] = chat.command("Remember that staging is at alpha.example.com.")["memories"]
+    chat.reply("Noted, alpha it is.")
+    answered(chat, "Is lunch at noon?", "Yes. And staging is at alpha.example.com.")
+    _, trace = answered(chat, "Where is staging?")
+    api.patch(f"memories/{memory['id']}/", {"text": "Staging is at beta.example.com."})
+    text = visitor.post(f"/traces/{trace}/without/{memory['id']}/").text
+    sent = json.dumps(model.requests["chat"])
+    assert "alpha" not in sent and "Is lunch at noon?" in sent
+    assert "3 earlier messages that gave it away" in text
+    assert "alpha.example.com" in text and "beta" not in text
