@@ -56,7 +56,7 @@ def activity(request: PageRequest) -> HttpResponse:
         "show": show,
         "failures": _failures(owner),
     }
-    return render(request, "activity.html", context)
+    return render(request, "accounts/activity.html", context)
 
 
 def _failures(owner: Owner) -> list[dict[str, Any]]:

@@ -35,4 +35,4 @@ def drift(request: PageRequest) -> HttpResponse:
         "drifting": [(memory, counts[memory.pk]) for memory in rows.load(request.owner, counts)],
         "trace_days": settings.TRACE_DAYS,
     }
-    return render(request, "drift.html", context)
+    return render(request, "knowledge/drift.html", context)

@@ -73,13 +73,14 @@ def test_core_is_a_resource(server, tokens, user, memory):
     assert over_mcp(server.url, tokens["agent"], read, user=user) == "I help with releases."
 
 
-def test_only_the_persons_own_turn_reaches_private_memory_in_a_room(call, tools, memory, user):
+def test_no_turn_in_a_room_reaches_private_memory(call, tools, memory, user):
     memory.remember("My salary is 90,000.")
     room = memory.session("team")
     [theirs] = room.say("What is the salary?", speaker="bob").ids
     [mine] = room.say("What is my salary?", speaker=user).ids
     for tool in ("recall", "context"):
-        assert "90,000" in call(tool, {"query": "salary"}, channel="team", message=mine)
+        assert "90,000" in call(tool, {"query": "salary"})
+        assert "90,000" not in call(tool, {"query": "salary"}, channel="team", message=mine)
         assert "90,000" not in call(tool, {"query": "salary"}, message=theirs)
         assert "90,000" not in call(tool, {"query": "salary"}, channel=room.channel.id)
     assert not {"remember", "read_file"} & tools(channel="team").keys()

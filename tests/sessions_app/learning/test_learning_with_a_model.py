@@ -12,7 +12,7 @@ from sessions_app.llm.client import REPLY_TOKENS
 from tests.support.api import run_worker
 from tests.support.scripted_model import Reply, proposals
 
-SAID = "Between us, pour-over coffee is the only kind worth my time."
+SAID = "Frankly, pour-over coffee is the only kind worth my time."
 GOOD = proposals(
     ("Pour-over is the only coffee worth my time.", "pour-over coffee is the only kind")
 )
