@@ -27,7 +27,7 @@ def test_afterwards_the_new_key_alone_opens_everything(api, key_file, run):
     texts, [old] = api.texts(), key_file.read_text().split("\n")[:-1]
     old_id = keyring()[0].id
 
-    assert f"earlier backups need them: {old_id}" in run("rotate-key", "--shared-file")
+    assert f"earlier backups need them: {old_id}" in run("rotate_key", "--shared-file")
 
     new, kept = key_file.read_text().splitlines()
     assert kept == old

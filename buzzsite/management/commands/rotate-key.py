@@ -1,3 +1,0 @@
-from buzzsite.management.commands.rotate_key import Command
-
-__all__ = ["Command"]
