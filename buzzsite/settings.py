@@ -204,6 +204,7 @@ CELERY_BEAT_SCHEDULE = {
         "memories.tasks.embed_memories": 10,
         "memories.tasks.purge_erased": 10,
         "memories.tasks.fetch_embedding_model": 60,
+        "memories.tasks.archive_expired": 60,
         "memories.tasks.housekeep": 3600,
         "sessions_app.tasks.expire_traces": 3600,
     }.items()

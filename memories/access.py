@@ -13,6 +13,7 @@ from uuid import UUID
 
 from django.core.exceptions import ValidationError
 from django.db.models import Exists, Model, OuterRef, Q, QuerySet
+from django.utils import timezone
 
 from memories.errors import NotFound
 from memories.limits import UNSTORABLE
@@ -182,7 +183,9 @@ class Reach:
         return self.channel.pk if self.channel else None
 
     def memories(self) -> QuerySet[Memory]:
-        return self.notebook.memories.filter(within_reach(self.channel_id, self.breadth))
+        """The notebook's own. For those that the owner gives end users, see recall/published.py."""
+        active = self.notebook.memories.filter(within_reach(self.channel_id, self.breadth))
+        return active.exclude(expires_at__lte=timezone.now())
 
     def groups(self) -> set[UUID | Breadth]:
         """The same rule as `in_scope()`, in the terms of `index_group()`."""
@@ -190,7 +193,12 @@ class Reach:
         return groups | {self.channel.pk} if self.channel else groups
 
     def covers(self, memory: Memory) -> bool:
-        return index_group(memory) in self.groups()
+        if memory.expired:
+            return False
+        if memory.notebook_id == self.notebook.pk:
+            return index_group(memory) in self.groups()
+        is_ours = memory.notebook.agent_id == self.notebook.agent_id
+        return is_ours and memory.for_end_users and memory.channel_id in (None, self.channel_id)
 
     def channels(self) -> QuerySet[Channel]:
         channels = channels_of(self.notebook)

@@ -24,6 +24,11 @@ def housekeep() -> None:
 
 
 @shared_task
+def archive_expired() -> None:
+    housekeeping.archive_expired()
+
+
+@shared_task
 def purge_erased() -> None:
     # One thread at a time: two would leave other writers no gap.
     if _purging.acquire(blocking=False):

@@ -1,13 +1,16 @@
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 from uuid import UUID
 
 from django.db.models import QuerySet
+from django.utils import timezone
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 from typing_extensions import TypedDict
 
+from buzzsite.api.filters import SAME_METADATA, EncodedObject, PlaceFilters, read_filter
 from buzzsite.api.protocol.fields import Body, Text, optional
 from buzzsite.api.protocol.paging import PageQuery, SliceQuery, page, sliced
 from buzzsite.api.protocol.resource import AgentResource, idempotent, versioned
@@ -19,6 +22,7 @@ from buzzsite.api.replies.notebooks import (
     cited_memory_json,
     history_json,
     memory_json,
+    written_json,
 )
 from memories.access import find, find_channel
 from memories.actions.forget import clear_old, forget
@@ -27,8 +31,9 @@ from memories.actions.remember import remember
 from memories.actions.restore import restore
 from memories.actions.use import mark_used
 from memories.errors import Invalid
-from memories.models import Channel, Kind, Memory, Scope, State
+from memories.models import Channel, Kind, Memory, Notebook, Scope, State
 from memories.models.memory import key_digest
+from memories.recall.filtering import select
 
 
 class MemoryBody(Body):
@@ -39,12 +44,14 @@ class MemoryBody(Body):
     channel = optional(Text, "The id of the only channel it applies in.", allow_null=True)
     app = optional(Text, "What it is filed under.", allow_null=True, allow_blank=True)
     topics = serializers.ListField(child=Text(), required=False)
-    metadata = optional(serializers.DictField, "Yours to use. It is sealed, and never searched.")
+    metadata = optional(serializers.DictField, "Yours to use. It is sealed. Filters can match it.")
     pinned = optional(serializers.BooleanField, "In every context, and never evicted.")
     shareable = optional(serializers.BooleanField, "May be used on other people's turns.")
+    for_end_users = optional(serializers.BooleanField, "Every end user recalls it, read-only.")
     observed_at = optional(serializers.DateTimeField, "When it was true or said.")
+    expires_at = optional(serializers.DateTimeField, "When it leaves recall.", allow_null=True)
 
-    ignored = (*CitedMemoryJSON.__annotations__, "evicted", "score", "relevant")
+    ignored = (*CitedMemoryJSON.__annotations__, "evicted", "replaced", "score", "relevant")
 
 
 class EditBody(MemoryBody):
@@ -53,12 +60,9 @@ class EditBody(MemoryBody):
     )
 
 
-class MemoryFilter(PageQuery):
+class MemoryFilter(PageQuery, PlaceFilters):
     state = serializers.ChoiceField(State.choices, default=State.ACTIVE)
-    scope = serializers.ChoiceField(Scope.choices, required=False)
-    kind = serializers.ChoiceField(Kind.choices, required=False)
-    channel = optional(Text, "A channel's id.")
-    app = Text(required=False)
+    metadata = optional(EncodedObject, f"A JSON object. {SAME_METADATA}")
     key = Text(required=False)
     use = optional(serializers.BooleanField, "Count them as used: they all go into a prompt.")
 
@@ -86,9 +90,9 @@ class Memories(AgentResource):
     @idempotent
     def create(self, request: Request) -> Response:
         """The same text again returns the existing memory, and the same key revises it."""
-        fields = self._attributes(self.body(MemoryBody), channel=None)
+        fields = read_attributes(self.notebook, self.body(MemoryBody), channel=None)
         saved = remember(actor=self.actor, notebook=self.own_notebook, **fields)
-        body = {**memory_json(saved.memory), "evicted": saved.evicted}
+        body = {**written_json(saved), "evicted": saved.evicted}
         return versioned(body, status=201 if saved.created else 200)
 
     @operation("list_memories", query=MemoryFilter, reply=page_of(CitedMemoryJSON))
@@ -101,7 +105,8 @@ class Memories(AgentResource):
                 mark_used(memories)
             return [cited_memory_json(memory) for memory in memories]
 
-        return page(request, self._filtered(filters).prefetch_related("sources"), render)
+        narrow = partial(select, wanted=read_filter(self.notebook, filters))
+        return page(request, self._listed(filters), render, narrow=narrow)
 
     @operation("get_memory", reply=CitedMemoryJSON)
     def retrieve(self, request: Request, id: UUID) -> Response:
@@ -117,7 +122,9 @@ class Memories(AgentResource):
     def partial_update(self, request: Request, id: UUID) -> Response:
         """Fields that are left out stay as they are. The version before is kept."""
         memory = self._memory(id)
-        fields = self._attributes(self.body(EditBody, partial=True), channel=memory.channel)
+        fields = read_attributes(
+            self.notebook, self.body(EditBody, partial=True), channel=memory.channel
+        )
         memory = edit(actor=self.actor, memory=memory, version=self.version, **fields)
         return versioned(cited_memory_json(memory))
 
@@ -149,7 +156,7 @@ class Memories(AgentResource):
             to_version=self.body(RestoreBody).get("version"),
             version=self.version,
         )
-        return versioned({**memory_json(memory), "evicted": evicted})
+        return versioned({**memory_json(memory), "replaced": None, "evicted": evicted})
 
     @operation("confirm_memory_outdated", reply=CitedMemoryJSON, if_match=True)
     @idempotent
@@ -167,24 +174,24 @@ class Memories(AgentResource):
     def _memory(self, pk: UUID) -> Memory:
         return find(self.notebook.memories.all(), pk, what="memory")
 
-    def _filtered(self, filters: dict[str, Any]) -> QuerySet[Memory]:
-        exact = {name: filters[name] for name in ("state", "kind", "app") if name in filters}
-        memories = self.notebook.memories.filter(**exact).defer("sealed_vector")
-        if "scope" in filters:
-            memories = memories.filter(channel__isnull=filters["scope"] == Scope.GLOBAL)
-        if "channel" in filters:
-            memories = memories.filter(channel=find_channel(self.notebook, filters["channel"]))
-        if "key" in filters:
-            memories = memories.filter(key_digest=key_digest(self.notebook, filters["key"]))
-        return memories
+    def _listed(self, asked: dict[str, Any]) -> QuerySet[Memory]:
+        memories = self.notebook.memories.filter(state=asked["state"]).defer("sealed_vector")
+        if asked["state"] == State.ACTIVE:
+            memories = memories.exclude(expires_at__lte=timezone.now())
+        if "key" in asked:
+            memories = memories.filter(key_digest=key_digest(self.notebook, asked["key"]))
+        return memories.prefetch_related("sources")
 
-    def _attributes(self, fields: dict[str, Any], *, channel: Channel | None) -> dict[str, Any]:
-        """Turn `scope` and `channel` into one attribute. `channel` is the one it has now."""
-        scope = fields.pop("scope", None)
-        if scope == Scope.GLOBAL:
-            fields["channel"] = None
-        elif fields.get("channel"):
-            fields["channel"] = find_channel(self.notebook, fields["channel"])
-        if scope == Scope.CHANNEL and not fields.get("channel", channel):
-            raise Invalid("A memory of channel scope needs a channel.", field="channel")
-        return fields | {name: "" for name in ("key", "app") if fields.get(name, "") is None}
+
+def read_attributes(
+    notebook: Notebook, fields: dict[str, Any], *, channel: Channel | None
+) -> dict[str, Any]:
+    """Turn `scope` and `channel` into one attribute. `channel` is the one it has now."""
+    scope = fields.pop("scope", None)
+    if scope == Scope.GLOBAL:
+        fields["channel"] = None
+    elif fields.get("channel"):
+        fields["channel"] = find_channel(notebook, fields["channel"])
+    if scope == Scope.CHANNEL and not fields.get("channel", channel):
+        raise Invalid("A memory of channel scope needs a channel.", field="channel")
+    return fields | {name: "" for name in ("key", "app") if fields.get(name, "") is None}

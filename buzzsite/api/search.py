@@ -4,6 +4,7 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from buzzsite.api.filters import Filters, read_filter
 from buzzsite.api.protocol.fields import Body, Text, optional
 from buzzsite.api.protocol.paging import whole
 from buzzsite.api.protocol.resource import AgentResource
@@ -30,18 +31,29 @@ class SearchBody(Body):
         return query
 
 
+class MemorySearchBody(SearchBody, Filters):
+    pass
+
+
 class Search(AgentResource):
     @operation(
         "search_memories",
-        body=SearchBody,
+        body=MemorySearchBody,
         reply=page_of(FoundMemoryJSON),
         example={"query": "Where is staging?", "limit": 5},
     )
     def memories(self, request: Request) -> Response:
         """Global memories and the channel's, best first. What an agent finds counts as used."""
-        fields = self.body(SearchBody)
+        fields = self.body(MemorySearchBody)
         reach = self._reach(fields, self._channel(fields))
-        found = recall(actor=self.actor, reach=reach, query=fields["query"], limit=fields["limit"])
+        fields.pop("channel", None)  # Here it widens the reach, and is no filter.
+        found = recall(
+            actor=self.actor,
+            reach=reach,
+            query=fields["query"],
+            limit=fields["limit"],
+            wanted=read_filter(self.notebook, fields),
+        )
         return whole(
             [{**memory_json(m.memory), "score": m.score, "relevant": m.relevant} for m in found]
         )

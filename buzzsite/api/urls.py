@@ -1,6 +1,7 @@
 from django.urls import path
 
 from buzzsite.api.agents import Agents
+from buzzsite.api.bulk import Bulk
 from buzzsite.api.channels import Channels, Members
 from buzzsite.api.context import Contexts
 from buzzsite.api.core import Core
@@ -15,6 +16,8 @@ from buzzsite.api.users import EndUsers
 
 urlpatterns = [
     path("memories/", Memories.as_view({"get": "list", "post": "create"})),
+    path("memories/batch/", Bulk.as_view({"post": "save"})),
+    path("memories/forget/", Bulk.as_view({"post": "forget"})),
     path("memories/clear-old/", Memories.as_view({"post": "clear_old"})),
     path(
         "memories/<uuid:id>/",

@@ -31,7 +31,11 @@ class EndUsers(AgentResource):
 
     @operation("erase_end_user")
     def destroy(self, request: Request, end_user: str) -> Response:
-        """Erases their notebook, channels, sessions and keys, and their words in shared rooms."""
+        """Erases their notebook, channels, sessions and keys, and their words in shared rooms.
+
+        It also succeeds for somebody who is unknown or already erased.
+        """
         notebook = peek_notebook(actor=self.actor, agent=self.agent, user_id=end_user)
-        erase_user(actor=self.actor, notebook=notebook)
+        if not notebook._state.adding:
+            erase_user(actor=self.actor, notebook=notebook)
         return Response(status=204)

@@ -22,6 +22,8 @@ from memories.errors import Unreadable
 from memories.limits import check_version
 from memories.models import Memory, Notebook, State, Tombstone, Verb
 from memories.models.tombstone import names_of
+from memories.recall.filtering import Filter, passing
+from memories.recall.search import UNFILTERED
 from memories.signals import forgetting
 from memories.text.fingerprint import fingerprints, wording
 from memories.text.tokens import terms_in
@@ -39,11 +41,16 @@ def forget(
 
 @rerun_on_collision
 def forget_many(
-    *, actor: Actor, notebook: Notebook, memories: QuerySet[Memory], redact: bool = False
+    *,
+    actor: Actor,
+    notebook: Notebook,
+    memories: QuerySet[Memory],
+    wanted: Filter = UNFILTERED,
+    redact: bool = False,
 ) -> int:
-    """Forget those of these memories that are in the notebook, and return how many."""
+    """Forget those of these memories that are in the notebook and pass, and return how many."""
     with writing(actor, notebook):
-        ids = list(memories.filter(notebook=notebook).values_list("pk", flat=True))
+        ids = list(passing(memories.filter(notebook=notebook), wanted))
         for batch in in_batches(ids):
             _forget(actor, notebook, batch, redact=redact)
         return len(ids)

@@ -1,4 +1,4 @@
-"""Archives what is unused, and brings accounts back within their caps. It erases no memory.
+"""Archives what is expired or unused, and brings accounts within their caps. It erases no memory.
 
 It takes one account at a time under its lock, so it is flat in memory and safe to run twice.
 """
@@ -11,6 +11,7 @@ from uuid import UUID
 
 from django.conf import settings
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from memories.access import SERVICE, Actor
@@ -19,7 +20,7 @@ from memories.actions.collisions import rerun_on_collision
 from memories.actions.erase import BATCH
 from memories.actions.locking import lock_account
 from memories.errors import NotFound
-from memories.models import Account, Reason, Receipt, State, Tombstone
+from memories.models import Account, Memory, Reason, Receipt, State, Tombstone
 
 RECEIPT_LIFE = timedelta(days=1)
 # Long after any message that waited when the memory was forgotten has been dealt with.
@@ -28,6 +29,7 @@ MARKS_LIFE = timedelta(days=30)
 
 @dataclass
 class Tidied:
+    expired: int = 0
     archived: int = 0
     evicted: int = 0
 
@@ -39,12 +41,21 @@ def housekeep(
     tidied = Tidied()
     for pk in _account_ids():
         with suppress(NotFound):  # It was erased meanwhile.
-            archived, evicted = _tidy(actor, pk, now=now, dry_run=dry_run)
+            expired, archived, evicted = _tidy(actor, pk, now=now, dry_run=dry_run)
+            tidied.expired += expired
             tidied.archived += archived
             tidied.evicted += evicted
     if not dry_run:
         _drop_expired()
     return tidied
+
+
+def archive_expired() -> None:
+    """They are out of recall already. This frees their places under the cap."""
+    now = timezone.now()
+    for pk in set(_expired(now).values_list("account", flat=True)):
+        with suppress(NotFound):
+            _expire(pk, now)
 
 
 def unused_since(now: datetime | None = None) -> datetime:
@@ -54,18 +65,30 @@ def unused_since(now: datetime | None = None) -> datetime:
 
 @rerun_on_collision
 @transaction.atomic
-def _tidy(actor: Actor, pk: UUID, *, now: datetime, dry_run: bool) -> tuple[int, int]:
-    """How many of one account's memories were archived, and how many evicted."""
+def _tidy(actor: Actor, pk: UUID, *, now: datetime, dry_run: bool) -> tuple[int, int, int]:
+    """How many of one account's memories had expired, were unused, and were evicted."""
     account = lock_account(pk)
+    expired = len(archive(actor, _expired(now).filter(account=account), Reason.EXPIRED))
     archived = evicted = 0
     if account.owner.archive_stale:
         stale = eviction_order(account).filter(last_used_at__lte=unused_since(now))
-        archived = len(archive(actor, stale, Reason.STALE))
+        # An end user's turn could not bring one of these back.
+        archived = len(archive(actor, stale.filter(for_end_users=False), Reason.STALE))
     if over := excess(account, State.ACTIVE):
         evicted = len(archive(actor, eviction_order(account)[:over], Reason.EVICTED))
     # A dry run does the real work and takes it back, so its report cannot differ.
     transaction.set_rollback(dry_run)
-    return archived, evicted
+    return expired, archived, evicted
+
+
+@rerun_on_collision
+@transaction.atomic
+def _expire(pk: UUID, now: datetime) -> None:
+    archive(SERVICE, _expired(now).filter(account=lock_account(pk)), Reason.EXPIRED)
+
+
+def _expired(now: datetime) -> QuerySet[Memory]:
+    return Memory.objects.filter(state=State.ACTIVE, expires_at__lte=now)
 
 
 def _account_ids() -> Iterator[UUID]:

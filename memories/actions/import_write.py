@@ -4,11 +4,11 @@ from collections.abc import Callable
 from datetime import datetime
 from uuid import UUID
 
-from django.db import DEFAULT_DB_ALIAS, connections
 from django.utils import timezone
 
 from memories.actions.attributes import Attributes
 from memories.actions.import_plan import Plan, Slot
+from memories.actions.inserting import insert
 from memories.actions.restore import restore
 from memories.actions.revise import revise
 from memories.exchange.records import Earlier, Entry
@@ -47,29 +47,9 @@ def _insert(plan: Plan, advance: Callable[[int], None]) -> None:
             memory.changed = changed
             memories.append(memory)
             revisions += [_revision(memory, earlier) for earlier in slot.entry.revisions]
-        _insert_rows(memories)
+        insert(memories)
         Revision.objects.bulk_create(revisions)
         advance(len(memories))
-
-
-def _insert_rows(memories: list[Memory]) -> None:
-    """`bulk_create` compiles each value anew, which was half of an import's time.
-
-    Most columns here hold the same few values, so each distinct one is prepared only once.
-    """
-    database, table = connections[DEFAULT_DB_ALIAS], Memory._meta
-    names, columns = [], []
-    for field in table.concrete_fields:
-        values = [getattr(memory, field.attname) for memory in memories]
-        prepared = {value: field.get_db_prep_save(value, database) for value in set(values)}
-        names.append(database.ops.quote_name(str(field.column)))
-        columns.append([prepared[value] for value in values])
-    places = ", ".join(["%s"] * len(names))
-    with database.cursor() as cursor:
-        cursor.executemany(
-            f"INSERT INTO {table.db_table} ({', '.join(names)}) VALUES ({places})",
-            list(zip(*columns, strict=True)),
-        )
 
 
 def _memory(plan: Plan, slot: Slot, entry: Entry, now: datetime) -> Memory:

@@ -26,6 +26,8 @@ class Saved:
     memory: Memory
     created: bool = False
     evicted: list[UUID] = field(default_factory=list)
+    # The memory as it was before, if this made a new version of it.
+    replaced: Memory | None = None
 
 
 @rerun_on_collision
@@ -49,6 +51,10 @@ def remember(
     [embedding] = embed([text])  # Before the lock, which every writer of the account waits for.
     with writing(actor, notebook) as account:
         same, outdated = _find_existing(notebook, text, attributes, replacing)
+        if (before := same or outdated) and before.expired:
+            attributes.setdefault("expires_at", None)
+        if outdated and outdated.for_end_users and origin in UNASKED_ORIGINS:
+            hold = hold or Reason.REVIEW  # Or what was said in private would reach them all.
         if same:
             memory = _restate(actor, same, origin, attributes)
         elif outdated and not (hold and outdated.state != State.PENDING):
@@ -63,16 +69,18 @@ def remember(
         else:
             if outdated:
                 attributes.pop("key", None)
-            memory = _draft(notebook, text, origin, attributes)
-            if hold:
+            memory = draft(notebook, text, origin, attributes)
+            if hold and not memory.expired:
                 memory.state, memory.reason, memory.replaces = State.PENDING, hold, outdated
             return _add(actor, account, memory, embedding, citation)
 
         cite(memory, citation)
-        if memory.state == State.ACTIVE or (memory.state == State.PENDING and hold):
-            return Saved(memory)
+        replaced = before if before and before.version != memory.version else None
+        waits = memory.state == State.PENDING and hold
+        if memory.state == State.ACTIVE or waits or memory.expired:
+            return Saved(memory, replaced=replaced)
         memory, evicted = activate(actor, account, memory)
-        return Saved(memory, evicted=evicted)
+        return Saved(memory, evicted=evicted, replaced=replaced)
 
 
 def _find_existing(
@@ -112,7 +120,10 @@ def _with_key(notebook_id: UUID, channel_id: UUID | None, digest: str) -> QueryS
 def _restate(actor: Actor, memory: Memory, origin: Origin, attributes: Attributes) -> Memory:
     if origin in UNASKED_ORIGINS:
         # What is overheard must not undo how a person has filed it.
+        expiry = attributes.get("expires_at")
         attributes = {"key": attributes["key"]} if attributes.get("key") else {}
+        if memory.expired:
+            attributes["expires_at"] = expiry
     attributes.pop("observed_at", None)
     if memory.replaces_id or not attributes.get("key"):
         attributes.pop("key", None)
@@ -121,7 +132,7 @@ def _restate(actor: Actor, memory: Memory, origin: Origin, attributes: Attribute
     return revise(actor=actor, memory=memory, origin=origin, **attributes)
 
 
-def _draft(notebook: Notebook, text: str, origin: Origin, attributes: Attributes) -> Memory:
+def draft(notebook: Notebook, text: str, origin: Origin, attributes: Attributes) -> Memory:
     memory = Memory(
         notebook=notebook,
         account_id=notebook.account_id,
@@ -130,6 +141,9 @@ def _draft(notebook: Notebook, text: str, origin: Origin, attributes: Attributes
     )
     memory.set_text(text)
     assign(memory, {"key": "", "topics": [], "metadata": {}, **attributes})
+    if memory.expired:
+        memory.state, memory.reason = State.ARCHIVED, Reason.EXPIRED
+        memory.archived_at = memory.created_at
     return memory
 
 

@@ -37,6 +37,8 @@ def restore(
                 kind=earlier.kind,
                 origin=Origin.API if actor.via == Via.API else Origin.OWNER,
             )
+        if memory.expired and not memory.replaces_id:
+            memory = revise(actor=actor, memory=memory, expires_at=None)
         if memory.state == State.ACTIVE:
             return memory, []
         approved = memory.state == State.PENDING
@@ -72,9 +74,12 @@ def activate(actor: Actor, account: Account, memory: Memory) -> tuple[Memory, li
 
 def _apply_proposal(actor: Actor, proposal: Memory) -> Memory:
     notebook = proposal.notebook
+    memory = notebook.memories.get(proposals=proposal)
+    kept_expiry = None if memory.expired else memory.expires_at
     memory = revise(
         actor=actor,
-        memory=notebook.memories.get(proposals=proposal),
+        memory=memory,
+        expires_at=proposal.expires_at or kept_expiry,
         text=proposal.text,
         origin=Origin(proposal.origin),
         observed_at=proposal.observed_at,

@@ -12,17 +12,25 @@ from django.utils import timezone
 
 from memories.access import Actor, Reach, check_notebook
 from memories.actions.bookkeeping import record
+from memories.embedding.vectors import embed_query
 from memories.models import Memory, State
 from memories.prepared import prepared_update
-from memories.recall.search import Found, search
+from memories.recall.filtering import Filter
+from memories.recall.published import Published
+from memories.recall.search import UNFILTERED, Found, search
 
 logger = logging.getLogger(__name__)
 
 
-def recall(*, actor: Actor, reach: Reach, query: str, limit: int = 10) -> list[Found]:
+def recall(
+    *, actor: Actor, reach: Reach, query: str, limit: int = 10, wanted: Filter = UNFILTERED
+) -> list[Found]:
     """Search. What an agent finds is used, and what an owner finds is only looked at."""
     check_notebook(actor, reach.notebook)
-    found = search(reach, query, limit=limit)
+    asked = embed_query(query)
+    found = search(reach, asked, limit=limit, wanted=wanted)
+    found += Published(reach).search(asked, limit=limit, wanted=wanted)
+    found = sorted(found, key=lambda match: -match.score)[:limit]
     if actor.agent:
         mark_used([match.memory for match in found])
     return found

@@ -150,6 +150,10 @@ class Memory(NotebookRecord):
     def scope(self) -> Scope:
         return Scope.CHANNEL if self.channel_id else Scope.GLOBAL
 
+    @property
+    def expired(self) -> bool:
+        return self.expires_at is not None and self.expires_at <= timezone.now()
+
     def set_text(self, text: str) -> None:
         self.text = text
         self.text_digest = text_digest(self.notebook, text)

@@ -18,7 +18,7 @@ from django.utils import timezone
 
 from memories.embedding.vectors import Query
 from memories.limits import MIB
-from memories.recall.index import Entry, Hit, Index
+from memories.recall.index import Entry, Hit, Index, Sieve
 
 # Past this many, building the index anew is cheaper than asking for each row by id.
 MOST_UNSETTLED = 500
@@ -110,6 +110,7 @@ class IndexCache:
         *,
         limit: int,
         groups: Collection[Hashable] | None = None,
+        sieve: Sieve | None = None,
     ) -> list[Hit]:
         live = self._take(corpus, query.model)
         with live.lock:
@@ -118,7 +119,12 @@ class IndexCache:
                     self._drop(corpus.id)
                 return []
             hits = live.index.search(
-                query.text, query.vector, limit=limit, groups=groups, now=timezone.now()
+                query.text,
+                query.vector,
+                limit=limit,
+                groups=groups,
+                sieve=sieve,
+                now=timezone.now(),
             )
             self._weigh(corpus.id, live)
         return hits

@@ -1,10 +1,11 @@
 """A searchable set of memories, held in memory and updated in place.
 
-It keeps hashes of terms, dates and vectors, and no text. Each entry is a row. A changed text gets
-a new row, and dead rows are swept out once they are a quarter of all.
+It keeps hashes of terms and labels, dates and vectors, and no text. Each entry is a row. A changed
+one gets a new row, and dead rows are swept out once they are a quarter of all.
 """
 
-from collections.abc import Collection, Hashable
+import math
+from collections.abc import Collection, Hashable, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any, NamedTuple
@@ -25,11 +26,14 @@ from memories.text.terms import terms
 
 _ROW = np.dtype(
     [
-        ("content", "i8"),  # A hash of the text and day, from which terms and dates come.
+        ("content", "i8"),  # A hash of all that the row was made from, but its vector.
         ("group", "i4"),
         ("episode", "i4"),
         ("day", "i4"),
         ("length", "f4"),
+        ("observed", "f8"),
+        ("created", "f8"),
+        ("expires", "f8"),
         ("live", "?"),
     ],
     align=True,
@@ -47,6 +51,18 @@ class Entry:
     when: datetime
     vector: NDArray[Any] | None = None
     group: Hashable = None
+    # What a sieve can ask for.
+    labels: frozenset[str] = frozenset()
+    created: datetime | None = None
+    expires: datetime | None = None
+
+
+class Sieve(NamedTuple):
+    """Entries that have all these labels, and times strictly within these spans."""
+
+    labels: Sequence[str] = ()
+    created: tuple[datetime | None, datetime | None] = (None, None)
+    observed: tuple[datetime | None, datetime | None] = (None, None)
 
 
 class Hit(NamedTuple):
@@ -63,6 +79,7 @@ class Index:
         self._ids: list[UUID] = []
         self._table = Table(_ROW)
         self._postings = Postings()
+        self._labels = Postings()
         self._mentions = timeline.Mentions()
         self._matrix: Matrix | None = None
         self._groups: dict[Hashable, int] = {}
@@ -74,7 +91,7 @@ class Index:
 
     @property
     def nbytes(self) -> int:
-        parts = (self._table, self._postings, self._mentions, self._matrix, self._order)
+        parts = (*self._parts(), self._order)
         labels = len(self._groups) + len(self._episodes)
         objects = _BYTES_AN_INDEX + _BYTES_AN_ID * len(self._ids) + _BYTES_A_LABEL * labels
         return objects + sum(part.nbytes for part in parts if part is not None)
@@ -86,7 +103,7 @@ class Index:
         """Add an entry, or replace the one with its id."""
         day = timeline.day_number(entry.when)
         place = (
-            hash((entry.text, day)),
+            hash((entry.text, entry.when, entry.labels, entry.created, entry.expires)),
             _number(self._groups, entry.group),
             _number(self._episodes, day),
             day,
@@ -114,15 +131,20 @@ class Index:
         *,
         limit: int,
         groups: Collection[Hashable] | None = None,
+        sieve: Sieve | None = None,
         now: datetime | None = None,
     ) -> list[Hit]:
-        """The best entries of these groups. Other groups affect neither order nor scores."""
+        """The best entries of these groups that pass the sieve and have not expired.
+
+        Other groups affect neither order nor scores.
+        """
         named = self._groups if groups is None else groups
         visible = {self._groups[group] for group in named if group in self._groups}
         rows = self._rows_in(visible)
         if limit <= 0 or not len(rows):
             return []
-        today = (now or datetime.now(UTC)).date()
+        now = now or datetime.now(UTC)
+        today = now.date()
         asked = Query.read(query, today)
         columns = self._table.rows
 
@@ -136,7 +158,8 @@ class Index:
         scores = ranking.merit(similarity, keywords, dated, columns["length"][rows])
         scores = ranking.with_episodes(scores, columns["episode"][rows])
 
-        found = np.flatnonzero(meaning.known | on_the_date | (keywords.coverage > 0))
+        matching = meaning.known | on_the_date | (keywords.coverage > 0)
+        found = np.flatnonzero(matching & self._passing(sieve or Sieve(), now)[rows])
         best = found[ranking.best_first(scores[found], max(limit, ranking.SHORTLIST))]
         scores[best] -= ranking.off_topic(meaning.likeness(best, best[: ranking.LEADERS]))
         best = best[np.argsort(-scores[best], kind="stable")[:limit]]
@@ -150,7 +173,10 @@ class Index:
         held = set(terms(entry.text))
         self._postings.add(row, held)
         self._mentions.add(row, split_dates(entry.text, entry.when.date())[0])
-        self._table.append((*place, len(held), True))
+        self._labels.add(row, entry.labels)
+        times = (entry.when.timestamp(), (entry.created or entry.when).timestamp())
+        expires = entry.expires.timestamp() if entry.expires else math.inf
+        self._table.append((*place, len(held), *times, expires, True))
         if self._matrix:
             self._matrix.extend_to(row + 1)
         self._ids.append(entry.id)
@@ -171,11 +197,26 @@ class Index:
 
     def _sweep(self) -> None:
         live = self._table.rows["live"].copy()
-        for part in (self._table, self._postings, self._mentions, self._matrix):
+        for part in self._parts():
             if part is not None:
                 part.keep(live)
         self._ids = [self._ids[row] for row in np.flatnonzero(live).tolist()]
         self._row_of = {id: row for row, id in enumerate(self._ids)}
+
+    def _parts(self) -> tuple[Table | Postings | timeline.Mentions | Matrix | None, ...]:
+        return self._table, self._postings, self._labels, self._mentions, self._matrix
+
+    def _passing(self, sieve: Sieve, now: datetime) -> NDArray[np.bool_]:
+        columns = self._table.rows
+        passing = columns["expires"] > now.timestamp()
+        for name, (after, before) in (("created", sieve.created), ("observed", sieve.observed)):
+            if after:
+                passing &= columns[name] > after.timestamp()
+            if before:
+                passing &= columns[name] < before.timestamp()
+        for holding in self._labels.find(sieve.labels) if sieve.labels else ():
+            passing &= np.bincount(holding, minlength=len(passing)) > 0
+        return passing
 
     def _rows_in(self, groups: set[int]) -> Places:
         """These groups' live rows, oldest first."""

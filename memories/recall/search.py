@@ -1,7 +1,8 @@
 """Searches a notebook's active memories."""
 
-from collections.abc import Collection, Hashable, Iterator
+from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
+from typing import Any
 from uuid import UUID, uuid5
 
 from django.db.models import Q, QuerySet
@@ -11,7 +12,15 @@ from memories.embedding.vectors import Query, embed_query
 from memories.models import Memory, Notebook, State
 from memories.prepared import prepared
 from memories.recall.cache import Corpus, indexes
+from memories.recall.filtering import Filter, labels_of
 from memories.recall.index import Entry, Hit
+
+UNFILTERED = Filter()
+COLUMNS = (
+    *("pk", "state", "channel_id", "shareable", "said_openly", "for_end_users", "kind", "app"),
+    *("observed_at", "created_at", "expires_at", "vector_model"),
+    *("sealed_text", "sealed_key", "sealed_topics", "sealed_metadata", "sealed_vector"),
+)
 
 
 @dataclass(frozen=True)
@@ -21,14 +30,21 @@ class Found:
     relevant: bool
 
 
-def search(reach: Reach, query: str | Query, *, limit: int) -> list[Found]:
+def search(
+    reach: Reach, query: str | Query, *, limit: int, wanted: Filter = UNFILTERED
+) -> list[Found]:
     """The best matches within a turn's reach. This alone is not use."""
     asked = query if isinstance(query, Query) else embed_query(query)
-    hits = rank(reach.notebook, asked, limit=limit, groups=reach.groups())
+    corpus = NotebookCorpus(reach.notebook)
+    hits = indexes.search(corpus, asked, limit=limit, groups=reach.groups(), sieve=wanted.sieve)
     if not hits:
         return []
     rows = _memories([hit.id for hit in hits], reach.channel_id, reach.breadth)
-    memories = {memory.pk: memory for memory in reach.notebook.claim(rows)}
+    return matches(hits, reach.notebook.claim(rows), wanted)
+
+
+def matches(hits: list[Hit], rows: list[Memory], wanted: Filter) -> list[Found]:
+    memories = {memory.pk: memory for memory in rows if wanted.admits(memory)}
     return [Found(memories[hit.id], hit.score, hit.relevant) for hit in hits if hit.id in memories]
 
 
@@ -43,11 +59,9 @@ def _revisions(pk: UUID) -> "QuerySet[Notebook, tuple[int, int]]":
     return Notebook.objects.filter(pk=pk).values_list("revision", "last_erasure")
 
 
-def rank(
-    notebook: Notebook, query: Query, *, limit: int, groups: Collection[Hashable] | None = None
-) -> list[Hit]:
-    """Ids alone. Without `groups` it spans every scope, as an owner's search does."""
-    return indexes.search(NotebookCorpus(notebook), query, limit=limit, groups=groups)
+def rank(notebook: Notebook, query: Query, *, limit: int) -> list[Hit]:
+    """Ids alone, of every scope, for an owner's search."""
+    return indexes.search(NotebookCorpus(notebook), query, limit=limit)
 
 
 class NotebookCorpus(Corpus):
@@ -61,41 +75,43 @@ class NotebookCorpus(Corpus):
         return next(iter(_revisions(self.notebook.pk)), None)
 
     def ids(self) -> set[UUID]:
-        rows = self.notebook.memories.filter(state__in=self.states)
-        return set(rows.values_list("pk", flat=True))
+        return set(self.notebook.memories.filter(self.searchable()).values_list("pk", flat=True))
+
+    def searchable(self) -> Q:
+        return Q(state__in=self.states)
+
+    def holds(self, row: Any) -> bool:
+        """The same rule as `searchable`, for a row that has been read."""
+        return row.state in self.states
+
+    def group(self, row: Any) -> Hashable:
+        return index_group(row)
 
     def read(self, changed: Q | None, *, model: str) -> Iterator[Entry | UUID]:
-        rows = self.notebook.memories.filter(changed or Q(state__in=self.states)).values_list(
-            *(
-                "pk",
-                "state",
-                "channel_id",
-                "shareable",
-                "said_openly",
-                "observed_at",
-                "vector_model",
-            ),
-            *("sealed_text", "sealed_key", "sealed_topics", "sealed_vector"),
-            named=True,
+        rows = self.notebook.memories.filter(changed or self.searchable())
+        for row in rows.values_list(*COLUMNS, named=True).iterator():
+            yield self._entry(row, model) if self.holds(row) else row.pk
+
+    def _entry(self, row: Any, model: str) -> Entry:
+        key = self.notebook.data_key
+        topics = Memory.topics.open(key, row.pk, row.sealed_topics)
+        words = (
+            Memory.text.open(key, row.pk, row.sealed_text),
+            Memory.key.open(key, row.pk, row.sealed_key),
+            *topics,
         )
-        for row in rows.iterator():
-            if row.state not in self.states:
-                yield row.pk
-                continue
-            key = self.notebook.data_key
-            words = (
-                Memory.text.open(key, row.pk, row.sealed_text),
-                Memory.key.open(key, row.pk, row.sealed_key),
-                *Memory.topics.open(key, row.pk, row.sealed_topics),
-            )
-            embedded = model and row.vector_model == model
-            yield Entry(
-                id=row.pk,
-                text="\n".join(filter(None, words)),
-                when=row.observed_at,
-                vector=Memory.vector.open(key, row.pk, row.sealed_vector) if embedded else None,
-                group=index_group(row),
-            )
+        embedded = model and row.vector_model == model
+        return Entry(
+            id=row.pk,
+            text="\n".join(filter(None, words)),
+            when=row.observed_at,
+            vector=Memory.vector.open(key, row.pk, row.sealed_vector) if embedded else None,
+            group=self.group(row),
+            labels=labels_of(row, topics, Memory.metadata.open(key, row.pk, row.sealed_metadata)),
+            created=row.created_at,
+            # One on the shelf must still be found, to be forgotten or said anew.
+            expires=row.expires_at if row.state == State.ACTIVE else None,
+        )
 
 
 class ShelvedCorpus(NotebookCorpus):

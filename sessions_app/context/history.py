@@ -4,6 +4,7 @@ from itertools import groupby
 from uuid import UUID
 
 from django.db.models import F, Q, QuerySet
+from django.utils import timezone
 
 from memories.access import Reach
 from memories.prepared import prepared
@@ -113,7 +114,8 @@ def _outdated(messages: list[Message], reach: Reach) -> set[UUID]:
     if not (results := [message.pk for message in messages if message.role == Role.TOOL]):
         return set()
     stale = Q(memory__updated_at__gt=F("message__received_at"))
+    stale |= Q(memory__expires_at__lte=timezone.now())
     if reach.narrow:
-        stale |= ~Q(memory__in=reach.memories())
+        stale |= Q(memory__notebook=reach.notebook) & ~Q(memory__in=reach.memories())
     quoted = Message.recalled.through.objects.filter(stale, message__in=results)
     return set(quoted.values_list("message", flat=True))

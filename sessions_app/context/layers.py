@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 from uuid import UUID
 
-from django.db.models import Prefetch
+from django.db.models import Prefetch, Q
 
 from memories.access import Breadth, Reach
 from memories.models import Memory
@@ -38,8 +38,12 @@ class Layers:
 
 def read_layers(trace: Trace) -> Layers:
     notebook, sections = trace.notebook, trace.sections
-    memories = Prefetch("memory", notebook.memories.prefetch_related("revisions", "sources"))
-    entries = [_given(entry) for entry in trace.entries.prefetch_related(memories)]
+    memories = Prefetch(
+        "memory", Memory.objects.prefetch_related("notebook", "revisions", "sources")
+    )
+    # An end user's trace no longer shows what the owner has since made private.
+    readable = trace.entries.filter(Q(memory__notebook=notebook) | Q(memory__for_end_users=True))
+    entries = [_given(entry) for entry in readable.prefetch_related(memories)]
     absent = [given for given in entries if not given.entry.included]
     canvas, messages = None, []
     if trace.session:

@@ -14,6 +14,7 @@ from memories.embedding.vectors import Query, by_keyword, embed_query
 from memories.models import Kind, Memory, State
 from memories.models.memory import STANDING_KINDS
 from memories.prepared import prepared
+from memories.recall.published import Published
 from memories.recall.search import Found, search
 from sessions_app.context.material import MemoryLine
 from sessions_app.context.restating import gist
@@ -52,6 +53,8 @@ def remember(reach: Reach, queries: Sequence[Query], *, about_the_person: bool) 
     room = room_to_restore(reach)
     finders: list[Finder] = [search, search_aged] if room else [search]
     rankings = [find(reach, query, limit=SEARCHED) for query in queries for find in finders]
+    published = Published(reach)
+    rankings += [published.search(query, limit=SEARCHED) for query in queries]
     found = _in_turns([m for m in ranking if m.relevant] for ranking in rankings)[:MOST_RELEVANT]
     # If not all that stand can be given, these are the ones that the turn is likeliest to need.
     nearest = [m.memory for m in _in_turns(rankings) if m.memory.kind in STANDING_KINDS]
@@ -65,7 +68,8 @@ def remember(reach: Reach, queries: Sequence[Query], *, about_the_person: bool) 
     rows = _pinned(notebook.account_id, notebook.pk, *where) + _standing(notebook.pk, *where)
     rows += standing_aged(reach) if room else []
     constraints = {memory.pk: memory for find in finders for memory in _constraints(reach, find)}
-    standing = {memory.pk: memory for memory in notebook.claim(rows)} | constraints
+    rows = notebook.claim(rows) + published.standing()
+    standing = {memory.pk: memory for memory in rows if not memory.expired} | constraints
     # The order owes nothing to the turn, so that this part of the prompt stays the same.
     ordered = sorted(
         standing.values(),

@@ -37,7 +37,7 @@ def search_aged(reach: Reach, query: Query, *, limit: int) -> list[Found]:
     shelf = ShelvedCorpus(reach.notebook)
     hits = indexes.search(shelf, query, limit=max(limit, SEARCHED), groups=reach.groups())
     rows = _found(padded([hit.id for hit in hits]), reach.channel_id, reach.breadth) if hits else []
-    memories = {memory.pk: memory for memory in reach.notebook.claim(rows)}
+    memories = {memory.pk: memory for memory in reach.notebook.claim(rows) if not memory.expired}
     return [
         Found(memory, hit.score, hit.relevant and _is_clear(memory, query))
         for hit in hits

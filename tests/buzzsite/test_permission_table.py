@@ -56,6 +56,8 @@ REST = [
     Row("POST memories/search/", PERSON, {"query": "who lives downstairs"}),
     Row("POST memories/search/", PERSON, {"query": "downstairs", "message": "{message}"}),
     Row("POST memories/search/", MEMBERS, {"query": "surprise", "message": "{room_message}"}),
+    Row("POST memories/batch/", PERSON, {"memories": [TEXT]}),
+    Row("POST memories/forget/", PERSON, {"kind": "fact"}),
     Row("POST memories/clear-old/", PERSON),
     Row("GET memories/{memory}/", PERSON),
     Row("PATCH memories/{memory}/", PERSON, TEXT),

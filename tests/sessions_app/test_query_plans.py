@@ -38,6 +38,7 @@ def test_an_idle_server_reads_no_table_whole(db):
     def idle():
         tasks.sweep()
         memory_tasks.embed_memories()
+        memory_tasks.archive_expired()
         Client().get("/healthz")
 
     assert scans(idle) == {}

@@ -44,7 +44,7 @@ class Api:
 
     def send(self, method, path, body=None, *, headers=None, **query):
         """The raw response."""
-        query = urlencode(self.query | query)
+        query = urlencode(self.query | query, doseq=True)
         return Client().generic(
             method,
             f"/api/v1/{path}?{query}" if query else f"/api/v1/{path}",

@@ -91,7 +91,7 @@ def _record(receipt: Receipt, key: DataKey, response: Response) -> None:
     receipt.memories.add(*kept.values())
     for memory in shown:
         if UUID(memory["id"]) not in kept:  # It was forgotten while this request ran.
-            memory.update(text="", key=None, topics=[], metadata={})
+            memory.update(text="", key=None, topics=[], metadata={}, replaced=None)
     for part in body.get("commands", ()) if isinstance(body, dict) else ():
         if part["action"] != "forget" and not all(memory["text"] for memory in part["memories"]):
             part["reply"] = ""  # It quotes them.

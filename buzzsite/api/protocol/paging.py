@@ -36,15 +36,19 @@ def page(
     render: Callable[[Sequence[M]], list[Any]],
     *,
     by: str = "created_at",
+    narrow: Callable[..., QuerySet[M]] = lambda rows, first: rows,
 ) -> Response:
-    """Oldest first. `by` is `created_at` or an integer field."""
+    """Oldest first. `by` is `created_at` or an integer field.
+
+    `narrow` filters in process, and is told how many it has to find.
+    """
     query = PageQuery(data=request.query_params)
     query.is_valid(raise_exception=True)
     limit = query.validated_data["limit"]
     if after := query.validated_data.get("after"):
         value, pk = _read_cursor(after, by)
         rows = rows.filter(Q(**{f"{by}__gt": value}) | Q(pk__gt=pk), **{f"{by}__gte": value})
-    found = list(rows.order_by(by, "pk")[: limit + 1])
+    found = list(narrow(rows.order_by(by, "pk"), first=limit + 1)[: limit + 1])
     following = None
     if len(found) > limit:
         last = found[limit - 1]

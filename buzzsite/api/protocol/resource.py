@@ -70,7 +70,11 @@ class Resource(ViewSet):
         return _validated(form(data=self.request.data, **options))
 
     def query(self, form: type[Serializer]) -> dict[str, Any]:
-        return _validated(form(data=self.request.query_params.dict()))
+        asked = {
+            name: values if isinstance(form._declared_fields.get(name), ListField) else values[-1]
+            for name, values in self.request.query_params.lists()
+        }
+        return _validated(form(data=asked))
 
 
 class OwnerResource(Resource):

@@ -11,6 +11,7 @@ from uuid import UUID
 
 from typing_extensions import TypedDict
 
+from memories.actions.remember import Saved
 from memories.models import Channel, Memory, Revision
 
 
@@ -26,6 +27,7 @@ class MemoryJSON(TypedDict):
     metadata: dict[str, Any]
     pinned: bool
     shareable: bool
+    for_end_users: bool
     state: str
     reason: str | None
     replaces: UUID | None
@@ -37,6 +39,7 @@ class MemoryJSON(TypedDict):
     created_at: datetime
     updated_at: datetime
     last_used_at: datetime
+    expires_at: datetime | None
 
 
 class SourceJSON(TypedDict):
@@ -49,7 +52,17 @@ class CitedMemoryJSON(MemoryJSON):
     sources: list[SourceJSON]
 
 
-class SavedMemoryJSON(MemoryJSON):
+class ReplacedJSON(TypedDict):
+    version: int
+    text: str
+    app: str | None
+
+
+class WrittenMemoryJSON(MemoryJSON):
+    replaced: ReplacedJSON | None
+
+
+class SavedMemoryJSON(WrittenMemoryJSON):
     evicted: list[UUID]
 
 
@@ -94,6 +107,7 @@ def memory_json(memory: Memory) -> MemoryJSON:
         "metadata": memory.metadata,
         "pinned": memory.pinned,
         "shareable": memory.shareable,
+        "for_end_users": memory.for_end_users,
         "state": memory.state,
         "reason": memory.reason or None,
         "replaces": memory.replaces_id,
@@ -105,7 +119,15 @@ def memory_json(memory: Memory) -> MemoryJSON:
         "created_at": memory.created_at,
         "updated_at": memory.updated_at,
         "last_used_at": memory.last_used_at,
+        "expires_at": memory.expires_at,
     }
+
+
+def written_json(saved: Saved) -> WrittenMemoryJSON:
+    replaced: ReplacedJSON | None = None
+    if before := saved.replaced:
+        replaced = {"version": before.version, "text": before.text, "app": before.app or None}
+    return {**memory_json(saved.memory), "replaced": replaced}
 
 
 def cited_memory_json(memory: Memory) -> CitedMemoryJSON:

@@ -26,7 +26,7 @@ def as_of(text: str) -> datetime:
 
 
 class Command(BaseCommand):
-    help = "Archive unused memories, reconcile the cap and expire traces, as beat does hourly."
+    help = "Archive old memories, reconcile the cap and expire traces, as beat does hourly."
     requires_system_checks = []
 
     def add_arguments(self, parser: ArgumentParser) -> None:
@@ -40,6 +40,7 @@ class Command(BaseCommand):
         traces = expire_traces(now=now, dry_run=dry_run)
         if dry_run:
             self.stdout.write("Dry run: nothing was changed.")
+        self.stdout.write(f"Archived as expired: {tidied.expired}")
         self.stdout.write(f"Archived as unused: {tidied.archived}")
         self.stdout.write(f"Evicted over the cap: {tidied.evicted}")
         self.stdout.write(f"Traces expired: {traces}")

@@ -12,6 +12,7 @@ from django.urls import reverse
 from memories.access import agents_of, channels_seen_by, find, find_agent, memories_of
 from memories.errors import Invalid
 from memories.models import Account, Channel, Kind, Memory, Owner, Scope, State
+from memories.recall.filtering import Filter, select
 
 # No end user's id can be blank, so this one is free to mean the owner's own notebooks.
 MINE = " "
@@ -55,13 +56,8 @@ class Filters(forms.Form):
             memories = memories.filter(notebook__agent=self.one_agent)
         if "user_id" in self.chosen:
             memories = memories.filter(account__user_id=self.user_id_or_blank)
-        if self.one_channel:
-            memories = memories.filter(channel=self.one_channel)
-        if scope := self.chosen.get("scope"):
-            memories = memories.filter(channel__isnull=scope == Scope.GLOBAL)
-        if kind := self.chosen.get("kind"):
-            memories = memories.filter(kind=kind)
-        return memories
+        kind, scope = self.chosen.get("kind"), self.chosen.get("scope")
+        return select(memories, Filter(kind=kind, scope=scope, channel=self.one_channel))
 
     def within_notebooks(self) -> list[tuple[str, str, str]]:
         """The name, value and label of each chosen filter that takes only part of a notebook."""

@@ -74,4 +74,4 @@ def test_erasing_an_end_user_takes_all_that_is_theirs_and_nothing_else(api):
     assert lobby.history() == ["[redacted]", "Remember that I love jazz."]
     assert "555" not in lobby.state()["summary"]
     assert len(bo.texts()) == 1
-    api.delete("users/ann/", expect=404)
+    api.delete("users/ann/", expect=204)
