@@ -45,7 +45,8 @@ def rows(
     def skip(line: int, reason: str) -> None:
         bundle.skip(Place(line, within), reason)
 
-    check_count(text.count("\n"), 2 * MOST_RECORDS, "lines of text")
+    # Before parsing, which at the limit takes most of a minute.
+    check_count(text.count("\n") - text.count("\n\n"), MOST_RECORDS, "lines of text")
     text = COLOUR.sub("", text)
     document = setting.is_document or bool(re.search(r"^#{1,6} ", text, re.MULTILINE))
     blocks = parse(text, first_line=setting.first_line, document=document)
@@ -53,7 +54,7 @@ def rows(
     if not setting.is_rules:
         blocks = _without_chatter(blocks, skip)
     walk = Walk(skip, setting.is_rules)
-    sections = outline(blocks, among_rules=setting.is_rules)
+    sections = outline(blocks)
     walk.title = _title(sections, setting)
     if setting.heading:
         sections = [Block(Shape.HEADING, 1, setting.heading, children=sections)]
@@ -78,11 +79,15 @@ def _fields(statement: Statement) -> dict[str, object]:
 
 
 def _title(sections: list[Block], setting: Setting) -> Block | None:
+    """The one that names the document, as "# Memory" does and "# Allergies" does not."""
     titles = [block for block in sections if block.shape is Shape.HEADING and block.level == 1]
     if len(titles) != 1 or rules.is_ban(titles[0].text):
         return None
-    named = set(rules.words_of(setting.name)) - rules.GENERAL
-    return None if named.intersection(rules.words_of(titles[0].text)) else titles[0]
+    words = set(rules.words_of(titles[0].text))
+    if words.intersection(rules.words_of(setting.name)) - rules.GENERAL - rules.DOCUMENTS:
+        return None
+    is_name = setting.is_rules or words <= rules.GENERAL or words & rules.DOCUMENTS
+    return titles[0] if is_name else None
 
 
 def _without_comments(blocks: list[Block], skip: Skip) -> list[Block]:

@@ -8,7 +8,7 @@ from enum import Enum, auto
 from typing import TypeAlias
 
 from markdown_it import MarkdownIt
-from markdown_it.rules_block import StateBlock, html_block
+from markdown_it.rules_block import StateBlock, html_block, list_block
 from markdown_it.token import Token
 
 from memories.errors import Invalid
@@ -21,6 +21,7 @@ NUMBERED = re.compile(r"[\s>]*\(?\d")
 RULE = re.compile(r"\s*([-*_])(?: *\1){2,}\s*")
 NOT_MARKUP = re.compile(r"^\s*(?:- )?(?=> ?=?[\d$€£])|^\s*- (?=#)")  # > 5 years, - # of seats
 FENCE = re.compile(r"[\s>]*(?:`{3,}|~{3,})\s*")
+DRAWN = re.compile(r"[├└│┌┬─╔║]|[|+`]--")  # A tree of folders that nobody fenced.
 CELL_END = re.compile(r"(?<!\\)\|")
 
 
@@ -57,10 +58,19 @@ def _comment(state: StateBlock, start: int, end: int, silent: bool) -> bool:
     return opens and html_block(state, start, end, silent)
 
 
+def _list(state: StateBlock, start: int, end: int, silent: bool) -> bool:
+    """Word processors indent a whole list by a tab, and CommonMark then sees only one item."""
+    outer, state.listIndent = state.listIndent, -1
+    found = list_block(state, start, end, silent)
+    state.listIndent = outer
+    return found
+
+
 # A bare list may be indented, have "---" under a line, or say "[2025-01-09]: text".
 PARSER = MarkdownIt("commonmark", {"maxNesting": DEEPEST}).enable("table")
 PARSER.disable(["code", "lheading", "reference", "inline", "text_join"])
 PARSER.block.ruler.at("html_block", _comment, {"alt": ["paragraph", "blockquote"]})
+PARSER.block.ruler.at("list", _list, {"alt": ["paragraph", "blockquote"]})
 
 
 def parse(text: str, *, first_line: int = 1, document: bool = False) -> list[Block]:
@@ -128,7 +138,8 @@ class _Reader:
     def _paragraph(self, start: int, content: str) -> None:
         lines = [Line(at, text) for at, text in enumerate(content.split("\n"), start)]
         in_list = len(self.open) > 1
-        if self.document and not in_list and start and self._is_indented_code(lines):
+        is_drawn = sum(bool(DRAWN.match(line.text.lstrip())) for line in lines) > len(lines) / 2
+        if not in_list and (is_drawn or (self.document and self._is_indented_code(lines))):
             code = textwrap.dedent("\n".join(self.source[start : start + len(lines)]))
             self._add(Shape.CODE, start, f"```\n{code}\n```")
             return
@@ -145,7 +156,9 @@ class _Reader:
         return follows_text and all(self._indent(line.at) >= 4 for line in lines)
 
     def _fence(self, start: int, end: int, token: Token) -> None:
-        inside = self.source[start + 1 : end]
+        depth = self.source[start].partition(token.markup)[0].count(">")
+        quoted = re.compile(rf"^(?:\s*> ?){{0,{depth}}}")
+        inside = [quoted.sub("", line) for line in self.source[start + 1 : end]]
         if inside and FENCE.fullmatch(inside[-1]):
             inside.pop()
         elif any(MARKER.match(line) or line.startswith("## ") for line in inside):

@@ -5,15 +5,17 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
+from memories.exchange.prose.rules import HABIT, is_order
+
 INVISIBLE = "\u200b\ufeff"
-FIELD = re.compile(
-    r"\W{0,4}(\w[^:：.,;!?`\n]{0,39}?)[*_]{0,2}(?::[*_]{0,2}(?:\s+|$)|：)"
-)  # Name: Ada
+# Name: Ada
+FIELD = re.compile(r"\W{0,4}(\w[^:：.,;!?`\n]{0,39}?)[*_]{0,2}(?::[*_]{0,2}(?:\s+|$)|：)")
 SENTENCE_END = re.compile(r"""[.!?:。！？：]["'”’)*_`]{0,3}$""")
 # No statement ends in these.
 DANGLING = re.compile(
     r"(?:[,，、(]| (?:a|an|the|and|or|but|of|to|if|unless|than|that|which|whose|is|are|be|must"
-    r"|should|not|never|don['’]t|your|their|its|our|my|any|every|into|via|because|when))$"
+    r"|should|not|never|don['’]t|your|their|its|our|my|any|every|into|via|because|when"
+    r"|during|while|until|without|except|between))$"
 )
 CARRIES_ON = re.compile(r"(?:It|Its|This|That|These|They|Otherwise|Instead|Then|But|If so)\b")
 WRAPPED_AT = range(55, 125)  # The widths at which editors and people break a line.
@@ -25,6 +27,7 @@ BOLD = re.compile(
 COMMENT = re.compile(rf"{CODE_SPAN}|\s?<!--.*?-->")
 ITALIC_LABEL = re.compile(r"^(__|[*_])([^*_:]{1,40})(?::\1|\1:)(?=\s|$)")
 TAGGED = re.compile(r"<([a-z][\w-]{3,})>([^<>]+)</\1>")  # <rule>Be brief</rule>
+SUMMARY = re.compile(r"(?:<details[^<>]*>)?<summary>(?:<\w+>|\*)*([^<>*]+).*</summary>")
 EMPHASISED = re.compile(r"(\*{1,3}|_{1,3})(?![\s*_])((?:(?!\1).)+?)(?<!\s)\1")
 
 
@@ -46,8 +49,11 @@ def unwrapped(lines: list[Line], *, document: bool) -> Iterator[Line]:
         is_full = len(above) + len(below.partition(" ")[0]) > width - 8
         is_open = not SENTENCE_END.search(above[-5:])
         starts_anew = not below[:1].islower() and (FIELD.match(below) or below[:1] in "[<")
+        # Half of a rule may say the opposite of the whole, which is worse than two rules in one.
+        is_half_a_rule = document and ends_in_sentence and is_open and _ends_rule(parts[0], below)
         if not starts_anew and (
             _is_cut(above, below, parts[0], sure=not ends_in_sentence)
+            or is_half_a_rule
             or (is_prose and is_full and (is_wrapped or is_open) and not FIELD.match(above))
             or (document and not is_open and above[-1] != ":" and CARRIES_ON.match(below))
         ):
@@ -63,10 +69,16 @@ def _is_cut(above: str, below: str, opening: str, *, sure: bool = False) -> bool
     if SENTENCE_END.search(above[-5:]) or not re.search(r"\w", below[:LONGEST]):
         return False
     goes_on = below.partition(" ")[0].islower() and not FIELD.match(below)
+    is_sentence = goes_on and not opening[:1].islower()
     if dangling := DANGLING.search(above, max(len(above) - 12, 0)):
-        # A list that was typed with commas has capitals, and no full stop at its end.
-        return goes_on or not (sure and dangling[0] == ",")
-    return goes_on and not opening[:1].islower() and (not sure or len(above) >= 40)
+        # A list that was typed with commas has no full stop at its end.
+        return is_sentence or not (sure and (dangling[0] == "," or HABIT.match(below)))
+    return is_sentence and (not sure or (len(above) >= 40 and not HABIT.match(below)))
+
+
+def _ends_rule(opening: str, below: str) -> bool:
+    is_new = HABIT.match(below) or is_order(below, among_rules=True) or not below[:1].isalnum()
+    return is_order(opening) and not is_new
 
 
 def plain(text: str) -> str:
@@ -75,6 +87,8 @@ def plain(text: str) -> str:
     if len(text) > LONGEST:
         return text
     text = COMMENT.sub(lambda found: found["code"] or "", text).strip()
+    if summary := SUMMARY.fullmatch(text):
+        return f"**{summary[1].strip()}**"
     if tagged := TAGGED.fullmatch(text):
         text = f"{tagged[1]}: {tagged[2]}"
     if EMPHASISED.fullmatch(text) and not text.rstrip("*_").endswith(":"):

@@ -4,11 +4,11 @@ import re
 from collections import deque
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from itertools import takewhile
+from itertools import islice, takewhile
 
 from memories.exchange.prose.blocks import RULE, Block, Shape
-from memories.exchange.prose.lines import FIELD, SENTENCE_END, unemphasised
-from memories.exchange.prose.rules import DECIDED, POINTS_DOWN, is_ban, is_order
+from memories.exchange.prose.lines import DANGLING, FIELD, SENTENCE_END, unemphasised
+from memories.exchange.prose.rules import DECIDED, POINTS_DOWN, is_ban, is_of_the_person, is_order
 
 # Below the six levels of "#".
 TAG, BOLD, ITALIC = 7, 8, 9
@@ -19,10 +19,10 @@ POINTS_UP = re.compile(
 )
 
 
-def outline(blocks: list[Block], *, among_rules: bool) -> list[Block]:
+def outline(blocks: list[Block]) -> list[Block]:
     path = [root := Block(Shape.HEADING, 0)]
     after_rule = False
-    for block in _grouped(list(_with_headings(blocks)), among_rules):
+    for block in _grouped(list(_with_headings(blocks))):
         if block.shape is Shape.BREAK:
             after_rule = bool(RULE.fullmatch(block.text) and path[-1].children)
             continue
@@ -76,34 +76,34 @@ def _is_statement(text: str) -> bool:
     return words[0] == "(" or ": " in words or count > most or (count > 2 and is_order(words))
 
 
-def _grouped(blocks: list[Block], among_rules: bool) -> list[Block]:
+def _grouped(blocks: list[Block]) -> list[Block]:
     grouped: list[Block] = []
     waiting = deque(blocks)
     while waiting:
         block = waiting.popleft()
         if block.shape is Shape.ITEM:
-            _open_item(block, among_rules)
+            _open_item(block)
         above = grouped[-1] if grouped else None
         if above and above.shape is block.shape is Shape.TEXT and POINTS_UP.match(block.text):
             above.children.append(replace(block, attached=True, shape=Shape.SEQUEL))
             continue
-        belongs = _what_follows(block, waiting[0], above, among_rules) if waiting else None
+        belongs = _what_follows(block, waiting[0], above) if waiting else None
         while belongs and waiting and belongs(waiting[0]):
             child = waiting.popleft()
             if child.shape is Shape.ITEM:
-                _open_item(child, among_rules)
+                _open_item(child)
                 _adopt_code(child, waiting)
             block.children.append(child)
         grouped.append(block)
     return grouped
 
 
-def _open_item(item: Block, among_rules: bool) -> None:
+def _open_item(item: Block) -> None:
     """Its first line becomes its text, and its further paragraphs and code carry that on."""
     inside = deque(item.children)
     if inside and inside[0].shape is Shape.TEXT:
         item.text = inside.popleft().text
-    rest = _grouped(list(inside), among_rules)
+    rest = _grouped(list(inside))
     # Lines under "Pets:" are its list, unless they only remark on its code.
     if not item.text.endswith(":") or any(block.shape is Shape.CODE for block in rest):
         for block in takewhile(lambda block: block.shape in (Shape.TEXT, Shape.CODE), rest):
@@ -113,16 +113,19 @@ def _open_item(item: Block, among_rules: bool) -> None:
 
 
 def _adopt_code(item: Block, waiting: deque[Block]) -> None:
-    if waiting and _is_its_code(item, waiting[0]):
+    """Code between two items is the first one's, and must not part the second from their lead."""
+    is_between = [block.shape for block in islice(waiting, 2)] == [Shape.CODE, Shape.ITEM]
+    if waiting and (is_between or _is_its_code(item, waiting[0])):
         item.children.append(waiting.popleft())
 
 
 def _is_its_code(block: Block, below: Block) -> bool:
-    return below.shape is Shape.CODE and (below.attached or block.text.endswith((":", "：")))
+    points_down = block.text.endswith((":", "：")) or bool(POINTS_DOWN.search(block.text[-30:]))
+    return below.shape is Shape.CODE and (below.attached or points_down)
 
 
 def _what_follows(
-    block: Block, below: Block, above: Block | None, among_rules: bool
+    block: Block, below: Block, above: Block | None
 ) -> Callable[[Block], bool] | None:
     """A test for the blocks that this one introduces, if it introduces any."""
     text, has_colon = block.text, block.text.endswith((":", "："))
@@ -133,13 +136,13 @@ def _what_follows(
     if block.shape is Shape.ITEM:
         if below.shape is not Shape.ITEM or block.children:
             return None
-        if block.numbered and not below.numbered and (below.attached or has_colon):
-            return lambda other: other.shape is Shape.ITEM and not other.numbered
+        if block.numbered != below.numbered and (has_colon or (block.numbered and below.attached)):
+            return lambda other: other.shape is Shape.ITEM and other.numbered == below.numbered
         if has_colon and DECIDED.match(text):
             return lambda other: other.shape is Shape.ITEM and not _is_lead(other)
         return None
     if below.shape in (Shape.ITEM, Shape.ROW):
-        leads = has_colon or below.indent > block.indent + 1 or _is_label(text, among_rules)
+        leads = has_colon or below.indent > block.indent + 1 or _is_label(text)
         return (lambda other: other.shape is below.shape) if leads else None
     if below.shape is not Shape.TEXT:
         return None
@@ -157,11 +160,11 @@ def _is_lead(item: Block) -> bool:
     return bool(item.children) and item.children[0].text.endswith(":")
 
 
-def _is_label(text: str, among_rules: bool) -> bool:
+def _is_label(text: str) -> bool:
     """Whether a line with no colon is there for the list under it, as "Things to avoid" is."""
-    if POINTS_DOWN.search(text[-120:]):
+    if POINTS_DOWN.search(text[-120:]) or DANGLING.search(text[-12:]):
         return True
     if SENTENCE_END.search(text[-5:]) or FIELD.match(text):
         return False
     count = len(text.split())
-    return count <= 2 or (count <= 6 and (among_rules or text.istitle() or is_ban(text)))
+    return count <= 2 or (count <= 8 and (is_ban(text) or not is_of_the_person(text)))

@@ -25,21 +25,29 @@ STANDING_ORDER = re.compile(
 )
 MODAL = re.compile(
     r"\b(?:must|should|shall|always|never|do not|don['’]t|required|forbidden|mandatory|only use"
-    r"|prefer|avoid)\b|必须|禁止|不要|ください",
+    r"|prefer|avoid|not allowed|sempre|siempre|toujours|immer|nunca|jamais|niemals|devem?|deben?"
+    r"|doit|doivent|muss|müssen|всегда|никогда)\b|必须|禁止|不要|ください|必ず|반드시|금지",
     re.IGNORECASE,
 )
 # These open an order wherever they stand. The others may also open a to-do or a fact.
 ORDERS = _table("use avoid prefer keep respond reply answer ask ensure be explain follow address")
 WORK_ORDERS = ORDERS | _table("""
-    add apply assume break build bump call catch check choose cite clean commit configure confirm
-    consider convert create declare define delete deploy describe do document edit enable extract
-    favor favour fix focus format generate give group handle implement import include install leave
-    let leverage limit lint load log look maintain make mark match mention minimize minimise mock
-    move name note open optimize organize pass pin place preserve provide push put raise read
-    rebase refactor refer regenerate remember remove rename replace report require respect restart
-    return reuse review run save search see send separate set show skip sort specify split start
-    stay stick stop store structure suggest tag tell test think throw treat try update utilize
-    validate verify wait wrap write""")
+    add apply assume break build bump call catch check choose cite clean commit configure
+    confirm consider consolidate convert create declare define delete deploy describe do
+    document edit enable extend extract favor favour fix focus format generate give group handle
+    implement import include install leave let leverage limit lint load log look maintain make
+    mark match mention merge minimise minimize mock move name note open optimize organize
+    override pass pin place prefix preserve provide push put raise read rebase refactor refer
+    regenerate register remember remove rename replace report require respect restart return
+    reuse review run sanitize save search see select send separate set show skip sort specify
+    split start stay stick stop store structure suggest tag tell test think throw treat try
+    update utilize validate verify wait wrap write""")
+# Any other verb shows by what follows it: "Shield the exit path".
+OBJECT_OPENINGS = _table("a an the all any every each your")
+NO_VERBS = _table("""
+    about after all also although and as at because before both but by currently during for from
+    here however if in inside is like not now of on once only or since so that then there to today
+    under unlike until when where while with within without""")
 FINITE = _table("is are was were has have lives runs uses takes goes")  # "Build output is in dist/"
 CONDITION = re.compile(r"(?:when(?:ever)?|if|before|after|for|in|on|to|once)\b[^,]*, *", re.I)
 RULES_HEADING = re.compile(
@@ -64,7 +72,22 @@ GENERAL = _table("""
     remember repo repository rule rules s saved section some standards stored style summary term
     the these things this tips to top user we what work you your""")
 SPHERES = _table("work personal project")  # Except to a field: whose email is "Email: …"?
-POINTS_DOWN = re.compile(r"\b(?:following|these|below|as follows)\b", re.IGNORECASE)
+# These sort what is known of one person, so only a fragment such as "Chess" needs them.
+TOPICS = _table("""
+    career communication daily diet education family finance finances fitness food goals habits
+    health hobbies home identity interests job life lifestyle location music pets relationships
+    routine schedule skills sport sports tech technology tools travel""")
+# In a title, these say what the document is, and not what its lines are about.
+DOCUMENTS = _table("""
+    about backup context export facts guide guidelines index instructions knowledge log md mdc
+    memories memory notes overview profile rules summary tracker""")
+HABIT = re.compile(
+    r"(?:is|has|was|likes|loves|hates|dislikes|prefers|enjoys|wants|needs|uses|owns|lives|works"
+    r"|speaks|plays|studies|drinks|eats|takes|drives|runs|goes|does|allergic) ",
+    re.IGNORECASE,
+)
+PERSON = re.compile(r"(?:I|I['’]\w+|[Mm]y|(?:[Tt]he )?[Uu]ser(?:['’]s)?) ")
+POINTS_DOWN = re.compile(r"\b(?:following|these|below|as follows)\b|\bdo this\W*$", re.IGNORECASE)
 
 
 def words_of(text: str) -> list[str]:
@@ -80,6 +103,10 @@ def is_general(label: str) -> bool:
     return not is_ban(label) and "✅" not in label and GENERAL.issuperset(words_of(unnumbered))
 
 
+def is_of_the_person(text: str) -> bool:
+    return bool(HABIT.match(text) or PERSON.match(text))
+
+
 def is_order(text: str, *, among_rules: bool = False) -> bool:
     """`among_rules` is for a file or a section of rules, where less is needed to tell."""
     text = text[:400].partition("\n")[0]
@@ -89,7 +116,15 @@ def is_order(text: str, *, among_rules: bool = False) -> bool:
     clauses = [opening, CONDITION.sub("", opening, count=1) if CONDITION.match(opening) else ""]
     if among_rules or re.match(r"(?:important|rule|note):", opening, re.IGNORECASE):
         clauses += re.split(r"[:.] ", opening)[1:]
+    if among_rules and any(map(_has_object, clauses[:2])):
+        return True
     return any(_opens_order(clause, WORK_ORDERS if among_rules else ORDERS) for clause in clauses)
+
+
+def _has_object(clause: str) -> bool:
+    verb, following, *_ = [*clause.lower().split(maxsplit=2), "", ""]
+    is_plain = verb.isalpha() and not verb.endswith(("s", "ed", "ing")) and verb not in NO_VERBS
+    return is_plain and following in OBJECT_OPENINGS
 
 
 def _opens_order(clause: str, verbs: frozenset[str]) -> bool:
@@ -101,12 +136,15 @@ def _opens_order(clause: str, verbs: frozenset[str]) -> bool:
     )
 
 
-def kind_of(text: str, labels: tuple[str, ...], *, in_rule_file: bool) -> str:
+def kind_of(text: str, labels: tuple[str, ...], heading: str, *, in_rule_file: bool) -> str:
     """`labels` are the headings and lead-ins above it, the nearest last."""
     for label in reversed(labels):
         if PREFERENCES_HEADING.search(label):
             return "preference"
-        if RULES_HEADING.search(label) or (in_rule_file and is_ban(label)):
+        is_banning = in_rule_file and is_ban(label.partition("(")[0]) and len(label) < 60
+        if is_banning or RULES_HEADING.search(label):
             return "instruction"
-    orders = (is_order(part, among_rules=in_rule_file) for part in (text, *labels[-1:]))
+    # The heading "Build system" orders nothing.
+    parts = (text, *labels[-1:])
+    orders = (is_order(part, among_rules=in_rule_file and part != heading) for part in parts)
     return "instruction" if any(orders) else "fact"

@@ -125,7 +125,7 @@ class Walk:
             self.skip(block.line, filler.HINT)
 
     def _statement(self, block: Block, text: str, above: Above) -> Statement:
-        kind = rules.kind_of(text, above.labels, in_rule_file=self.in_rule_file)
+        kind = rules.kind_of(text, above.labels, above.heading, in_rule_file=self.in_rule_file)
         needed = [label for label, spare in above.lent if not spare or _needs(text, label)]
         opening = "".join(map(_as_opening, needed[-MOST_LENT:]))
         whole = f"{opening.rstrip()}\n{text}" if block.shape is Shape.CODE else opening + text
@@ -146,10 +146,11 @@ def _needs(text: str, heading: str) -> bool:
     if rules.is_ban(heading):
         return not (rules.DECIDED.match(text) and len(heading.split()) <= 3)
     if rules.is_general(heading):
-        return bool(FIELD.match(text)) and not rules.SPHERES.isdisjoint(
-            rules.words_of(heading)[-1:]
-        )
+        is_sphere = not rules.SPHERES.isdisjoint(rules.words_of(heading)[-1:])
+        return is_sphere and bool(FIELD.match(text))
     named = set(rules.words_of(heading)) - rules.GENERAL
+    if named and named <= rules.TOPICS and rules.is_of_the_person(text):
+        return False
     return not named or not named.issubset(rules.words_of(text))
 
 

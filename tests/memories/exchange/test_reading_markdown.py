@@ -32,6 +32,36 @@ READS = {
         ["Never: Shout", "Smile"],
     ),
     "a bold ban ends with its list": ("**Never**\n- Shout\n\nSmile.", ["Never: Shout", "Smile."]),
+    "a ban over a fold": (
+        "<details>\n<summary><b>Never</b></summary>\n\n- Drop tables\n\n</details>",
+        ["Never: Drop tables"],
+    ),
+    "a ban reaches past code": (
+        f"Do not:\n\n- Wipe it\n\n{F}\nrm -r\n{F}\n\n- Shout",
+        [f"Do not: Wipe it\n{F}\nrm -r\n{F}", "Do not: Shout"],
+    ),
+    "a lead that is half a sentence": ("Is allergic to\n- Latex", ["Is allergic to: Latex"]),
+    "a lead with no colon": ("Food that upsets Bo\n- Kiwi", ["Food that upsets Bo: Kiwi"]),
+    "a statement above a list": ("Lives in Cork\n- Has a cat", ["Lives in Cork", "Has a cat"]),
+    "a list indented by a tab": ("\t•\tRows\n\t•\tSings\n\t•\tPaints", ["Rows", "Sings", "Paints"]),
+    "a topic that only a fragment needs": (
+        "## Hobbies\n- Chess\n- Plays the oboe\n- I sail",
+        ["Hobbies: Chess", "Plays the oboe", "I sail"],
+    ),
+    "a tree with no fence": ("Rows.\n\nkiln/\n├── glaze/\n└── clay/", ["Rows."]),
+    "quoted code": (f"> Test with:\n> {F}\n> make\n> {F}", [f"Test with:\n{F}\nmake\n{F}"]),
+    "wrapped before a place": (
+        "Never restart it during\nUK office hours.",
+        ["Never restart it during UK office hours."],
+    ),
+    "bare lines with commas": (
+        "likes tea,\nhas a dog,\nrows",
+        ["likes tea,", "has a dog,", "rows"],
+    ),
+    "bare lines in either case": (
+        "Works as a nurse at the general hospital in Cork\nlikes tea",
+        ["Works as a nurse at the general hospital in Cork", "likes tea"],
+    ),
     "a ban is not doubled": ("## Never\n- Never shout", ["Never shout"]),
     "a wrapped rule": (
         "Do not, whatever the ticket says,\nrestart the database during the day.",
@@ -85,6 +115,7 @@ READS = {
         "## Work\n- Phone: 1\n## Personal\n- Phone: 2",
         ["Work: Phone: 1", "Personal: Phone: 2"],
     ),
+    "numbers under a bullet": ("- Pets:\n1. Rex\n- Rows", ["Pets: Rex", "Rows"]),
     "steps": ("To release:\n1. Tag\n2. Push", ["To release:\n1. Tag\n2. Push"]),
     "a reason": (
         "Use a real database.\n\n**Why:** mocks hid a bug.",
@@ -130,6 +161,28 @@ def test_each_memory_makes_sense_alone(what, name):
     assert texts(read(source.replace("\n", "\r\n").encode("utf-8-sig"), name)) == expected
 
 
+@pytest.mark.parametrize(
+    ("title", "text"),
+    [
+        ("Allergies", "Allergies: Peanuts"),
+        ("Things I dislike", "Things I dislike: Peanuts"),
+        ("Ada's memories", "Peanuts"),
+        ("USER.md - Your Human", "Peanuts"),
+    ],
+)
+@pytest.mark.parametrize("name", ["", "notes.md", "MEMORY.md"])
+def test_a_title_is_kept_unless_it_only_names_the_file(title, text, name):
+    assert texts(read(f"# {title}\n- Peanuts", name)) == [text]
+
+
+def test_a_rule_that_is_wrapped_anywhere_stays_whole():
+    rule = "Do not restart Postgres or Redis on Fridays unless Ada agrees."
+    words = rule.split()
+    for cut in range(2, len(words)):
+        source = f"{' '.join(words[:cut])}\n{' '.join(words[cut:])}"
+        assert texts(read(source, "AGENTS.md")) == [rule]
+
+
 def test_code_and_comments_that_are_left_out_are_reported():
     assert skipped_lines(read(f"Rows.\n\n{F}\nmake\n{F}\n\n<!-- x -->", "CLAUDE.md")) == [7, 3]
 
@@ -162,11 +215,12 @@ def test_markup_hides_no_credential(source):
 def test_rules_become_instructions_and_descriptions_stay_facts():
     source = (
         "# Kiln\n\nThis file provides guidance to an agent.\n\nBuild output is in dist/.\n\n"
+        "## Build system\n- Vite bundles it.\n\n- Shield the exit path.\n- Sempre use Zod.\n"
         "- Run the linter first.\n- Names must be short.\n- When unsure, ask Ada.\n\n"
         "## Never\n- Shout"
     )
     kinds = [entry.kind for entry in read(source, "AGENTS.md").entries]
-    assert kinds == ["fact", *["instruction"] * 4]
+    assert kinds == ["fact", "fact", *["instruction"] * 6]
 
 
 def test_a_habit_is_no_instruction():
