@@ -27,3 +27,5 @@ if "sqlite" in DATABASES["default"]["ENGINE"]:
 
 MASTER_KEY = "the master key of the test suite"
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
+# Or every test client would start by listing all static files.
+WHITENOISE_AUTOREFRESH = True

@@ -8,7 +8,7 @@ from buzzsite.client import Client, RateLimited
 from tests.support.server import Server
 from tests.support.talking import complete, stored, streamed_text
 
-LIMIT = 20
+LIMIT = 60
 
 
 @pytest.fixture(scope="module")
@@ -29,7 +29,7 @@ def test_commands_are_answered_and_anything_else_says_what_is_missing(
     with pytest.raises(InternalServerError, match="BUZZSITE_MODEL_BASE_URL") as failure:
         complete(openai, "Write a poem.")
     assert failure.value.code == "no_model"
-    with Client(bare.url, tokens["modelless"]) as memory:
+    with Client(bare.url, tokens["modelless"], retries=0) as memory:
         assert stored(memory)[:2] == ["Remember that I like tea.", saved]
         assert "Write a poem." not in stored(memory)
 

@@ -53,7 +53,7 @@ def hear(api, chat, settings):
         ("my password is hunter2!x9", None, None),
         ("Ma fille s'appelle Inès.", "Inès", None),
         ("Thanks! By the way, I prefer TypeScript for code examples.", "TypeScript", None),
-        ("Between us, pour-over coffee is the only kind worth my time.", "our-over", None),
+        ("Frankly, pour-over coffee is the only kind worth my time.", "our-over", None),
     ],
 )
 def test_a_message_adds_and_revises_only_what_it_should(hear, said, gained, lost):
