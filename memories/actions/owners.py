@@ -101,7 +101,7 @@ def delete_owner(*, actor: Actor, owner: Owner) -> None:
             **dict.fromkeys(("first_name", "last_name", "email"), ""),
         )
         if actor.owner:  # Their own log goes with them.
-            log(actor, Verb.ERASED_USER, owner_id=actor.owner.pk, code="owner")
+            log(actor, Verb.DELETED_OWNER, owner_id=actor.owner.pk)
 
 
 def _unname(owner: Owner) -> None:

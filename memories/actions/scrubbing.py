@@ -9,7 +9,7 @@ from memories.models import Activity, Heartbeat, Verb
 
 logger = logging.getLogger(__name__)
 
-DESTROYS_KEYS = (Verb.RETIRED_AGENT, Verb.ERASED_USER, Verb.DELETED_CHANNEL)
+DESTROYS_KEYS = (Verb.RETIRED_AGENT, Verb.ERASED_USER, Verb.DELETED_CHANNEL, Verb.DELETED_OWNER)
 # The first is when the last scrub began, and the second when one was last asked for.
 DONE, WANTED = "scrub", "scrub_wanted"
 
