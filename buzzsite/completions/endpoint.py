@@ -2,21 +2,22 @@
 
 import asyncio
 import json
-from contextlib import aclosing
+from collections.abc import AsyncGenerator
+from contextlib import aclosing, suppress
 from typing import Any
 
-import httpx
+import httpx2
 from django.http import HttpRequest
 
 from buzzsite.callers.caller import authenticate
-from buzzsite.completions import upstream
 from buzzsite.completions.answers import Answer, completion_of
-from buzzsite.completions.failures import as_failure, model_failure, told_failure
+from buzzsite.completions.failures import as_failure
 from buzzsite.completions.preparing import DEFAULT_MODEL, Prepared, prepare
 from buzzsite.serving.event_loop import head_of, in_thread, read_body, send_json, start_reply
 from memories.errors import NotFound, Refusal
 from memories.models import Via
-from sessions_app.llm.client import has_model
+from sessions_app.llm.client import DONE, Events, call, has_model
+from sessions_app.llm.failures import ModelFailure, failures
 
 STREAM_HEADERS = {"Content-Type": "text/event-stream", "X-Accel-Buffering": "no"}
 OWN_MODEL = {"id": DEFAULT_MODEL, "object": "model", "created": 0, "owned_by": "buzzsite"}
@@ -44,10 +45,10 @@ class Reply:
     async def fail(self, error: Exception) -> None:
         failure = as_failure(error)
         if self.streaming:
-            await self.event(json.dumps(failure.body).encode(), last=True)
+            await self.event(json.dumps({"error": failure.error}).encode(), last=True)
         else:
             self.headers |= failure.headers
-            await self.whole(failure.body, failure.status)
+            await self.whole({"error": failure.error}, failure.status)
 
 
 async def application(scope: Any, receive: Any, send: Any) -> None:
@@ -65,7 +66,7 @@ async def _answer(head: HttpRequest, body: bytes, reply: Reply) -> None:
     try:
         if route == "chat/completions":
             _allow("POST", head, reply)
-            await _complete_and_trace(await in_thread(prepare, head, body), reply)
+            await _complete(await in_thread(prepare, head, body), reply)
         elif route.partition("/")[0] == "models":
             _allow("GET", head, reply)
             await in_thread(authenticate, head, Via.API)
@@ -86,11 +87,9 @@ def _allow(method: str, head: HttpRequest, reply: Reply) -> None:
 async def _models(name: str) -> dict[str, Any]:
     models = [OWN_MODEL]
     if has_model():
-        async with upstream.call("GET", "models") as response:
-            listed = await upstream.read_object(response)
-        with upstream.expecting_openais_form():
-            models = [model for model in listed["data"] or () if model["id"] != DEFAULT_MODEL]
-            models.append(OWN_MODEL)
+        async with call("GET", "models") as response:
+            listed = json.loads(await response.aread())["data"] or ()
+            models = [*(model for model in listed if model["id"] != DEFAULT_MODEL), OWN_MODEL]
     if not name:
         return {"object": "list", "data": models}
     for model in models:
@@ -99,68 +98,55 @@ async def _models(name: str) -> dict[str, Any]:
     raise NotFound("model", field="model")
 
 
-async def _complete_and_trace(prepared: Prepared, reply: Reply) -> None:
-    """A prompt that got no answer was sent all the same, so it has its trace."""
-    answer = Answer()
+async def _complete(prepared: Prepared, reply: Reply) -> None:
+    """The answer is stored before the client learns that it is over, and may ask again."""
+    reply.headers |= prepared.headers
+    answer, streamed = Answer(prepared.turn), bool(prepared.body.get("stream"))
     try:
-        await _complete(prepared, answer, reply)
+        async with aclosing(_told(prepared, streamed=streamed)) as pieces:
+            async for piece in pieces:
+                if piece is not None:
+                    with failures():
+                        answer.completion.add(piece)
+                if not answer.recorded and (
+                    answer.completion.finish or piece is None or not streamed
+                ):
+                    await in_thread(answer.record)
+                if piece is not None and streamed:
+                    await reply.event(json.dumps(piece).encode())
+        if not answer.recorded:
+            raise ModelFailure("model_cut_off" if reply.streaming else "model_bad_reply")
+        await (reply.event(DONE, last=True) if streamed else reply.whole(piece))
     finally:
         if not answer.recorded:
-            await in_thread(Answer().record, prepared.turn)
+            await in_thread(answer.record, is_whole=False)
 
 
-async def _complete(prepared: Prepared, answer: Answer, reply: Reply) -> None:
-    reply.headers |= prepared.headers
-    streamed = bool(prepared.body.get("stream"))
+async def _told(prepared: Prepared, *, streamed: bool) -> AsyncGenerator[Any, None]:
+    """The whole completion, or its chunks and then None for the mark of their end."""
     if not has_model():
-        own = completion_of(prepared.outcome, model=prepared.body["model"], chunk=streamed)
-        await _record_whole(own, answer, prepared)
-        if streamed:
-            await reply.event(json.dumps(own).encode())
-            return await reply.event(upstream.DONE, last=True)
-        return await reply.whole(own)
-    async with upstream.call("POST", "chat/completions", prepared.body) as response:
-        if streamed:
-            await _relay(response, answer, prepared, reply)
-        else:
-            completion = await upstream.read_object(response)
-    if streamed:
-        return await reply.event(upstream.DONE, last=True)
-    await _record_whole(completion, answer, prepared)
-    return await reply.whole(completion)
+        yield completion_of(prepared.outcome, model=prepared.body["model"], chunk=streamed)
+        return
+    async with call("POST", "chat/completions", prepared.body) as response:
+        if not streamed:
+            whole = {**json.loads(await response.aread())}
+            if whole.get("choices") or whole.get("error"):
+                yield whole
+            return
+        async with aclosing(_events(response)) as events:
+            async for data in events:
+                yield None if data == DONE else {**json.loads(data)}
+                if data == DONE:
+                    # The end follows at once, and once read, the connection can be used again.
+                    with suppress(TimeoutError, httpx2.HTTPError):
+                        await asyncio.wait_for(anext(events, None), 0.1)
+                    return
 
 
-async def _record_whole(completion: dict[str, Any], answer: Answer, prepared: Prepared) -> None:
-    _read_into(answer, completion)
-    if not completion.get("choices"):
-        raise model_failure("model_bad_reply")
-    await in_thread(answer.record, prepared.turn)
-
-
-async def _relay(
-    response: httpx.Response, answer: Answer, prepared: Prepared, reply: Reply
-) -> None:
-    """The answer is stored before the client learns that it is over, and may ask again."""
-    done = False
-    async with aclosing(upstream.events(response)) as events:
-        async for data in events:
-            if done := data == upstream.DONE:
-                await upstream.finish(events)
-                break
-            with upstream.expecting_openais_form():
-                chunk = {**json.loads(data)}
-            _read_into(answer, chunk)
-            if answer.finished and not answer.recorded:
-                await in_thread(answer.record, prepared.turn)
-            await reply.event(data)
-    if not answer.recorded:
-        if not done:
-            raise model_failure("model_cut_off" if reply.streaming else "model_bad_reply")
-        await in_thread(answer.record, prepared.turn)
-
-
-def _read_into(answer: Answer, told: dict[str, Any]) -> None:
-    if told.get("error"):
-        raise told_failure(told, 502)
-    with upstream.expecting_openais_form():
-        answer.add(told)
+async def _events(response: httpx2.Response) -> AsyncGenerator[bytes, None]:
+    events = Events()
+    async for received in response.aiter_bytes():
+        for data in filter(None, events.feed(received)):
+            yield data
+    for data in filter(None, events.feed(Events.END)):
+        yield data

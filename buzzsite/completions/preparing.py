@@ -9,30 +9,24 @@ from django.http import HttpRequest
 from buzzsite.callers.caller import Caller, authenticate, identify
 from buzzsite.callers.channels import chat_id, named_channel
 from buzzsite.callers.naming import HEADERS
-from buzzsite.completions.request import SYSTEM_ROLES, ChatRequest, read_request
+from buzzsite.completions.request import ChatRequest, read_request
 from memories.embedding.vectors import Query, embed_query
 from memories.errors import Invalid, Unavailable
 from memories.models import Notebook, Via
 from memories.text.json import parse_json
-from sessions_app.access import may_replay
 from sessions_app.actions.traces import Context, build_context
 from sessions_app.chat.intake import Intake, take_in
 from sessions_app.chat.turn import Turn, begin_turn
-from sessions_app.chat.wire import WireMessage, to_wire
-from sessions_app.context.material import Line
-from sessions_app.context.parts import defuse
+from sessions_app.context.conversation import after_system, earlier_runs, open_run, with_system
+from sessions_app.context.material import Brought
+from sessions_app.context.wire import WireMessage
 from sessions_app.language import parse_command
 from sessions_app.language.commands.answers import may_answer
 from sessions_app.llm.client import has_model, model_name
-from sessions_app.models import Role
 from sessions_app.recall.passages import recalls_history
 
 DEFAULT_MODEL = "default"
 TASK_HEADER = "X-Buzzsite-Task"
-OUTCOME = (
-    "The person's last message asked something of your memory. It has been dealt with, so call no "
-    "tool for it. Tell them the outcome, and claim no more than it says:\n{}"
-)
 
 # The embedder runs outside the GIL, so it can work on the turn while that is being stored.
 _embedding = ThreadPoolExecutor(thread_name_prefix="embedding")
@@ -71,16 +65,14 @@ def prepare(head: HttpRequest, body: bytes) -> Prepared:
     if not has_model() and not intake.outcome:
         raise no_model()
 
-    brings_history = len(request.exchanges) > 1
-    embedded = embedding.result() if embedding else None
-    resent = _texts(request) if brings_history else set()
-    turn, context = _begin(caller, notebook, intake, embedded, resent=resent)
-    system = context.prompt.system
-    if intake.outcome:
-        system += "\n\n" + OUTCOME.format(defuse(intake.outcome))
-    messages = request.messages if brings_history or not turn else _with_history(request, turn)
-
-    upstream = _for_model(caller, request, _with_system(messages, system))
+    brought = Brought(_history(request), intake.outcome)
+    turn, context = _begin(caller, notebook, intake, brought, embedding and embedding.result())
+    messages = request.messages
+    if turn and not brought.history:
+        ours = earlier_runs(context.prompt, context.reach, turn.message)
+        ours += [] if asked else open_run(context.reach, turn.message)
+        messages = after_system(messages, ours, keep_rest=bool(asked))
+    upstream = _for_model(caller, request, with_system(messages, context.prompt.system))
     return Prepared(turn, upstream, _headers(intake, context), intake.outcome)
 
 
@@ -120,13 +112,15 @@ def _take_in(caller: Caller, notebook: Notebook, request: ChatRequest) -> Intake
         raise
 
 
-def _texts(request: ChatRequest) -> set[str]:
+def _history(request: ChatRequest) -> set[str]:
+    if len(request.exchanges) < 2:
+        return set()
     drafts = (draft for each in request.exchanges for draft in (each.asked, *each.replies))
     return {draft.content for draft in drafts if draft}
 
 
 def _begin(
-    caller: Caller, notebook: Notebook, intake: Intake, embedded: Query | None, *, resent: set[str]
+    caller: Caller, notebook: Notebook, intake: Intake, brought: Brought, embedded: Query | None
 ) -> tuple[Turn | None, Context]:
     if intake.turn:
         turn = begin_turn(
@@ -134,8 +128,7 @@ def _begin(
             notebook=notebook,
             session=intake.session,
             message=intake.turn,
-            replay=not resent,
-            resent=resent,
+            brought=brought,
             record=False,
             embedded=embedded,
         )
@@ -144,33 +137,6 @@ def _begin(
         # With no turn to go by, a quiet room's context would be the person's own.
         raise Invalid("Another speaker's request needs a user message.", field="messages")
     return None, build_context(actor=caller.actor, notebook=notebook, session=intake.session)
-
-
-def _with_history(request: ChatRequest, turn: Turn) -> list[WireMessage]:
-    """The session's earlier runs, for a client that sends only its latest."""
-    _system, *earlier, asked = turn.messages()
-    messages = request.messages
-    start = next(i for i, message in enumerate(messages) if message["role"] not in SYSTEM_ROLES)
-    if request.exchanges[-1].asked:
-        return [*messages[:start], *earlier, *messages[start:]]
-    run = turn.session.messages.filter(run=turn.message.position, redacted=False)
-    replies = [
-        Line(message.pk, message.role, message.content, details=message.details)
-        for message in run.filter(role__in=[Role.ASSISTANT, Role.TOOL]).order_by("position")
-        if may_replay(message, turn.context.reach, turn.message)
-    ]
-    return [*messages[:start], *earlier, asked, *to_wire(replies, name_speakers=False)]
-
-
-def _with_system(messages: list[WireMessage], ours: str) -> list[WireMessage]:
-    """Many chat templates allow one system message. Ours varies, so last keeps theirs cached."""
-    first, *rest = messages
-    if first["role"] not in SYSTEM_ROLES:
-        return [{"role": "system", "content": ours}, *messages]
-    theirs = first.get("content")
-    if isinstance(theirs, list):
-        return [{**first, "content": [*theirs, {"type": "text", "text": ours}]}, *rest]
-    return [{**first, "content": f"{theirs}\n\n{ours}" if theirs else ours}, *rest]
 
 
 def _headers(intake: Intake, context: Context) -> dict[str, str]:

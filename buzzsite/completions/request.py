@@ -8,12 +8,11 @@ from buzzsite.completions.front_ends import is_job, question_in
 from memories.errors import Invalid
 from memories.limits import MESSAGE_BYTES, check_name, check_text
 from sessions_app.actions.drafts import Draft, check_count
-from sessions_app.chat.reception import tool_names
+from sessions_app.chat.reception import with_tool_names
 from sessions_app.chat.resent import Exchange, exchanges_in
-from sessions_app.chat.wire import WireMessage
+from sessions_app.context.wire import SYSTEM_ROLES, WireMessage
 from sessions_app.models import Role
 
-SYSTEM_ROLES = ("system", "developer")
 SPOKEN_ROLES = (Role.USER, Role.ASSISTANT, Role.TOOL)
 TYPES = {"model": (str, "a string"), "stream": (bool, "true or false")}
 
@@ -38,14 +37,12 @@ def read_request(body: dict[str, Any]) -> ChatRequest:
         raise Invalid("Send a list of messages.", field="messages")
     check_count(len(messages))
 
-    names: dict[str, str] = {}
     drafts, asked_at = [], None
     for index, message in enumerate(messages):
-        if draft := _draft(message, names, at=f"messages[{index}]"):
-            names |= tool_names(draft.tool_calls)
+        if draft := _draft(message, at=f"messages[{index}]"):
             drafts.append(draft)
             asked_at = index if draft.role == Role.USER else asked_at
-    exchanges = exchanges_in(drafts)
+    exchanges = exchanges_in(with_tool_names(drafts))
     asked = exchanges[-1].asked if exchanges else None
     system = text_of(messages[0].get("content")) if messages[0]["role"] in SYSTEM_ROLES else ""
     job = asked is not None and is_job(asked.content, system=system)
@@ -65,7 +62,7 @@ def text_of(content: Any, *, field: str = "content") -> str:
     return "\n".join(text for text in texts if text.strip()) or " ".join(others)
 
 
-def _draft(message: Any, names: dict[str, str], *, at: str) -> Draft | None:
+def _draft(message: Any, *, at: str) -> Draft | None:
     if not isinstance(message, dict) or not isinstance(role := message.get("role"), str):
         raise Invalid("A message is an object with a role.", field=f"{at}.role")
     content = text_of(message.get("content"), field=f"{at}.content")
@@ -77,8 +74,7 @@ def _draft(message: Any, names: dict[str, str], *, at: str) -> Draft | None:
         check_name(name, field=f"{at}.name", blank=True)
         return Draft(role, question_in(content), name=name)
     if role == Role.TOOL:
-        call_id = str(message.get("tool_call_id") or "")
-        name = names.get(call_id) or str(message.get("name") or "")
+        call_id, name = (str(message.get(field) or "") for field in ("tool_call_id", "name"))
         return Draft(role, content, name=name, tool_call_id=call_id)
     calls = message.get("tool_calls") or []
     if not isinstance(calls, list) or not all(isinstance(call, dict) for call in calls):

@@ -20,6 +20,8 @@ class Draft:
     name: str = ""
     tool_call_id: str = ""
     tool_calls: list[dict[str, Any]] = field(default_factory=list)
+    # A model's thinking in a turn with tools, which some servers refuse to go on without.
+    reasoning_content: str = ""
     # The memories that a tool's result quotes, so that forgetting one can find it.
     recalled: tuple[UUID, ...] = ()
     # Digests that the server works out. See the fields of Message.
@@ -29,7 +31,7 @@ class Draft:
 
     @property
     def details(self) -> dict[str, Any]:
-        names = ("name", "tool_call_id", "tool_calls")
+        names = ("name", "tool_call_id", "tool_calls", "reasoning_content")
         return {name: getattr(self, name) for name in names if getattr(self, name)}
 
 

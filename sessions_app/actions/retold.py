@@ -68,10 +68,11 @@ def voice_of(message: Message, notebook: Notebook) -> Voice:
 
 
 def words_of(message: Message) -> str:
-    """With the arguments of its tool calls. A damaged message must not block forgetting."""
+    """With its tool calls and reasoning. A damaged message must not block forgetting."""
     try:
-        calls = message.role == Role.ASSISTANT and message.details.get("tool_calls")
-        return f"{message.content}\n{json.dumps(calls)}" if calls else message.content
+        details = message.details if message.role == Role.ASSISTANT else {}
+        calls = details.get("tool_calls") and json.dumps(details["tool_calls"])
+        return "\n".join(filter(None, (message.content, calls, details.get("reasoning_content"))))
     except Unreadable:
         return ""
 

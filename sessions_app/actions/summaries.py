@@ -13,7 +13,8 @@ from django.utils import timezone
 
 from memories.text.credentials import mask_conversation, mask_credentials
 from sessions_app.context.extractive import summarise_by_extraction
-from sessions_app.llm.client import ModelFailure, ask, has_model
+from sessions_app.llm.client import ask, has_model
+from sessions_app.llm.failures import ModelFailure
 from sessions_app.llm.prompts import prompt
 from sessions_app.llm.tokens import cut_to
 from sessions_app.models import Message, Session

@@ -1,7 +1,7 @@
 """Builds a turn's context and records what went into it."""
 
 import logging
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from functools import partial
@@ -25,6 +25,7 @@ from sessions_app.access import check_session, reach_of, reach_without_turn, tra
 from sessions_app.actions.sweeping import settle
 from sessions_app.context.assemble import Prompt, assemble
 from sessions_app.context.gather import gather
+from sessions_app.context.material import Brought
 from sessions_app.llm.tokens import DEFAULT_BUDGET
 from sessions_app.models import Message, Session, Trace, TracedMemory, Why
 
@@ -51,13 +52,13 @@ def build_context(
     query: str | Query | None = None,
     budget_tokens: int = DEFAULT_BUDGET,
     replay: bool = True,
-    resent: Collection[str] = (),
+    brought: Brought | None = None,
     record: bool = True,
 ) -> Context:
     """With no session it has no history to replay. What it includes counts as used.
 
-    `replay` is off for a client that sends its own history, whose texts are `resent`. Without
-    `record` nothing is written until `record_context`, so that a first token need not wait.
+    `replay` is off for a client that sends its own history. Without `record` nothing is
+    written until `record_context`, so that a first token need not wait.
     """
     check_notebook(actor, notebook)
     if session:
@@ -69,7 +70,7 @@ def build_context(
         settle(notebook)  # It may recall passages from everywhere.
         reach = reach_without_turn(notebook, None)
     material, memories = gather(
-        reach, session, turn, query, replay=replay, budget=budget_tokens, resent=resent
+        reach, session, turn, query, replay=replay, budget=budget_tokens, brought=brought
     )
     prompt = assemble(material, budget_tokens)
     trace = Trace(

@@ -18,7 +18,7 @@ from memories.models import Notebook
 from memories.models.memory import folded
 from memories.prepared import prepared
 from sessions_app.chat.places import is_in_a_chat
-from sessions_app.chat.resent import RETRY_WINDOW, Exchange, call_ids
+from sessions_app.chat.resent import RETRY_WINDOW, Exchange
 from sessions_app.models import Message, Role
 
 # The latest turns with the same words. An older one's chat goes on as a new one.
@@ -69,9 +69,6 @@ class Candidate:
             text in theirs[-1] if text else not theirs[-1] for text in ours
         )
 
-    def made_call(self, exchange: Exchange) -> bool:
-        return any(exchange.results[-1].tool_call_id in call_ids(r) for r in self.answers)
-
     def is_waiting(self) -> bool:
         is_recent = timezone.now() - self.turn.received_at < RETRY_WINDOW
         return is_recent and not self.answers and self.following is None
@@ -97,7 +94,7 @@ def _matches(notebook: Notebook, exchanges: Sequence[Exchange]) -> Iterator[Cand
 
     if current.results:
         turns = same_turns(current) if current.asked else _latest(notebook.pk)
-        yield from (each for each in in_chats(turns) if each.made_call(current))
+        yield from (each for each in in_chats(turns) if current.answers_a_call_in(each.answers))
     for place in reversed(range(len(asked) - 1)[-MOST_MISSED:]):
         yield from _continued(in_chats(same_turns(asked[place])), asked, place)
         yield from _cut_short(in_chats(_with_words(_words(asked[place]))), asked, place)

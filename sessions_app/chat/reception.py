@@ -16,6 +16,7 @@ from sessions_app.actions.withhold import withhold
 from sessions_app.chat.finding import same_turns
 from sessions_app.chat.resent import Exchange, Stored
 from sessions_app.language import parse_commands
+from sessions_app.llm.calls import Spoken, pair
 from sessions_app.models import Message, Role
 
 EVER = datetime.min.replace(tzinfo=UTC)
@@ -109,7 +110,7 @@ class Reception:
 
     def _complete(self, turn: Message, exchange: Exchange) -> None:
         if missing := self._storable(self.stored.missing_from(turn, exchange)):
-            self._store(self._with_tool_names(missing, turn), reply_to=turn)
+            self._store(with_tool_names(missing, self.stored.replies_to(turn)), reply_to=turn)
 
     def _store_earlier(self, unseen: Sequence[Exchange]) -> None:
         """What was answered elsewhere is history. What was said since the last answer is news."""
@@ -144,11 +145,6 @@ class Reception:
             storable.append(draft)
         return storable
 
-    def _with_tool_names(self, drafts: Sequence[Draft], turn: Message) -> list[Draft]:
-        stored = (m.details.get("tool_calls", []) for m in self.stored.replies_to(turn))
-        names = tool_names([call for calls in stored for call in calls])
-        return [replace(d, name=d.name or names.get(d.tool_call_id, "")) for d in drafts]
-
     def _is_public(self) -> bool:
         stranger = self.speaker not in ("", self.notebook.person)
         return stranger or is_public(self.notebook, self.channel)
@@ -182,10 +178,7 @@ def is_withdrawn(turn: Message, exchange: Exchange) -> bool:
     return all(command.action in SAVING for command in parse_commands(exchange.asked.content))
 
 
-def tool_names(calls: Sequence[dict[str, object]]) -> dict[str, str]:
-    """By call id. A result names only its call, and learning must know which tool gave it."""
-    return {
-        str(call.get("id")): str(tool.get("name") or "")
-        for call in calls
-        if isinstance(tool := call.get("function") or call.get("custom"), dict)
-    }
+def with_tool_names(drafts: Sequence[Draft], earlier: Sequence[Spoken] = ()) -> list[Draft]:
+    """A result names only its call, and learning must know which tool gave it."""
+    names = {id(each.result): each.call.name for each in pair([*earlier, *drafts])}
+    return [replace(d, name=name) if (name := names.get(id(d))) else d for d in drafts]

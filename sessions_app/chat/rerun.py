@@ -1,34 +1,17 @@
 """Answers a turn again without one of its memories, and changes nothing.
 
-The prompt is rebuilt from the trace, so that the missing memory is what differs. No tools are
-offered: they could write, or fetch the memory again.
+No tools are offered: they could write, or fetch the memory again.
 """
 
-from collections.abc import Callable
-from dataclasses import dataclass, replace
-from uuid import UUID
+from dataclasses import dataclass
 
-from django.utils import timezone
-
-from memories.access import Actor, Breadth, Reach, check_notebook
+from memories.access import Actor, check_notebook
 from memories.errors import Conflict, NotFound
-from memories.models import Agent, Memory
-from memories.models.tombstone import names_of
-from memories.text.fingerprint import fingerprints
-from memories.text.retelling import Retellings, Told
-from sessions_app.access import reach_of
-from sessions_app.chat.completion import stream_completion
-from sessions_app.chat.turn import conversation
-from sessions_app.chat.wire import WireMessage
-from sessions_app.context.assemble import assemble
-from sessions_app.context.gather import gather
-from sessions_app.context.history import read_runs
-from sessions_app.context.layers import Given, Layers, read_layers
-from sessions_app.context.material import Document, Line, Material, MemoryLine
-from sessions_app.llm.client import ModelFailure, has_model
-from sessions_app.models import Message, Role, Session, Trace, Why
-
-STANDING = (Why.PINNED, Why.STANDING)
+from memories.models import Memory
+from sessions_app.context.again import conversation_without
+from sessions_app.context.layers import Given, read_layers
+from sessions_app.llm.client import has_model, stream
+from sessions_app.models import Trace
 
 
 @dataclass(frozen=True)
@@ -54,70 +37,8 @@ def answer_without(*, actor: Actor, trace: Trace, memory: Memory) -> SecondAnswe
     if not (dropped := next((given for given in layers.given if given.memory == memory), None)):
         raise NotFound("memory")
 
-    reach = reach_of(notebook, session.channel, turn)
-    if trace.narrow != reach.narrow:
-        reach = replace(reach, breadth=Breadth.SHAREABLE if trace.narrow else Breadth.PRIVATE)
-    material = _as_it_was(layers, reach, session, turn)
-    others = [_line(given) for given in layers.given if given.memory != memory]
-    material.standing = [line for line in others if line.why in STANDING]
-    material.relevant = [line for line in others if line.why not in STANDING]
-    # Whatever else states it would give it away, and the memory would seem to have had no effect.
-    tells = _retellings(dropped).told
-    telling = _telling_messages(layers, memory, tells) - {turn.pk}
-    material.runs = _runs(layers, reach, session, turn, without=telling)
-    material.passages = [passage for passage in layers.passages if passage.message not in telling]
-    material.summary = "\n".join(line for line in material.summary.split("\n") if not tells(line))
-    prompt = assemble(material, trace.budget_tokens)
-    shown = {m.pk for m in layers.messages} | {passage.message for passage in layers.passages}
-    text = _complete(notebook.agent, conversation(prompt, turn, notebook))
-    return SecondAnswer(text, dropped, messages_left_out=len(telling & shown))
-
-
-def _retellings(given: Given) -> Retellings:
-    names = names_of(given.memory.notebook)
-    return Retellings(fingerprints(given.text, names), names=names)
-
-
-def _telling_messages(layers: Layers, memory: Memory, tells: Callable[[str], Told]) -> set[UUID]:
-    """Its sources with the replies to them, its recall results, and those that repeat it."""
-    ids = set(memory.sources.values_list("message_id", flat=True))
-    ids |= set(memory.recall_results.values_list("pk", flat=True))
-    runs = {m.run for m in layers.messages if m.pk in ids and m.role == Role.USER}
-    ids |= {m.pk for m in layers.messages if m.run in runs or tells(m.content)}
-    return ids | {passage.message for passage in layers.passages if tells(passage.text)}
-
-
-def _as_it_was(layers: Layers, reach: Reach, session: Session, turn: Message) -> Material:
-    sections = layers.trace.sections
-    material, _ = gather(reach, session, turn, query="")
-    material.core = Document(layers.core, sections["core"]["version"]) if layers.core else None
-    material.canvas = (
-        Document(layers.canvas, sections["canvas"]["version"]) if layers.canvas else None
-    )
-    # A summary written since may hold the first answer, and with it the memory.
-    if "summary" not in sections or session.summary_through > turn.position:
-        material.summary = ""
-    if "task_note" not in sections:
-        material.task = ""
-    return material
-
-
-def _runs(
-    layers: Layers, reach: Reach, session: Session, turn: Message, *, without: set[UUID]
-) -> list[list[Line]]:
-    shown = {message.pk for message in layers.messages} - without
-    # One more than the agent replays, since the turn's own run is no longer open.
-    runs = read_runs(session, reach, turn, count=reach.notebook.agent.num_history_runs + 1)
-    return [lines for run in runs if (lines := [line for line in run if line.id in shown])]
-
-
-def _line(given: Given) -> MemoryLine:
-    entry, day = given.entry, timezone.localdate(given.memory.observed_at)
-    return MemoryLine(entry.memory_id, entry.version, given.text, day, entry.why, entry.score)
-
-
-def _complete(agent: Agent, messages: list[WireMessage]) -> str:
-    *_, completion = stream_completion(agent, messages, tools=())
+    messages, left_out = conversation_without(dropped, layers, session, turn)
+    *_, completion = stream(notebook.agent, messages=messages)
     if not completion.text:
-        raise ModelFailure("model_empty_reply")
-    return completion.text
+        completion.check()
+    return SecondAnswer(completion.text, dropped, messages_left_out=left_out)

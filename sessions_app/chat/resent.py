@@ -18,6 +18,7 @@ from memories.models import Channel, Forgotten, Notebook
 from memories.models.memory import folded
 from memories.prepared import prepared
 from sessions_app.actions.drafts import Draft
+from sessions_app.llm.calls import calls_of, pair
 from sessions_app.models import Message, Role
 
 # The first page nearly always settles it. The rest are for an old chat that is taken up again.
@@ -36,6 +37,9 @@ class Exchange:
     @property
     def results(self) -> list[Draft]:
         return [reply for reply in self.replies if reply.role == Role.TOOL]
+
+    def answers_a_call_in(self, stored: Sequence[Message]) -> bool:
+        return any(c.id == self.results[-1].tool_call_id for m in stored for c in calls_of(m))
 
 
 def exchanges_in(drafts: Sequence[Draft]) -> list[Exchange]:
@@ -130,7 +134,7 @@ class Stored:
         """The replies that the client has dropped, since it asks for an answer in their place."""
         replies = [reply for reply in self.replies_to(turn) if reply.role != Role.SYSTEM]
         if exchange.results:
-            answers = takewhile(lambda r: r.role != Role.TOOL and not call_ids(r), replies[::-1])
+            answers = takewhile(lambda r: r.role != Role.TOOL and not calls_of(r), replies[::-1])
             replies = list(answers)
         elif exchange.replies:
             return []  # The model is to finish them.
@@ -143,27 +147,20 @@ class Stored:
             return []
         if not replies:
             return exchange.replies
-        waiting = self._open_calls(turn)
+        step = next((r for r in replies[::-1] if r.role == Role.ASSISTANT or r.redacted), None)
+        waiting = {p.call.id for p in pair(replies) if p.caller is step and not p.result}
         # The last with each id, since some servers number the calls of every step from nought.
         return list(
             {r.tool_call_id: r for r in exchange.results if r.tool_call_id in waiting}.values()
         )
 
-    def _open_calls(self, turn: Message) -> set[str]:
-        waiting: set[str] = set()
-        for reply in self.replies_to(turn):
-            if reply.role == Role.ASSISTANT or reply.redacted:
-                waiting = call_ids(reply)
-            waiting.discard(reply.details.get("tool_call_id", ""))
-        return waiting
-
     def _awaiting(self, exchange: Exchange) -> Message | None:
         """The turn that made these calls or, failing that, the latest with these words."""
-        call_id, fallback = exchange.results[-1].tool_call_id, None
+        fallback = None
         words = folded(exchange.asked.content) if exchange.asked else None
         for turn in self._own(most=sum(PAGES[:2])):
             if words is None or turn.redacted or folded(turn.content) == words:
-                if any(call_id in call_ids(reply) for reply in self.replies_to(turn)):
+                if exchange.answers_a_call_in(self.replies_to(turn)):
                     return turn
                 if words is not None:
                     fallback = fallback or turn
@@ -233,7 +230,3 @@ def _replies_in(
     where = Q(channel=channel_id) if session_id is None else Q(session=session_id)
     later = Message.objects.filter(where, position__gt=run).defer("sealed_vector")
     return later.filter(notebook=notebook_id, run=run).order_by("position")
-
-
-def call_ids(message: Message) -> set[str]:
-    return {str(call.get("id")) for call in message.details.get("tool_calls", [])}

@@ -4,19 +4,21 @@ Post the user's message with `post_messages`, `begin_turn` on it, give the model
 and `record` what comes back.
 """
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import datetime
 
 from memories.access import Actor
 from memories.embedding.vectors import Query
 from memories.models import Notebook
-from sessions_app.access import is_public
 from sessions_app.actions.drafts import Draft
 from sessions_app.actions.messages import post_messages
 from sessions_app.actions.traces import Context, build_context
-from sessions_app.chat.wire import WireMessage, alternating, to_wire
-from sessions_app.context.assemble import Prompt
-from sessions_app.context.material import Line
+from sessions_app.context.conversation import conversation
+from sessions_app.context.material import Brought
+from sessions_app.context.wire import WireMessage
+from sessions_app.llm.calls import ToolCall
+from sessions_app.llm.completion import Completion
 from sessions_app.llm.tokens import DEFAULT_BUDGET
 from sessions_app.models import Message, Role, Session
 
@@ -30,7 +32,7 @@ class Turn:
     context: Context
 
     def messages(self) -> list[WireMessage]:
-        return conversation(self.context.prompt, self.message, self.notebook)
+        return conversation(self.context.prompt, self.context.reach, self.message)
 
     def record(self, drafts: Sequence[Draft]) -> list[Message]:
         """Store the assistant's and the tools' messages. The reply links to the turn's trace."""
@@ -52,8 +54,7 @@ def begin_turn(
     session: Session,
     message: Message,
     budget_tokens: int = DEFAULT_BUDGET,
-    replay: bool = True,
-    resent: Collection[str] = (),
+    brought: Brought | None = None,
     record: bool = True,
     embedded: Query | None = None,
 ) -> Turn:
@@ -65,21 +66,21 @@ def begin_turn(
         turn=message,
         query=embedded if embedded and embedded.text == message.content else None,
         budget_tokens=budget_tokens,
-        replay=replay,
-        resent=resent,
+        replay=not (brought and brought.history),
+        brought=brought,
         record=record,
     )
     return Turn(actor, notebook, session, message, context)
 
 
-def conversation(prompt: Prompt, turn: Message, notebook: Notebook) -> list[WireMessage]:
-    """The system text, the earlier runs, and the turn itself, whole whatever the budget."""
-    ids = [line.id for line in prompt.history]
-    earlier = prompt.history[: ids.index(turn.pk)] if turn.pk in ids else prompt.history
-    asked = Line(turn.pk, Role.USER.value, turn.content, turn.speaker)
-    public = is_public(notebook, turn.channel)
-    return [
-        {"role": "system", "content": prompt.system},
-        *alternating(to_wire(earlier, name_speakers=public)),
-        *to_wire([asked], name_speakers=public),
-    ]
+def draft_of(
+    completion: Completion, calls: Sequence[ToolCall], *, began: datetime, after_tools: bool = False
+) -> Draft:
+    """Dated from when it began, so that what was forgotten meanwhile does not come back in it."""
+    return Draft(
+        Role.ASSISTANT,
+        completion.text,
+        tool_calls=[call.wire for call in calls],
+        reasoning_content=completion.reasoning if calls or after_tools else "",
+        created_at=began,
+    )

@@ -28,6 +28,7 @@ STABLE: Shares = {
     "looking_up": (0.15, 0.3, 1),
 }
 TURN: Shares = {
+    "outcome": (0.8, 0.8, 1, 1),
     "relevant_memories": (0.2, 0.2, 0.5, 1),
     "history": (0.18, 0.18, 0.6, 1),
     "thread_start": (0.25, 0.3, 0.5, 1),
@@ -44,7 +45,7 @@ STABLE_ORDER = (
 )
 TURN_ORDER = (
     *("relevant_memories", "canvas", "summary", "passages", "task_note", "other_sessions"),
-    "thread_start",
+    *("thread_start", "outcome"),
 )
 
 
@@ -120,6 +121,7 @@ def _turn_parts(
         "task_note": material.task,
         "thread_start": material.thread_start,
         "other_sessions": material.siblings,
+        "outcome": material.outcome and f"{prompt('outcome')}\n{material.outcome}",
     }
     parts: dict[str, Fit] = {
         tag: Text(tag, text).fit for tag, text in texts.items() if text.strip()

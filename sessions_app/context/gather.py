@@ -1,6 +1,5 @@
 """Reads what a turn's prompt could hold. The cost does not grow with the channel's length."""
 
-from collections.abc import Collection
 from dataclasses import replace
 from uuid import UUID
 
@@ -12,7 +11,7 @@ from memories.models import CoreVersion, Memory
 from memories.prepared import prepared
 from sessions_app.access import siblings_of
 from sessions_app.context.history import read_runs, turns_before
-from sessions_app.context.material import Document, Material, MemoryLine
+from sessions_app.context.material import Brought, Document, Material, MemoryLine
 from sessions_app.context.remembering import remember
 from sessions_app.context.task_note import task_of
 from sessions_app.context.threads import root_of
@@ -33,13 +32,14 @@ def gather(
     *,
     replay: bool = True,
     budget: int = DEFAULT_BUDGET,
-    resent: Collection[str] = (),
+    brought: Brought | None = None,
 ) -> tuple[Material, dict[UUID, Memory]]:
-    """`resent` holds the texts of the messages that the client gives the model by itself."""
     notebook, agent = reach.notebook, reach.notebook.agent
     material = Material(
         instructions=agent.instructions, others_reading=reach.public, person=notebook.person
     )
+    resent = brought.history if brought else ()
+    material.outcome = brought.outcome if brought else ""
     for core in notebook.claim(_core(notebook.pk)):
         material.core = Document(core.text, core.version)
     # Only a turn that may write core is nudged to.

@@ -1,5 +1,6 @@
 """All that could go into one prompt, as plain values."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from datetime import date
 from typing import Any
@@ -35,6 +36,16 @@ class Line:
     details: dict[str, Any] = field(default_factory=dict)
 
 
+@dataclass(frozen=True)
+class Brought:
+    """What comes with a request to /v1, whose client makes a prompt of its own."""
+
+    # The texts of its messages, if they include earlier turns.
+    history: Collection[str] = ()
+    # The reply to the turn's memory command.
+    outcome: str = ""
+
+
 @dataclass
 class Material:
     instructions: str = ""
@@ -61,5 +72,6 @@ class Material:
     # The message that the turn's thread hangs from, with its author.
     thread_start: str = ""
     siblings: str = ""
+    outcome: str = ""
     # Oldest first. The last one is the turn being answered, if that is still open.
     runs: list[list[Line]] = field(default_factory=list)

@@ -18,7 +18,7 @@ from sessions_app.llm.tokens import count_tokens, cut_to
 TAGS = (
     *("instructions", "session_model", "core", "standing_memories", "relevant_memories"),
     *("canvas", "summary", "task_note", "other_sessions", "looking_up", "tool_result", "system"),
-    *("audience", "passages", "thread_start"),
+    *("audience", "passages", "thread_start", "outcome"),
 )
 LOOKALIKE = re.compile(rf"<(?=\||[\s/]{{0,20}}(?:{'|'.join(TAGS)})\b)", re.IGNORECASE)
 # What a chat template adds round each message.

@@ -24,7 +24,8 @@ from sessions_app.learning import queue
 from sessions_app.learning.filing import file_learned
 from sessions_app.learning.neighbours import warm_up
 from sessions_app.learning.sources import Lessons, Question, question_about, read_plainly
-from sessions_app.llm.client import ModelFailure, has_model
+from sessions_app.llm.client import has_model
+from sessions_app.llm.failures import ModelFailure
 from sessions_app.models import Learning, Message, Session
 
 logger = logging.getLogger(__name__)

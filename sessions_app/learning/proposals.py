@@ -9,7 +9,7 @@ from memories.models import Kind
 from memories.models.memory import folded
 from memories.text.terms import terms
 from sessions_app.language import Candidate, states_nothing, supersedes
-from sessions_app.llm.client import ModelFailure
+from sessions_app.llm.failures import ModelFailure
 
 MOST_PROPOSALS = 12
 PLAIN_QUOTES = str.maketrans("‘’“”", "''\"\"")

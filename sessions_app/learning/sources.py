@@ -23,7 +23,9 @@ from sessions_app.language import (
 )
 from sessions_app.learning.proposals import SCHEMA, read_proposals
 from sessions_app.learning.queue import reads_memory
-from sessions_app.llm.client import ModelFailure, ask
+from sessions_app.llm.calls import ToolCall, pair
+from sessions_app.llm.client import ask
+from sessions_app.llm.failures import ModelFailure
 from sessions_app.llm.prompts import prompt
 from sessions_app.llm.tokens import cut_to
 from sessions_app.models import Message, Role
@@ -150,12 +152,9 @@ def question_about(message: Message, reach: Reach) -> Question | None:
 
 def _call_of(result: Message) -> tuple[str, str]:
     """The tool's name and the arguments that it was called with."""
-    name, call_id = result.details.get("name", ""), result.details.get("tool_call_id")
-    callers = Message.objects.filter(session=result.session_id, run=result.run, role=Role.ASSISTANT)
-    for caller in callers.filter(position__lt=result.position).order_by("-position")[:5]:
-        caller.channel = result.channel
-        for call in caller.details.get("tool_calls", []):
-            function = call.get("function")
-            if isinstance(function, dict) and call.get("id") == call_id:
-                return name or str(function.get("name", "")), str(function.get("arguments", ""))
-    return name, ""
+    earlier = Message.objects.filter(
+        session=result.session_id, run=result.run, role=Role.ASSISTANT, position__lt=result.position
+    )
+    callers = result.channel.claim(earlier.order_by("-position")[:5])[::-1]
+    call = next((p.call for p in pair([*callers, result]) if p.result), ToolCall.read({}))
+    return result.details.get("name") or call.name, call.arguments

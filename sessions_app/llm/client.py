@@ -1,47 +1,37 @@
-"""Calls the operator's OpenAI-compatible server. Nobody else can choose its address."""
+"""Calls the operator's OpenAI-compatible server, with the operator's key and no caller's headers.
 
-import re
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from functools import lru_cache
-from typing import TYPE_CHECKING, Any
+Nobody else can choose its address.
+"""
 
+import json
+from collections.abc import AsyncIterator, Generator, Iterator
+from contextlib import asynccontextmanager, closing
+from functools import cache
+from http.cookiejar import CookieJar, DefaultCookiePolicy
+from itertools import chain
+from typing import Any, TypeVar
+
+import httpx2
 from django.conf import settings
 
-from memories.limits import UNSTORABLE
 from memories.models import Agent
+from sessions_app.llm.completion import Completion
+from sessions_app.llm.failures import ModelFailure, failure_of, failures
 
-if TYPE_CHECKING:
-    from openai import OpenAI
-    from openai.types.chat import ChatCompletion
+Http = TypeVar("Http", httpx2.Client, httpx2.AsyncClient)
 
+DONE = b"[DONE]"
 # A dozen proposals take about 1,000 tokens. The rest is for a model that thinks first.
 REPLY_TOKENS = 4096
-# Most servers know only the first name, and OpenAI's reasoning models only the second. A server
-# that refuses both has a context too small for the limit, and so stops sooner by itself.
-LIMIT_NAMES = ("max_tokens", "max_completion_tokens")
-# Some servers leave out the opening tag, having put it in the prompt.
-THINKING = re.compile(r"\A.*</think>|<think>.*\Z", re.DOTALL)
-
-EXPLANATIONS = {
-    "model_timeout": "The model server did not answer in time.",
-    "model_unreachable": "The model server could not be reached.",
-    "model_rate_limited": "The model server asked to slow down.",
-    "model_refused": "The model server refused the request. Check its key and the model's name.",
-    "model_error": "The model server failed.",
-    "model_empty_reply": "The model answered nothing.",
-    "model_cut_off": "The model's reply was cut off.",
-    "model_bad_reply": "The model's reply was not in the form asked for.",
+# A model that repeats itself without end is stopped here, well within a message's limit.
+MOST_CHARS = 100_000
+# What we ask for and can do without, each with the word that a server's refusal of it holds.
+SPARE = {
+    "store": "store",
+    "temperature": "temperature",
+    "max_tokens": "tokens",
+    "max_completion_tokens": "tokens",
 }
-
-
-class ModelFailure(Exception):
-    """It carries a code alone, since a server's own message may quote the prompt."""
-
-    def __init__(self, code: str, *, retry_after: float = 0) -> None:
-        super().__init__(EXPLANATIONS[code])
-        self.code = code
-        self.retry_after = retry_after
 
 
 def has_model() -> bool:
@@ -53,66 +43,101 @@ def model_name(agent: Agent) -> str:
     return agent.model or settings.MODEL or "default"
 
 
-def client() -> "OpenAI":
-    return _client(settings.MODEL_BASE_URL, settings.MODEL_API_KEY, settings.MODEL_TIMEOUT)
-
-
 def ask(agent: Agent, system: str, user: str, **options: Any) -> str:
     """One whole answer, without the model's thinking."""
     messages = [{"role": "system", "content": system}, {"role": "user", "content": user}]
+    # Left to themselves, servers sample at random, and small models talk until the timeout.
+    request = {"messages": messages, "temperature": 0, "max_tokens": REPLY_TOKENS, **options}
+    completion = Completion()
+    with failures(), closing(_post(agent, request)) as response:
+        completion.add(reply := json.loads(response.read()))
+        completion.finish = reply["choices"][0].get("finish_reason") or "stop"
+    completion.check()
+    return completion.text
+
+
+def stream(agent: Agent, **request: Any) -> Generator[Completion, None, None]:
+    """Yield the growing completion at every sign of life. Closing this closes the call."""
+    completion, events = Completion(), Events()
+    with failures(), closing(_post(agent, request | {"stream": True})) as response:
+        for received in chain(response.iter_bytes(), [Events.END]):
+            for data in events.feed(received):
+                if data == DONE:
+                    completion.finish = completion.finish or "stop"
+                elif data:
+                    completion.add(json.loads(data))
+                size = len(completion.raw) + sum(len(call.arguments) for call in completion.calls)
+                if size > MOST_CHARS:
+                    completion.finish = "length"
+                yield completion
+                if completion.finish:
+                    return
+    raise ModelFailure("model_cut_off" if completion.raw else "model_bad_reply")
+
+
+@asynccontextmanager
+async def call(method: str, path: str, body: Any = None) -> AsyncIterator[httpx2.Response]:
+    """A successful response, not yet read. Leaving early closes it, which stops the model."""
     with failures():
-        choice = _complete({"model": model_name(agent), "messages": messages, **options}).choices[0]
-        answer = UNSTORABLE.sub("", THINKING.sub("", choice.message.content or "")).strip()
-    if choice.finish_reason == "length":
-        raise ModelFailure("model_cut_off")
-    if not answer:
-        raise ModelFailure("model_empty_reply")
-    return answer
+        async with _http(httpx2.AsyncClient).stream(method, path, json=body) as response:
+            if not response.is_success:
+                await response.aread()
+                raise failure_of(response)
+            yield response
 
 
-def _complete(request: dict[str, Any]) -> "ChatCompletion":
-    """A small model can repeat itself until the timeout, so its reply is limited."""
-    from openai import BadRequestError
+class Events:
+    """Reads the data of server-sent events, and gives b"" for a keep-alive.
 
-    create: Callable[..., ChatCompletion] = client().chat.completions.create
-    for name in () if request.keys() & LIMIT_NAMES else LIMIT_NAMES:
-        try:
-            return create(**request, **{name: REPLY_TOKENS})
-        except BadRequestError as refusal:
-            if "tokens" not in refusal.message:
-                raise
-    return create(**request)
+    httpx2's reader swallows keep-alives, and each is a chance to notice that the person has left.
+    """
 
+    # Feed it last, since some servers do not end their last event.
+    END = b"\n\n"
 
-@contextmanager
-def failures() -> Iterator[None]:
-    """Turn whatever goes wrong in a call into a ModelFailure."""
-    import httpx2
-    import openai
+    def __init__(self) -> None:
+        self._rest, self._data = bytearray(), b""
 
-    try:
-        yield
-    except (openai.APITimeoutError, httpx2.TimeoutException):
-        raise ModelFailure("model_timeout") from None
-    except (openai.APIConnectionError, httpx2.TransportError):
-        raise ModelFailure("model_unreachable") from None
-    except openai.RateLimitError as error:
-        wait = error.response.headers.get("Retry-After", "")
-        seconds = int(wait) if re.fullmatch(r"[0-9]{1,6}", wait) else 0
-        raise ModelFailure("model_rate_limited", retry_after=seconds) from None
-    except openai.APIStatusError as error:
-        raise ModelFailure("model_refused" if error.status_code < 500 else "model_error") from None
-    except openai.OpenAIError:
-        raise ModelFailure("model_error") from None
-    except (AttributeError, IndexError, TypeError, ValueError):
-        # The SDK does not validate replies, so one of another shape fails where it is read.
-        raise ModelFailure("model_bad_reply") from None
+    def feed(self, received: bytes) -> Iterator[bytes]:
+        self._rest += received
+        if b"\n" in received:
+            *lines, self._rest = self._rest.split(b"\n")
+            for line in lines:
+                if line.startswith(b"data:"):
+                    self._data += line[5:].strip()
+                elif not line.strip():
+                    yield self._data
+                    self._data = b""
 
 
-@lru_cache(maxsize=1)
-def _client(base_url: str, api_key: str, timeout: float) -> "OpenAI":
-    from openai import (
-        OpenAI,  # It takes a second and 40 MB, which a server with no model is spared.
+def _post(agent: Agent, request: dict[str, Any]) -> httpx2.Response:
+    # Without `store`, a provider's project that logs by default would keep the prompt.
+    http, request = _http(httpx2.Client), {"model": model_name(agent), "store": False, **request}
+    while True:
+        sent = http.build_request("POST", "chat/completions", json=request)
+        if (response := http.send(sent, stream=True)).is_success:
+            return response
+        response.read()
+        failure = failure_of(response)
+        refused = [n for n, word in SPARE.items() if n in request and failure.objects_to(word)]
+        if not refused:
+            raise failure
+        if "max_tokens" in refused:  # OpenAI's reasoning models know it by another name.
+            request["max_completion_tokens"] = request["max_tokens"]
+        request = {name: value for name, value in request.items() if name not in refused}
+
+
+def _http(kind: type[Http]) -> Http:
+    return _client(kind, settings.MODEL_BASE_URL, settings.MODEL_API_KEY, settings.MODEL_TIMEOUT)
+
+
+@cache
+def _client(kind: Any, base_url: str, key: str, timeout: float) -> Any:
+    return kind(
+        base_url=base_url,
+        headers={"Authorization": f"Bearer {key}"} if key else None,
+        # All callers share this client, so it keeps no cookie.
+        cookies=CookieJar(DefaultCookiePolicy(allowed_domains=[])),
+        timeout=timeout,
+        limits=httpx2.Limits(max_connections=None, max_keepalive_connections=20),
     )
-
-    return OpenAI(base_url=base_url, api_key=api_key or "none", timeout=timeout, max_retries=0)

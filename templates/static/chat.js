@@ -95,6 +95,7 @@ async function readAnswer(response) {
   for await (const { kind, text } of events(response)) {
     if (kind === "done") return;
     if (kind === "failed") throw new Error(text);
+    if (kind === "note") report(new Error(text));
     doing.textContent = kind === "tool" ? `is using ${text}…` : "is answering…";
     if (kind === "anew" || kind === "agent") {
       await refresh();

@@ -79,6 +79,7 @@ class SessionLayerJSON(TypedDict):
     instructions: SectionJSON | None
     summary: SectionJSON | None
     task: SectionJSON | None
+    outcome: SectionJSON | None
     history: SectionJSON | None
     messages: list[UUID]
     messages_left_out: int
@@ -156,6 +157,7 @@ def trace_json(layers: Layers) -> TraceJSON:
             "instructions": _section(sections.get("instructions")),
             "summary": _section(sections.get("summary")),
             "task": _section(sections.get("task_note")),
+            "outcome": _section(sections.get("outcome")),
             "history": _section(sections.get("history")),
             "messages": [message.pk for message in layers.messages],
             "messages_left_out": sections.get("history", {}).get("left_out", 0),

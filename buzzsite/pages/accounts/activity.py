@@ -13,7 +13,7 @@ from buzzsite.pages.page import PageRequest, page
 from memories.errors import Invalid
 from memories.models import Memory, Owner, Reason, Verb, Via
 from sessions_app.learning import queue
-from sessions_app.llm.client import EXPLANATIONS
+from sessions_app.llm.failures import EXPLANATIONS
 
 PAGE_SIZE = 50
 

@@ -165,5 +165,5 @@ def _begin(request: PageRequest, message: Message) -> streaming.Events:
 
 def _answer_at_once(request: PageRequest, message: Message) -> None:
     for kind, text in _begin(request, message):
-        if kind == "failed":
+        if kind in ("failed", "note"):
             messages.error(request, text)

@@ -16,7 +16,7 @@ from buzzsite.pages.chat.markdown import MOST_CHARS, render_markdown
 from memories.errors import Refusal, Unavailable
 from memories.models import Notebook
 from sessions_app.chat.answer import answer
-from sessions_app.llm.client import ModelFailure
+from sessions_app.llm.failures import ModelFailure
 from sessions_app.models import Message, Session
 
 logger = logging.getLogger(__name__)

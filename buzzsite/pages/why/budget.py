@@ -7,7 +7,7 @@ from typing import Any
 LAYERS = {
     "memory": ("core", "standing_memories", "relevant_memories"),
     "passages": ("passages",),
-    "session": ("summary", "task_note", "other_sessions"),
+    "session": ("summary", "task_note", "other_sessions", "outcome"),
     "channel": ("canvas", "history", "thread_start"),
 }
 

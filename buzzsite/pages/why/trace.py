@@ -17,9 +17,11 @@ from buzzsite.pages.why.budget import spending
 from memories.access import channels_seen_by, find
 from memories.models import Memory, Owner, Revision
 from sessions_app.access import traces_of
-from sessions_app.chat.rerun import STANDING, answer_without, can_answer_again
+from sessions_app.chat.rerun import answer_without, can_answer_again
+from sessions_app.context.again import STANDING
 from sessions_app.context.layers import Given, Layers, read_layers
-from sessions_app.llm.client import ModelFailure, has_model
+from sessions_app.llm.client import has_model
+from sessions_app.llm.failures import ModelFailure
 from sessions_app.models import Message, Role, Trace
 
 # Parts of a prompt whose text a trace does not keep.
@@ -28,6 +30,7 @@ SESSION_PARTS = {
     "summary": "Session summary",
     "task_note": "Task note",
     "thread_start": "The message that its thread hangs from",
+    "outcome": "The outcome of a memory command",
     "other_sessions": "Names of its other sessions",
 }
 MOST_TOOL_MESSAGES = 40

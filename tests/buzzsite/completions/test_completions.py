@@ -128,6 +128,7 @@ def test_models_are_the_servers_and_the_default(openai, model):
         (Reply("Too long.", status=400), 400, "Too long."),
         (Reply("Slow down.", status=429, headers={"Retry-After": "7"}), 429, "Slow down."),
         (Reply(f"Bad key {OPERATORS_KEY}", status=401), 502, "refused"),
+        (Reply(raw=b'[{"error": {"message": "In a list."}}]', status=400), 400, "In a list."),
         (Reply(raw=b"<html>", status=503), 503, "failed"),
         (Reply(raw=b"<html>"), 502, "not in the form"),
         (Reply(raw=b'{"choices": [3]}'), 502, "not in the form"),

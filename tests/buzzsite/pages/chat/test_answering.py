@@ -2,8 +2,7 @@ import json
 
 import pytest
 
-from sessions_app.chat.answer import MOST_TOOL_ROUNDS
-from sessions_app.chat.completion import MOST_CHARS, Completion
+from sessions_app.chat.answer import MOST_TOOL_ROUNDS, NO_TOOLS
 from sessions_app.models import Message, Why
 from tests.buzzsite.pages.chat.visitor import shown
 from tests.support.scripted_model import Reply
@@ -62,8 +61,16 @@ def test_bad_tool_call_is_explained_to_the_model(me, chat, model, function, comp
 
 def test_server_that_takes_no_tools_still_answers(me, chat, model):
     model.says(Reply(status=400), "Hi.")
-    assert shown(me.say(chat.channel, "Hello")) == "Hi."
+    events = me.say(chat.channel, "Hello")
+    assert (shown(events), ("note", NO_TOOLS) in events) == ("Hi.", True)
     assert ["tools" in request for request in model.requests["chat"]] == [True, False]
+
+
+def test_model_that_takes_tools_only_without_reasoning_keeps_them(me, chat, model):
+    model.says(Reply("Tools need reasoning_effort to be 'none'.", status=400), RECALL, "Hi.")
+    assert shown(me.say(chat.channel, "Hello")) == "Hi."
+    offers = [(r.get("reasoning_effort"), "tools" in r) for r in model.requests["chat"]]
+    assert offers == [(None, True), ("none", True), ("none", True)]
 
 
 def test_thinking_is_never_streamed_or_recorded(me, chat, model):
@@ -112,10 +119,29 @@ def test_reply_at_the_token_limit_is_kept_and_said_to_be_cut(me, chat, model):
     assert (chat.history()[-1], chat.state()["task"]) == ("The first half", "")
 
 
-def test_endless_reply_is_stopped():
-    completion = Completion()
-    completion.add({"choices": [{"delta": {"content": "a" * (MOST_CHARS + 1)}}]})
-    assert completion.finish == "length"
+def test_a_refusal_is_shown_and_a_filtered_reply_is_said_to_be(me, chat, model):
+    model.says(stream_of({"refusal": "I cannot."}), Reply("One\u2028two", finish="content_filter"))
+    assert shown(me.say(chat.channel, "Hello")) == "I cannot."
+    kind, text = me.say(chat.channel, "Count")[-1]
+    assert (kind, "filter" in text, chat.history()[-1]) == ("failed", True, "One\u2028two")
+
+
+def test_reasoning_goes_back_with_its_calls_in_this_turn_and_the_next(me, api, chat, model):
+    signed = {"extra_content": {"google": {"thought_signature": "c2ln"}}}
+    call = {"id": "a", "function": {"name": "list_files", "arguments": "{}"}, **signed}
+    thoughts = ({"reasoning_content": text} for text in ("The vault ", "is in Ghent."))
+    model.says(stream_of(*thoughts, {"tool_calls": [call]}), "None.", "Good.")
+    memory = api.save("The vault is in Ghent.")
+    me.say(chat.channel, "Any files?")
+    me.say(chat.channel, "Thanks")
+    for request in model.requests["chat"][1:]:
+        [calling] = [message for message in request["messages"] if "tool_calls" in message]
+        assert calling["reasoning_content"] == "The vault is in Ghent."
+        assert calling["tool_calls"] == [call | {"type": "function"}]
+
+    api.delete(f"memories/{memory['id']}/")
+    me.say(chat.channel, "Bye")
+    assert "Ghent" not in json.dumps(model.requests["chat"][-1])
 
 
 def test_memory_forgotten_while_the_model_speaks_stays_out_of_later_turns(me, api, chat, model):
