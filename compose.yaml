@@ -1,4 +1,4 @@
-# Buzzsite on PostgreSQL and Redis. docs/operations.md says how to use it.
+# Buzzsite on PostgreSQL and Redis. docs/deploying.md says how to use it.
 
 x-buzzsite: &buzzsite
   build: .
@@ -8,6 +8,8 @@ x-buzzsite: &buzzsite
     BUZZSITE_MASTER_KEY: ${BUZZSITE_MASTER_KEY:?Set it in .env, and keep a copy elsewhere}
     BUZZSITE_DATABASE_URL: postgres://buzzsite:${POSTGRES_PASSWORD:?Set it in .env}@postgres/buzzsite
     BUZZSITE_BROKER_URL: redis://redis/0
+  extra_hosts:
+    - host.docker.internal:host-gateway # For a model server on the host.
   volumes:
     - data:/data # The embedding model, the cookie-signing key and beat's schedule.
   depends_on:

@@ -9,3 +9,4 @@ class BuzzsiteConfig(AppConfig):
     def ready(self) -> None:
         # Not in __init__.py, as is usual, because buzzsite.client must import without Django.
         import_module("buzzsite.celery")
+        import_module("buzzsite.checks")

@@ -3,6 +3,7 @@
 import os
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlsplit
 
 import environ
 from csp.constants import NONE, SELF
@@ -38,12 +39,19 @@ MODEL_BASE_URL = env.str("MODEL_BASE_URL", "")
 MODEL = env.str("MODEL", "")
 MODEL_TIMEOUT = env.float("MODEL_TIMEOUT", 60)
 BROKER_URL = env.str("BROKER_URL", "")
+DATABASE_POOL_SIZE = env.int("DATABASE_POOL_SIZE", 16)
 
 DEBUG = env.bool("DEBUG", False)
 ALLOWED_HOSTS = [host.strip() for host in env.list("ALLOWED_HOSTS", default=[])]
 ALLOWED_HOSTS += ["localhost", "127.0.0.1", "[::1]"]
 
-if env.bool("BEHIND_TLS_PROXY", False):
+PUBLIC_URL = env.str("PUBLIC_URL", "").strip().lower().rstrip("/")
+if public_name := urlsplit(PUBLIC_URL).hostname:
+    ALLOWED_HOSTS.append(f"[{public_name}]" if ":" in public_name else public_name)
+    CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
+
+BEHIND_TLS_PROXY = env.bool("BEHIND_TLS_PROXY", False)
+if BEHIND_TLS_PROXY:
     SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
     SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
     SECURE_REDIRECT_EXEMPT = [r"^healthz$", r"^metrics$"]
@@ -71,7 +79,7 @@ INSTALLED_APPS = [
 MIDDLEWARE = [
     "buzzsite.operations.metrics.latency.middleware",
     "django.middleware.security.SecurityMiddleware",
-    "django.middleware.common.CommonMiddleware",
+    "buzzsite.serving.hosts.HostMiddleware",
     "buzzsite.api.middleware.skip_page_middleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "csp.middleware.CSPMiddleware",
@@ -104,10 +112,12 @@ if "sqlite" in database["ENGINE"]:
     }
 else:
     database["CONN_HEALTH_CHECKS"] = True
+    # A cursor would outlive its transaction, after which PgBouncer lends the connection to others.
+    database["DISABLE_SERVER_SIDE_CURSORS"] = True
     database.setdefault("OPTIONS", {})["pool"] = {
         "min_size": 1,
         "timeout": 10,
-        "max_size": env.int("DATABASE_POOL_SIZE", 16),
+        "max_size": DATABASE_POOL_SIZE,
     }
 DATABASES = {"default": database}
 

@@ -1,5 +1,6 @@
 """Brings an installation, new or old, to where it can serve."""
 
+import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 
@@ -10,16 +11,20 @@ from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 from filelock import FileLock
 
+from buzzsite.checks import problems
 from buzzsite.operations.backups.schema import applied_migrations, unknown_migrations
 from memories.actions.scrubbing import scrub
 from memories.sealing.master import ensure_master_key
 
 ADVISORY_LOCK = int.from_bytes(b"buzzsite")  # Any number that no other program would pick.
 CONNECT_SECONDS = 5
+RETRY_SECONDS = 0.1
 
 
 def prepare() -> None:
-    """Make or verify the keys, then migrate. Several processes may call this at once."""
+    """Check the settings, make or verify the keys, then migrate. Processes may do so at once."""
+    if errors := [f"{found.msg} {found.hint}" for found in problems() if found.is_serious()]:
+        raise ImproperlyConfigured(" ".join(errors))
     with _data_folder_lock(), _database_lock():
         _refuse_later_release()
         ensure_master_key()  # Before migrating, so that a wrong key changes nothing.
@@ -67,6 +72,12 @@ def _database_lock() -> Iterator[None]:
 
     # A connection of its own: the pool would take 30 seconds to fail, and not say why.
     parameters = {"connect_timeout": CONNECT_SECONDS, **connection.get_connection_params()}
-    with connection.wrap_database_errors, psycopg.connect(autocommit=True, **parameters) as holder:
-        holder.execute(f"SELECT pg_advisory_lock({ADVISORY_LOCK})")
+    # The lock is a transaction's, because PgBouncer keeps a session open after its client has left.
+    # Whoever waits ends theirs each time, or the waiters could take the connections for migrating.
+    with connection.wrap_database_errors, psycopg.connect(**parameters) as holder:
+        attempt = f"SELECT pg_try_advisory_xact_lock({ADVISORY_LOCK})"
+        while holder.execute(attempt).fetchone() != (True,):
+            holder.rollback()
+            time.sleep(RETRY_SECONDS)
+        holder.execute("SET LOCAL idle_in_transaction_session_timeout = 0")
         yield

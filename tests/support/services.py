@@ -1,4 +1,4 @@
-"""A private PostgreSQL and a private Redis on free loopback ports, which a test may kill."""
+"""A private PostgreSQL, Redis or PgBouncer on free loopback ports, which a test may kill."""
 
 import os
 import shutil
@@ -110,6 +110,46 @@ class Postgres(Service):
 
     def command(self):
         return [self.program, "-D", "data", "-h", "127.0.0.1", "-p", str(self.port), "-k", ""]
+
+    def ping(self):
+        psycopg.connect(self.url).close()
+
+
+class PgBouncer(Service):
+    """In transaction mode, in front of a `Postgres`."""
+
+    program = shutil.which("pgbouncer") or shutil.which("pgbouncer", path="/usr/sbin")
+    stop_signal = signal.SIGKILL  # What the gentler ones wait for differs by version.
+
+    def __init__(self, postgres, *, pool_size):
+        super().__init__()
+        self.postgres, self.pool_size = postgres, pool_size
+
+    @property
+    def url(self):
+        return f"postgres://buzzsite@127.0.0.1:{self.port}/postgres"
+
+    def create(self):
+        if user := self.postgres.user:  # It refuses to run as root, too.
+            self.user = user
+            shutil.chown(self.folder, user)
+        lines = [
+            "[databases]",
+            f"postgres = host=127.0.0.1 port={self.postgres.port} user=buzzsite",
+            "[pgbouncer]",
+            "listen_addr = 127.0.0.1",
+            f"listen_port = {self.port}",
+            "unix_socket_dir =",
+            "auth_type = any",
+            "pool_mode = transaction",
+            f"default_pool_size = {self.pool_size}",
+            "server_round_robin = 1",  # So that nothing works by getting its last connection back.
+        ]
+        (self.folder / "pgbouncer.ini").write_text("\n".join(lines) + "\n")
+        (self.folder / "pgbouncer.ini").chmod(0o644)
+
+    def command(self):
+        return [self.program, "pgbouncer.ini"]
 
     def ping(self):
         psycopg.connect(self.url).close()

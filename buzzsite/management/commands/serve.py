@@ -12,7 +12,7 @@ from django.conf import settings
 from django.core.management.base import BaseCommand, CommandError
 from django.db import connections
 
-from buzzsite.celery import app
+from buzzsite.checks import problems
 from buzzsite.key_location import key_beside_data
 from buzzsite.operations.installation import prepare
 from buzzsite.serving.supervisor import become_supervisor
@@ -25,7 +25,7 @@ LATER_FETCH_SECONDS = 1.5  # Time to see that the model is here. The worker does
 
 class Command(BaseCommand):
     help = "Create keys, migrate, and run the web server, the Celery worker and beat."
-    requires_system_checks: list[str] = []  # They load every view, which would slow each start.
+    requires_system_checks: list[str] = []  # All of them would load every view, which is slow.
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("--host", default="127.0.0.1", help="default: %(default)s")
@@ -43,9 +43,10 @@ class Command(BaseCommand):
         web = ["web"] * workers
         roles = {None: [*web, "worker+beat"], "web": web, "worker": ["worker"], "beat": ["beat"]}
 
-        check_broker_url()
         listener = bind(host, port) if only in (None, "web") else None
         prepare()
+        for warning in problems():
+            self.stdout.write(f"{warning.msg} {warning.hint}")
         self.locate_key()
         if only != "beat":
             self.fetch_embedding_model(has_worker=only != "web")
@@ -95,7 +96,8 @@ class Command(BaseCommand):
     def announce(self, listener: socket.socket) -> None:
         host, port = listener.getsockname()[:2]
         address = ipaddress.ip_address(host)
-        if not address.is_loopback and not os.environ.get("BUZZSITE_ALLOWED_HOSTS"):
+        is_named = settings.PUBLIC_URL or os.environ.get("BUZZSITE_ALLOWED_HOSTS")
+        if not address.is_loopback and not is_named:
             self.stdout.write(
                 "Only requests addressed to localhost will be answered. Set "
                 "BUZZSITE_ALLOWED_HOSTS to the names that clients use, such as memory.example.com."
@@ -103,19 +105,8 @@ class Command(BaseCommand):
         url = f"http://{url_host(address)}:{port}"
         self.stdout.write(f"Buzzsite is serving at {url}/ with its data in {settings.DATA_DIR}")
         if code := setup_code():
-            self.stdout.write(f"Create the first owner (works once): {url}/accounts/setup/{code}/")
-
-
-def check_broker_url() -> None:
-    """A broker that is down is waited for, but one that is misspelt would never come."""
-    if not settings.BROKER_URL:
-        return
-    try:
-        if "://" in settings.BROKER_URL and app.connection_for_write().transport:
-            return
-    except (ImportError, KeyError, ValueError):
-        pass
-    raise CommandError("BUZZSITE_BROKER_URL must be a URL such as redis://localhost:6379/0.")
+            link = f"{settings.PUBLIC_URL or url}/accounts/setup/{code}/"
+            self.stdout.write(f"Create the first owner (works once): {link}")
 
 
 def url_host(address: ipaddress.IPv4Address | ipaddress.IPv6Address) -> str:

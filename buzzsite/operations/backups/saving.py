@@ -14,13 +14,13 @@ from django.utils import timezone
 
 from buzzsite.operations.backups.format import BackupError, Header, line, read
 from buzzsite.operations.backups.schema import applied_migrations, models_at
+from buzzsite.operations.rows import every_row
 from memories.models import Owner
 from memories.sealing.listing import sync_folder
 from memories.sealing.master import master_ids_in_use
 
 # A stored sign-in would let whoever has the file in. The rest tell only of the running server.
 LEFT_OUT = ("sessions.", "axes.", "memories.heartbeat")
-CHUNK = 100  # A row can be over 1 MiB.
 WHERE = "Check BUZZSITE_DATA_DIR and BUZZSITE_DATABASE_URL."
 
 
@@ -58,8 +58,8 @@ def back_up(destination: IO[bytes]) -> tuple[Header, int]:
                     continue
                 columns = [field.attname for field in model._meta.concrete_fields]
                 file.write(line({"model": label, "columns": columns}))
-                for row in model._base_manager.order_by().values_list(*columns).iterator(CHUNK):
-                    file.write(line(row))
+                for row in every_row(model._base_manager, *columns):
+                    file.write(line(row[1:]))
                     count += 1
             file.write(line({"rows": count}))
     destination.flush()

@@ -1,12 +1,14 @@
 """Each check yields what it found. None writes, and none prints a user's text or a key."""
 
 import shutil
+import sqlite3
 from collections.abc import Iterator
 
 from django.conf import settings
 from django.db import Error, connection
 from django.db.migrations.executor import MigrationExecutor
 
+from buzzsite.checks import problems
 from buzzsite.key_location import key_beside_data
 from buzzsite.operations.backups.schema import applied_migrations, unknown_migrations
 from buzzsite.operations.doctor.finding import Finding, Level, fault, ok, warning
@@ -20,9 +22,12 @@ from sessions_app.learning import queue
 from sessions_app.llm.client import ModelFailure, ask, has_model
 
 LITTLE_SPACE = 200 * MIB
+SOUND_SQLITE = (3, 51, 3)
 
 
 def examine() -> Iterator[Finding]:
+    for problem in problems():
+        yield (fault if problem.is_serious() else warning)(problem.msg, problem.hint or "")
     try:
         # Each needs those before it to be sound.
         for check in (check_database, check_migrations, check_keys):
@@ -54,6 +59,12 @@ def check_database() -> Iterator[Finding]:
                 yield fault(text, "Stop the server, move db.sqlite3* aside, and restore a backup.")
                 return
     yield ok(f"{connection.display_name} answers: {connection.settings_dict['NAME']}")
+    if connection.vendor == "sqlite" and sqlite3.sqlite_version_info < SOUND_SQLITE:
+        yield warning(
+            f"SQLite {sqlite3.sqlite_version} may lack the fix for the WAL-reset bug, which in "
+            "rare cases damages a database that several processes write to.",
+            "Keep backups. Use a Python with SQLite 3.51.3 or later, or move to PostgreSQL.",
+        )
 
 
 def check_migrations() -> Iterator[Finding]:

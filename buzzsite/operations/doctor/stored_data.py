@@ -9,6 +9,7 @@ from django.apps import apps
 from django.db.models import Model
 
 from buzzsite.operations.doctor.finding import Finding, fault, ok
+from buzzsite.operations.rows import every_row
 from memories.errors import Unreadable
 from memories.models import Agent, Channel, Notebook
 from memories.models.channel import ChannelRecord
@@ -18,7 +19,6 @@ from memories.models.record import Keyed
 from memories.sealing.cipher import DataKey
 from memories.sealing.fields import sealed_attributes
 
-BATCH = 100
 MOST_NAMED = 20
 KEY_PATHS: dict[type[Model], tuple[type[Keyed], str]] = {
     NotebookRecord: (Notebook, "notebook"),
@@ -54,11 +54,12 @@ def _attempts() -> Iterator[tuple[str, bool]]:
     key_of = lru_cache(maxsize=10_000)(_key_of)
     for model in apps.get_models():
         if issubclass(model, Keyed):
-            for (pk,) in _rows(model):
+            for (pk,) in every_row(model._default_manager):
                 yield f"the key of {model._meta.verbose_name} {pk}", _opens(key_of, model, pk)
         if attributes := sealed_attributes(model):
             holder, path = next(KEY_PATHS[base] for base in model.mro() if base in KEY_PATHS)
-            for pk, holder_id, *values in _rows(model, path, *(a.column for a in attributes)):
+            columns = [attribute.column for attribute in attributes]
+            for pk, holder_id, *values in every_row(model._default_manager, path, *columns):
                 sealed = [
                     (attribute, pk, value)
                     for attribute, value in zip(attributes, values, strict=True)
@@ -81,11 +82,3 @@ def _key_of(holder: type[Keyed], pk: UUID) -> DataKey | None:
     """None if it has no key, or has been erased meanwhile."""
     row = holder._default_manager.filter(pk=pk).first()
     return row.data_key if row and row.master_id else None
-
-
-def _rows(model: type[Model], *columns: str) -> Iterator[tuple[Any, ...]]:
-    rows = model._default_manager.order_by("pk").values_list("pk", *columns)
-    batch = list(rows[:BATCH])
-    while batch:
-        yield from batch
-        batch = list(rows.filter(pk__gt=batch[-1][0])[:BATCH])

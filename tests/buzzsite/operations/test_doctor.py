@@ -3,7 +3,7 @@ from io import StringIO
 import pytest
 from django.apps import apps
 from django.core.management import CommandError, call_command
-from django.db import transaction
+from django.db import connection, transaction
 from django.db.migrations.recorder import MigrationRecorder
 
 from memories.models import Heartbeat, Notebook
@@ -23,13 +23,24 @@ def faults():
     return output.getvalue()
 
 
-def test_a_sound_installation_has_no_finding(api, model, run):
+def test_a_sound_installation_has_no_finding(api, model, run, monkeypatch):
+    monkeypatch.setattr("sqlite3.sqlite_version_info", (3, 51, 3))
     fill(api)
     Heartbeat.beat("worker")
     report = run("doctor")
     assert {line.split()[0] for line in report.splitlines()} == {"ok"}
     assert "The language model answers" in report
     assert SECRET not in report
+
+
+def test_an_old_sqlite_is_a_warning(api, run, monkeypatch):
+    monkeypatch.setattr("sqlite3.sqlite_version_info", (3, 51, 2))
+    assert ("WAL-reset" in run("doctor")) == (connection.vendor == "sqlite")
+
+
+def test_a_bad_setting_is_a_fault(db, settings):
+    settings.TRACE_DAYS = -1
+    assert "BUZZSITE_TRACE_DAYS cannot be -1" in faults()
 
 
 def test_damage_to_any_sealed_column_is_named(api):
