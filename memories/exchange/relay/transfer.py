@@ -2,6 +2,8 @@
 
 import asyncio
 import time
+from datetime import UTC, datetime
+from itertools import product
 from typing import NamedTuple
 
 from nostr_sdk import Filter, Keys, Kind, Relay, extract_relay_list
@@ -16,7 +18,6 @@ from memories.exchange.rows import Row, add_rows
 
 RELAY_LIST = 10002
 FAR_AHEAD = 600  # Seconds. Relays commonly refuse an event that is dated much further on.
-BATCH = 20  # Fewer than any relay's limit on a result.
 PAUSE = 0.025  # Under 50 events a second, so that a reader can page through them.
 
 
@@ -45,7 +46,7 @@ async def read(url: str) -> Bundle:
         elif slug == CORE:
             bundle.cores.append(Core((Version(1, head.value),), place=place))
         else:
-            written = min(head.created_at, int(time.time()))
+            written = datetime.fromtimestamp(min(head.created_at, time.time()), UTC)
             rows.append(Row(place, {"text": head.value, "key": slug, "updated_at": written}))
     add_rows(bundle, rows, NO_HINTS)
     return bundle
@@ -63,8 +64,8 @@ async def write(url: str, bundle: Bundle) -> list[str]:
             ours |= {slug: Ours(None, frozenset({listed[slug].value or ""})) for slug in others}
         elif others:
             notes.append(f"Only on the relay: {len(others):,}. Add &prune=true to delete them.")
-        heads = await _heads(relays, pair, list(ours))
-        changed = {s: o for s, o in ours.items() if s not in heads or heads[s].value != o.value}
+        heads = listed | await _heads(relays, pair, list(_differing(ours, listed)))
+        changed = _differing(ours, heads)
         _check_replaceable(changed, heads)
         sent = {slug: await _send(relays, pair, slug, changed[slug], heads) for slug in changed}
         heads = await _heads(relays, pair, list(sent))
@@ -100,6 +101,10 @@ def _ours(bundle: Bundle) -> dict[str, Ours]:
     for slug, mine in ours.items():
         body_of(slug, mine.value)  # One that is too long stops the write before it starts.
     return ours
+
+
+def _differing(ours: dict[str, Ours], heads: dict[str, Engram]) -> dict[str, Ours]:
+    return {s: mine for s, mine in ours.items() if s not in heads or heads[s].value != mine.value}
 
 
 def _check_replaceable(changed: dict[str, Ours], heads: dict[str, Engram]) -> None:
@@ -147,12 +152,10 @@ async def _listed(relays: list[Relay], pair: Pair, notes: list[str]) -> dict[str
 
 
 async def _heads(relays: list[Relay], pair: Pair, slugs: list[str]) -> dict[str, Engram]:
-    """Asked for by address, which no limit on a listing can hide."""
+    """By address, which no limit on a listing hides. Of several, some relays answer only one."""
     events = []
-    for start in range(0, len(slugs), BATCH):
-        wanted = _of(pair).identifiers([pair.address(s) for s in slugs[start : start + BATCH]])
-        for relay in relays:
-            events += (await fetch_all(relay, wanted)).events
+    for slug, relay in product(slugs, relays):
+        events += await fetch(relay, _of(pair).identifier(pair.address(slug)))
     return current(map(pair.open, events))
 
 

@@ -11,7 +11,7 @@ from django.core.management import CommandError
 
 from memories.errors import Invalid
 from memories.exchange.sources import read_location
-from tests.memories.exchange.moving import bring, command
+from tests.memories.exchange.moving import bring, command, held
 from tests.memories.exchange.reading import texts
 
 nostr = pytest.importorskip("nostr_sdk")
@@ -99,6 +99,20 @@ def test_the_owner_imports_and_the_agent_writes_back(agent, url, use_key, capsys
         "mem/tea": "Likes café",
         "mem/notes": "long " * 8_000 + ".",
     }
+
+
+def test_a_notebook_comes_back_from_the_relay_as_it_went(agent, url, use_key, capsys):
+    publish(url, ("core", " Be brief.\r\n", 1), ("mem/tea", "  - Likes tea\r\n- Rows\n", 1700000000))
+    bring(agent, "\n".join(f"Fact {number}" for number in range(30)))
+    use_key(AGENT)
+    command("import", agent, url + FOR_OWNER)
+    before = held(agent)
+    for name, *arguments in [("export", "--to"), ("import",), ("export", "--to")]:
+        command(name, agent, *arguments, url + FOR_OWNER)
+    printed = capsys.readouterr()
+    assert "Written: 30. Already there: 2." in printed.err and "Written: 0." in printed.err
+    assert "0 added" in printed.out and held(agent) == before
+    assert AGENT.secret_key().to_bech32() not in printed.out + printed.err
 
 
 def test_a_listing_pages_past_the_relays_limit_or_says_that_it_cannot(url, use_key):
