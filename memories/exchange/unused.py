@@ -17,6 +17,12 @@ def note_unused(bundle: Bundle, what: str, names: Iterable[str]) -> None:
     bundle.notes.append(f"These {what} were not imported: {named}{more}.")
 
 
+def beside(records: list[Any], document: Any) -> dict[str, Any]:
+    """What the object that wraps a list of records holds apart from it."""
+    is_wrapper = isinstance(document, dict) and any(v is records for v in document.values())
+    return {name: v for name, v in document.items() if v is not records} if is_wrapper else {}
+
+
 def note_unused_fields(bundle: Bundle, records: Iterable[Any], used: Collection[str]) -> None:
     """Of JSON objects. A field that is always empty is no loss."""
     filled = dict.fromkeys(

@@ -6,11 +6,11 @@ from memories.exchange.formats.mem0 import listed_in
 from memories.exchange.json_text import place_of
 from memories.exchange.records import Bundle, Hints
 from memories.exchange.rows import Row, add_rows, named_fields
-from memories.exchange.unused import note_unused_fields
+from memories.exchange.unused import beside, note_unused_fields
 
 LISTS = ("facts", "edges")
 AS_METADATA = ("uuid", "name", "group_id", "invalid_at", "expired_at")
-USED = (*LISTS, *AS_METADATA, "fact", "valid_at", "created_at")
+USED = (*AS_METADATA, "fact", "valid_at", "created_at")
 
 
 def has_facts(document: Any) -> bool:
@@ -23,7 +23,7 @@ def has_facts(document: Any) -> bool:
 
 def read(document: Any, bundle: Bundle, hints: Hints) -> None:
     items = listed_in(document, LISTS)
-    note_unused_fields(bundle, [*items, document], USED)
+    note_unused_fields(bundle, [*items, beside(items, document)], USED)
     records = [named_fields(item) if isinstance(item, dict) else {} for item in items]
     # A group is usually one person's graph, and two people's are never mixed unasked.
     several = len({str(record["group_id"]) for record in records if record.get("group_id")}) > 1

@@ -6,9 +6,9 @@ from memories.exchange.formats.mem0 import listed_in
 from memories.exchange.json_text import place_of
 from memories.exchange.records import Bundle, Hints
 from memories.exchange.rows import Row, add_rows, named_fields
-from memories.exchange.unused import note_unused_fields
+from memories.exchange.unused import beside, note_unused_fields
 
-USED = ("user_id", "key", "value", "updated_at", "memories")
+USED = ("user_id", "key", "value", "updated_at")
 FEWEST_WORDS = 4  # A shorter value, such as "teal", says nothing without its key.
 
 
@@ -19,7 +19,7 @@ def is_record(item: Any) -> bool:
 
 def read(document: Any, bundle: Bundle, hints: Hints) -> None:
     records, rows = listed_in(document), []
-    note_unused_fields(bundle, [*records, document], USED)
+    note_unused_fields(bundle, [*records, beside(records, document)], USED)
     for number, item in enumerate(records, 1):
         record = named_fields(item) if isinstance(item, dict) else {}
         fields = {name: _plain(record.get(name)) for name in ("user_id", "key", "updated_at")}

@@ -6,7 +6,7 @@ from typing import Any
 from memories.exchange.json_text import place_of
 from memories.exchange.records import Bundle, Hints
 from memories.exchange.rows import Row, add_rows, named_fields, read_metadata
-from memories.exchange.unused import note_unused_fields
+from memories.exchange.unused import beside, note_unused, note_unused_fields
 
 LISTS = ("results", "memories", "data", "items")
 TEXT_FIELDS = ("text", "memory", "content")
@@ -18,6 +18,7 @@ CARRIED = (
 # We have no field for these, and an application may filter by them.
 AS_METADATA = ("agent_id", "run_id", "actor_id", "app_id", "role", "expiration_date")
 USED = {*TEXT_FIELDS, *TOPIC_FIELDS, *CARRIED, *AS_METADATA, "deleted_at"}
+PAGING = ("next", "count")
 # A paused memory is one that its owner keeps out of recall, as an archived one is here.
 OPENMEMORY_STATES = {"paused": "archived"}
 
@@ -75,20 +76,24 @@ def _rows(document: Any, bundle: Bundle, also: tuple[str, ...] = ()) -> Iterator
     records = listed_in(document)
     if isinstance(document, dict) and document.get("next"):
         bundle.notes.append("This is one page of a longer list. Import the other pages too.")
-    note_unused_fields(bundle, [*records, document], {*USED, *LISTS, *also, "next", "count"})
+    note_unused_fields(bundle, [*records, beside(records, document)], {*USED, *PAGING, *also})
+    rivals: list[str] = []
     for number, item in enumerate(records, 1):
         place = place_of(item, number)
         record = named_fields(item) if isinstance(item, dict) else {"text": item}
-        if str(record.get("state")).lower() == "deleted" or record.get("deleted_at"):
+        is_deleted = str(record.get("state")).lower() == "deleted" or record.get("deleted_at")
+        if is_deleted or record.get("event") == "DELETE":
             bundle.skip(place, "It was deleted in the tool it comes from.")
             continue
         fields = {name: record.get(name) for name in (*CARRIED, *AS_METADATA, *also)}
-        fields["text"] = next(filter(None, map(record.get, TEXT_FIELDS)), None)
-        fields["topics"] = next(filter(None, map(record.get, TOPIC_FIELDS)), None)
+        for ours, theirs in (("text", TEXT_FIELDS), ("topics", TOPIC_FIELDS)):
+            fields[ours] = first = next(filter(None, map(record.get, theirs)), None)
+            rivals += (name for name in theirs if record.get(name) and record[name] != first)
         fields["expires_at"] = fields["expires_at"] or fields["expiration_date"]
         kept = {name: record[name] for name in AS_METADATA if record.get(name)}
         fields["metadata"] = kept | read_metadata(fields["metadata"])
         yield Row(place, fields)
+    note_unused(bundle, "second texts or topics of a record", rivals)
 
 
 def _has_text(item: Any) -> bool:

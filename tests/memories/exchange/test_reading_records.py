@@ -37,6 +37,13 @@ def test_mem0s_ids_are_kept_its_expired_records_archived_and_the_rest_reported()
     assert "no user" in bundle.notes[1]
 
 
+def test_a_second_list_or_text_is_named_and_a_deletion_is_not_a_memory():
+    records = [{"text": "Rows", "content": "Sings"}, {"memory": "Smokes", "event": "DELETE"}]
+    bundle = read({"results": records, "memories": ["Paints"]})
+    assert (texts(bundle), len(bundle.skipped)) == (["Rows"], 1)
+    assert [note.partition(": ")[2] for note in bundle.notes] == ["event, memories.", "content."]
+
+
 def test_openmemorys_categories_become_topics():
     export = {
         "categories": [{"id": "c1", "name": "health"}, {"id": "c2", "name": "food"}],
@@ -124,6 +131,8 @@ def test_graphitis_facts_that_ended_are_archived():
         [{"type": "entity", "name": "Ada", "observations": ["Rows"], "mood": "calm"}],
         [{"conversations_memory": "Rows", "mood": "calm"}],
         [{"Text": "Rows", "mood": "calm"}],
+        {"memory": "Rows", "mood": "calm"},
+        {"facts": [{"fact": "Rows"}], "mood": "calm"},
     ],
 )
 def test_an_unused_field_is_named(source):
