@@ -16,12 +16,20 @@ from memories.exchange.prose.lines import INVISIBLE, Line, plain, unwrapped
 
 DEEPEST = 100  # The parser silently drops whatever follows a deeper block.
 # Every marker becomes a dash: people type bullets that Markdown lacks, and indent by two under "1."
-MARKER = re.compile(r"^([ \t]*)(?:(?:[-*+–—]|\d{1,6}[.)]|\(\d{1,6}\))[^\S\n]+|[•◦▪‣·●][^\S\n]*)")
+MARKER = re.compile(
+    r"^([ \t]*)(?:(?:[-*+–—]|\d{1,6}[.)]|\(\d{1,6}\)|[a-z]\)|[a-h]\.(?= +[A-Z]))[^\S\n]+"
+    r"|[•◦▪‣·●][^\S\n]*)"
+)
 NUMBERED = re.compile(r"[\s>]*\(?\d")
 RULE = re.compile(r"\s*([-*_])(?: *\1){2,}\s*")
 NOT_MARKUP = re.compile(r"^\s*(?:- )?(?=> ?=?[\d$€£])|^\s*- (?=#)")  # > 5 years, - # of seats
 FENCE = re.compile(r"[\s>]*(?:`{3,}|~{3,})\s*")
 DRAWN = re.compile(r"[├└│┌┬─╔║]|[|+`]--")  # A tree of folders that nobody fenced.
+# A comment that opens within a line and closes on a later one, unless it is in code.
+RUNNING_COMMENT = re.compile(
+    r"(```(?s:.*?)(?:```|\Z)|`[^`\n]*`)"
+    r"|(?<=\S) ?<!--(?!.{0,500}-->).{0,500}\n(?=(?s:.{0,2000}?)-->)"
+)
 CELL_END = re.compile(r"(?<!\\)\|")
 
 
@@ -75,6 +83,7 @@ PARSER.block.ruler.at("list", _list, {"alt": ["paragraph", "blockquote"]})
 
 def parse(text: str, *, first_line: int = 1, document: bool = False) -> list[Block]:
     """In a `document`, a long line is more likely wrapped than a memory of its own."""
+    text = RUNNING_COMMENT.sub(lambda found: found[1] or "\n<!--", text)
     source = [line.lstrip(INVISIBLE) for line in text.split("\n")]
     # The parser would replace a NUL, and a record that holds one must be reported instead.
     tokens = PARSER.parse("\n".join(map(_regular, source)).replace("\0", "\udc00"))

@@ -3,7 +3,7 @@
 import re
 
 from memories.exchange.prose.lines import FIELD, LONGEST, SENTENCE_END, unemphasised
-from memories.exchange.prose.rules import DECIDED, is_order
+from memories.exchange.prose.rules import DECIDED, is_of_the_person, is_order
 
 HINT = "It is a template's hint or an empty field."
 CHATTER = "It is the assistant talking, not one of its memories."
@@ -12,7 +12,8 @@ CHATTER = "It is the assistant talking, not one of its memories."
 BLANK = re.compile(
     r"[*_]+\(.*\)[*_]+|\((?:optional|none yet|empty|unknown|tbd)\)"
     r"|\((?:to be|not yet|add|fill|e\.g)\b.*\)"
-    r"|\[(?![xX✓]\])[^\W\d][^\[\]]*\]|\{\{[^{}]*\}\}|<[a-z]+[ _-][a-z _-]+>"
+    r"|\[(?![xX✓]\])[^\W\d][^\[\]]*\]|\{\{[^{}]*\}\}|<[a-z _-]{3,}>|e\.g\. .*|fill (?:this )?in\.?"
+    r"|(?:add|describe|write|put|list) (?:your|any|details|notes|more|info)[\w ,]{0,60} here\.?"
     r"|tbd|tba|todo|unknown|n/a|not (?:yet )?(?:set|specified|provided|known)|[-–—?_.… ]*",
     re.IGNORECASE,
 )
@@ -30,7 +31,7 @@ ABOUT_THE_FILE = re.compile(
     re.IGNORECASE,
 )
 # [Setup](#setup), a badge, @AGENTS.md, [!NOTE]
-SIGNPOST = re.compile(r"\[[^\]]*\]\(#[^)]*\)|\[?!\[.*\)|@[\w./~-]+\.md|\[![A-Z]+\]")
+SIGNPOST = re.compile(r"\[[^\]]*\]\(#[^)]*\)|\[?!\[.*\)|@[\w./~-]+\.mdc?|\[![A-Z]+\]")
 STRUCK_OUT = re.compile(r"~~[^~]+~~\W*")
 
 _MEMORY = r"(?:remember|know|memor|stored|saved|learned|noted|gathered|about you|list|summary)"
@@ -60,10 +61,11 @@ def why_not_a_memory(text: str) -> str:
     words = unemphasised(text)
     label = FIELD.match(text)
     value = text[label.end() :] if label else text
-    if BLANK.fullmatch(value) and (not label or value or len(label[1].split()) <= 4):
+    is_blank = BLANK.fullmatch(value) or BLANK.fullmatch(unemphasised(value))
+    if is_blank and (not label or value or len(label[1].split()) <= 4):
         return HINT
     if words != text and text[1] not in "*_" and TO_THE_WRITER.search(words):
-        return "" if DECIDED.match(words) else HINT
+        return "" if DECIDED.match(words) or is_of_the_person(words) else HINT
     if ABOUT_THE_FILE.match(words):
         return "It only describes the file."
     if SIGNPOST.fullmatch(text):

@@ -17,6 +17,8 @@ DANGLING = re.compile(
     r"|should|not|never|don['’]t|your|their|its|our|my|any|every|into|via|because|when"
     r"|during|while|until|without|except|between))$"
 )
+# No statement starts with these.
+CONTINUES = re.compile(r"(?:and|or|nor|but|unless|except|without|because|which|than|until) ")
 CARRIES_ON = re.compile(r"(?:It|Its|This|That|These|They|Otherwise|Instead|Then|But|If so)\b")
 WRAPPED_AT = range(55, 125)  # The widths at which editors and people break a line.
 LONGEST = 2000  # A longer line is left as it is, which bounds the patterns' cost.
@@ -69,6 +71,8 @@ def _is_cut(above: str, below: str, opening: str, *, sure: bool = False) -> bool
     if SENTENCE_END.search(above[-5:]) or not re.search(r"\w", below[:LONGEST]):
         return False
     goes_on = below.partition(" ")[0].islower() and not FIELD.match(below)
+    if CONTINUES.match(below):
+        return True
     is_sentence = goes_on and not opening[:1].islower()
     if dangling := DANGLING.search(above, max(len(above) - 12, 0)):
         # A list that was typed with commas has no full stop at its end.
@@ -98,4 +102,4 @@ def plain(text: str) -> str:
 
 def unemphasised(text: str) -> str:
     found = EMPHASISED.fullmatch(text) if len(text) <= LONGEST else None
-    return found[2] if found and not re.fullmatch(r"__\w+__", text) else text
+    return found[2] if found and not re.fullmatch(r"__[a-z_]+__", text) else text

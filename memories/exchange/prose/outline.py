@@ -14,6 +14,7 @@ from memories.exchange.prose.rules import DECIDED, POINTS_DOWN, is_ban, is_of_th
 TAG, BOLD, ITALIC = 7, 8, 9
 TAG_LINE = re.compile(r"<(/?)([A-Za-z][\w-]*)(?: [^<>]*=[^<>]*)? ?/?>")
 LAYOUT_TAGS = {"details", "div", "p", "br", "img", "center", "summary", "hr"}
+OWN_LEAD = re.compile(r"\W*(?:do|do not|don['’]t|always|never|instead)\W*:", re.IGNORECASE)
 POINTS_UP = re.compile(
     r"(?:Why|Reason|How to apply):|(?:Otherwise|Instead|Where `|This (?:is|means))"
 )
@@ -142,14 +143,17 @@ def _what_follows(
             return lambda other: other.shape is Shape.ITEM and not _is_lead(other)
         return None
     if below.shape in (Shape.ITEM, Shape.ROW):
-        leads = has_colon or below.indent > block.indent + 1 or _is_label(text)
-        return (lambda other: other.shape is below.shape) if leads else None
+        if not (has_colon or below.indent > block.indent + 1 or _is_label(block, above)):
+            return None
+        return lambda other: other.shape is below.shape and (other is below or not _turns(other))
     if below.shape is not Shape.TEXT:
         return None
     if below.attached and below.indent > block.indent + 1:
         return lambda other: other.attached and other.indent > block.indent + 1
     in_form = above is not None and block.attached and FIELD.match(above.text)
-    if not has_colon or (FIELD.match(below.text) and (in_form or not below.attached)):
+    is_empty_field = in_form and is_of_the_person(below.text)
+    is_before_field = FIELD.match(below.text) and (in_form or not below.attached)
+    if not has_colon or is_empty_field or is_before_field:
         return None
     return lambda other: (
         other.shape is Shape.TEXT and (other.attached or other is below) and other.text[-1:] != ":"
@@ -160,11 +164,20 @@ def _is_lead(item: Block) -> bool:
     return bool(item.children) and item.children[0].text.endswith(":")
 
 
-def _is_label(text: str) -> bool:
+def _turns(item: Block) -> bool:
+    """An item "Do:" with a list of its own is not one of the things that the lead above bans."""
+    return len(item.children) > 1 and bool(OWN_LEAD.fullmatch(item.children[0].text))
+
+
+def _is_label(block: Block, above: Block | None) -> bool:
     """Whether a line with no colon is there for the list under it, as "Things to avoid" is."""
+    text = block.text
     if POINTS_DOWN.search(text[-120:]) or DANGLING.search(text[-12:]):
         return True
     if SENTENCE_END.search(text[-5:]) or FIELD.match(text):
         return False
+    line_above = above.text if block.attached and above and above.shape is Shape.TEXT else ""
+    if line_above and not SENTENCE_END.search(line_above[-5:]):  # It is the last of a bare list.
+        return bool(DECIDED.match(text))
     count = len(text.split())
     return count <= 2 or (count <= 8 and (is_ban(text) or not is_of_the_person(text)))

@@ -109,7 +109,7 @@ def is_of_the_person(text: str) -> bool:
 
 def is_order(text: str, *, among_rules: bool = False) -> bool:
     """`among_rules` is for a file or a section of rules, where less is needed to tell."""
-    text = text[:400].partition("\n")[0]
+    text = " ".join(text[:400].partition("\n")[0].split())
     if among_rules and MODAL.search(text):
         return True
     opening = re.sub(r"^\W+", "", text)

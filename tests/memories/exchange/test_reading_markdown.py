@@ -62,6 +62,18 @@ READS = {
         "Works as a nurse at the general hospital in Cork\nlikes tea",
         ["Works as a nurse at the general hospital in Cork", "likes tea"],
     ),
+    "a ban ends at its opposite": (
+        "Don't:\n- Shout\n- Do:\n  - Smile",
+        ["Don't: Shout", "Smile"],
+    ),
+    "a ban over letters": ("__Never__\na) Lie\nb. Steal", ["Never: Lie", "Never: Steal"]),
+    "a comment that runs on": (
+        "- Use pnpm. <!-- was\n- yarn\n\n-->\n- Use tabs.",
+        ["Use pnpm.", "Use tabs."],
+    ),
+    "wrapped before a condition": ("No pushes\nunless Ada asks", ["No pushes unless Ada asks"]),
+    "bare lines above a list": ("No onions\nNo sugar\n- Rows", ["No onions", "No sugar", "Rows"]),
+    "an empty field": ("Name: Ada\nAllergies:\nLikes tea", ["Name: Ada", "Likes tea"]),
     "a ban is not doubled": ("## Never\n- Never shout", ["Never shout"]),
     "a wrapped rule": (
         "Do not, whatever the ticket says,\nrestart the database during the day.",
@@ -196,6 +208,14 @@ def test_a_templates_hints_and_empty_fields_are_skipped():
     )
     assert texts(bundle) == ["Allergies: none", "Phone: (01) 234"]
     assert skipped_lines(bundle) == [1, 3, 4, 5, 11]
+
+
+@pytest.mark.parametrize(
+    "hint", ["Age: <age>", "City: _e.g. Cork_", "Goals: *TBD*", "Add your notes here."]
+)
+def test_other_hints_are_skipped_and_what_was_filled_in_is_not(hint):
+    bundle = read(f"- {hint}\n- _Likes your short answers._", "USER.md")
+    assert (texts(bundle), skipped_lines(bundle)) == (["Likes your short answers."], [1])
 
 
 @pytest.mark.parametrize(

@@ -102,7 +102,9 @@ def test_the_owner_imports_and_the_agent_writes_back(agent, url, use_key, capsys
 
 
 def test_a_notebook_comes_back_from_the_relay_as_it_went(agent, url, use_key, capsys):
-    publish(url, ("core", " Be brief.\r\n", 1), ("mem/tea", "  - Likes tea\r\n- Rows\n", 1700000000))
+    publish(
+        url, ("core", " Be brief.\r\n", 1), ("mem/tea", "  - Likes tea\r\n- Rows\n", 1700000000)
+    )
     bring(agent, "\n".join(f"Fact {number}" for number in range(30)))
     use_key(AGENT)
     command("import", agent, url + FOR_OWNER)
