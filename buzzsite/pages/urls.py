@@ -6,6 +6,7 @@ urlpatterns = [
     path("", include("buzzsite.pages.accounts.urls")),
     path("", include("buzzsite.pages.knowledge.urls")),
     path("", include("buzzsite.pages.why.urls")),
+    path("", include("buzzsite.pages.find.urls")),
     path("", include("buzzsite.pages.agents.urls")),
     path("", include("buzzsite.pages.chat.urls")),
     path("", include("buzzsite.pages.exchange.urls")),

@@ -15,6 +15,7 @@ from memories.errors import Unreadable
 
 VERSION = b"\x01"
 NONCE_BYTES = 12
+OVERHEAD = len(VERSION) + NONCE_BYTES + 16  # The last is the tag.
 SECRET_BYTES = 64  # Half encrypts, and half makes digests.
 
 

@@ -54,6 +54,11 @@ def terms(text: str) -> list[str]:
     return found
 
 
+def plain(text: str) -> str:
+    """Without case or accents, and otherwise as it is."""
+    return _fold(_without_accents(text))
+
+
 def _chunk_terms(chunk: str) -> tuple[str, ...]:
     words: list[str] = []
     for token in _TOKEN.findall(_CONTRACTION.sub("", chunk)):

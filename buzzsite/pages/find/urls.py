@@ -1,0 +1,5 @@
+from django.urls import path
+
+from buzzsite.pages.find import everywhere
+
+urlpatterns = [path("find/", everywhere.find, name="find")]
