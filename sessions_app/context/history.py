@@ -25,8 +25,10 @@ def read_runs(
 ) -> list[list[Line]]:
     """The last `count` runs up to the turn, oldest first, and then the turn's own if it is open."""
     last = turn.position if turn else None
-    starts = _run_starts(session.pk, session.starts_after, last)[: count + 1]
+    rehearsed = [turn] if turn and turn._state.adding else []
+    starts = _run_starts(session.pk, session.starts_after, last)[: count + (not rehearsed)]
     found = _messages(session.pk, starts[-1], starts[0]) if starts else []
+    found += rehearsed
     if turn and turn.position > session.starts_after:
         starts.append(turn.position)
     # A turn may have come in through another agent's session.
@@ -64,7 +66,9 @@ def turns_before(session: Session, turn: Message | None) -> list[str]:
     if turn is None:
         return []
     turns = _turns(session.pk, session.starts_after, turn.position)
-    return [message.content for message in session.channel.claim(turns)]
+    rehearsed = [turn] if turn._state.adding else []
+    latest = [*rehearsed, *session.channel.claim(turns)][:MOST_TURNS_BEFORE]
+    return [message.content for message in latest]
 
 
 @prepared

@@ -40,6 +40,7 @@ STAFF = {"clerk", "auditor"}
 
 TEXT = {"text": "Changed by the table."}
 SAID = {"messages": [{"role": "user", "content": "Hello.", "speaker": "guest"}]}
+SETTINGS = {"num_history_runs": 1, "recall_history": "session", "learn_scope": "global"}
 NEW_PASSWORD = dict.fromkeys(["new_password1", "new_password2"], "a brand new phrase")
 
 
@@ -136,6 +137,13 @@ PAGES = [
     Row("GET /knowledge/{memory}/", PERSON),
     Row("FORM /knowledge/{memory}/edit/", PERSON, TEXT | {"kind": "fact", "version": 2}),
     Row("POST /knowledge/{memory}/restore/1/over/2/", PERSON),
+    Row("FORM /find/", MEMBERS, {"q": "the"}),
+    Row("POST /find/", OWNER, {"q": "the", "step": "preview", "hit": "memory:{memory}:2"}),
+    Row("POST /find/", OWNER, {"q": "the", "step": "erase", "hit": "memory:{memory}:2"}),
+    Row("POST /find/", OWNER, {"q": "the", "step": "erase", "hit": "message:{room_message}:0"}),
+    Row("FORM /try/", OWNER, {"text": "Who lives downstairs?", "channel": "{channel}"}),
+    Row("POST /try/", OWNER, {"text": "Who is a surprise?", "channel": "{room}"}),
+    Row("POST /try/", OWNER, {"text": "Who lives here?", "asker": "end_user", "user_id": "ada"}),
     Row("GET /replies/{reply}/why/", PERSON),
     Row("GET /replies/{room_reply}/why/", OWNER),
     Row("GET /traces/{trace}/", PERSON),
@@ -145,7 +153,7 @@ PAGES = [
     Row("FORM /agents/new/", OWNER, {"name": "second"}),
     Row("FORM /agents/tokens/", OWNER, {"label": "ci"}),
     Row("FORM /agents/tokens/{token}/revoke/", OWNER),
-    Row("FORM /agents/{agent}/", OWNER, {"name": "renamed", "num_history_runs": 1, "version": 1}),
+    Row("FORM /agents/{agent}/", OWNER, SETTINGS | {"name": "renamed", "version": 1}),
     Row("FORM /agents/{agent}/connect/", OWNER, {"label": "ci"}),
     Row("FORM /agents/{agent}/core/", PERSON, TEXT | {"version": 2}),
     Row("POST /agents/{agent}/dm/", OWNER),

@@ -22,8 +22,6 @@ def fill(api, word):
     chat = api.chat(word)
     api.put("core/", {"text": word})
     api.put(f"channels/{chat.channel}/canvas/", {"text": word})
-    leave_unused(api.save(f"Archived {word}"), days=91)
-    housekeep()
     chat.say(f"I prefer bullet points. Project {word} is late.")
     run_worker()
     api.save(f"Earlier {word}", key="hub", app=word, topics=[word], pinned=True)
@@ -31,6 +29,9 @@ def fill(api, word):
     api.save(f"See [[hub]] {word}", key=word, scope="channel", channel=chat.channel, pinned=True)
     chat.tool(word, word)
     reply, trace = answered(chat, word, word)
+    # After the turn, which would bring it back.
+    leave_unused(api.save(f"Archived {word}"), days=91)
+    housekeep()
     return [
         *(f"/knowledge/{memory}/", f"/knowledge/{memory}/edit/", f"/knowledge/forget/?id={memory}"),
         *(f"/replies/{reply}/why/", f"/traces/{trace}/", f"/knowledge/?channel={chat.channel}"),
@@ -43,6 +44,8 @@ def test_markup_stays_text_and_nothing_is_cached_inline_or_foreign(visitor, api)
     pages += [
         visitor.post("/knowledge/", {"q": MARKUP}),
         visitor.get("/knowledge/", user_id=MARKUP),
+        visitor.post("/find/", {"q": "blink"}),
+        visitor.post("/try/", {"text": MARKUP, "asker": "end_user", "user_id": MARKUP}),
     ]
     assert sum(MARKUP in page.text for page in pages) >= len(pages) - 1
     for page in pages:
@@ -60,7 +63,9 @@ def test_queries_do_not_grow_with_memories_agents_or_end_users(visitor, owner, a
             with CaptureQueriesContext(connection) as queries:
                 visitor.get(path) if path else visitor.search("bullet")
             counts.append(len(queries))
-        return counts
+        with CaptureQueriesContext(connection) as queries:
+            visitor.post("/try/", {"agent": "scout", "text": "Which project is late?"})
+        return [*counts, len(queries)]
 
     def grow(numbers):
         for number in numbers:
@@ -99,13 +104,14 @@ def test_bad_parameters_never_give_a_server_error(visitor, api, bad):
     pk = api.save("Kept.")["id"]
     for path, names in {
         "/knowledge/": "agent user_id channel scope kind state page q",
-        "/knowledge/add/": "agent user_id channel kind key app topics",
+        "/knowledge/add/": "agent user_id channel kind key app topics expires_at",
         "/knowledge/clear-old/": "page previewed",
         "/knowledge/change/": "id action to_channel",
         f"/knowledge/{pk}/": "page",
         f"/knowledge/{pk}/edit/": "channel version",
         "/activity/": "show page",
         "/drift/": "page",
+        "/find/": "q step hit",
     }.items():
         good = {"id": pk, "action": "scope", "agent": "scout", "text": "Kept.", "kind": "fact"}
         for name in names.split():
