@@ -21,5 +21,5 @@ schema = SpectacularAPIView.as_view(content_negotiation_class=FormatInQuery)
 
 # Swagger UI sets styles from its script.
 page = csp_update({"style-src": ["'self'", UNSAFE_INLINE]})(
-    SpectacularSwaggerSplitView.as_view(url_name="api-schema")
+    SpectacularSwaggerSplitView.as_view(url_name="api-schema", template_name="api_docs.html")
 )

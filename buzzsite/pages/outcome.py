@@ -12,7 +12,7 @@ def done(request: PageRequest, message: str, *, evicted: int = 0, then: str) -> 
     """The message travels in a cookie, so it must hold no text of a user's."""
     if evicted:
         message += f" To make room, {counted(evicted)} went to the archive."
-    messages.success(request, message)
+    messages.success(request, message)  # Django drops an empty one.
     if not request.htmx:
         return redirect(then)
     # Empty, which closes the form. Whatever listens for the event draws itself again.

@@ -1,5 +1,6 @@
-"""Adds a memory that a person typed. Unlike a program's save, it revises none without asking."""
+"""Writes a memory that a person typed. It overwrites none without asking, and makes no twin."""
 
+from datetime import datetime
 from typing import Unpack
 
 from memories.access import Actor
@@ -7,8 +8,9 @@ from memories.actions.attributes import Attributes, check_memory
 from memories.actions.collisions import rerun_on_collision
 from memories.actions.locking import writing
 from memories.actions.remember import Saved, remember
+from memories.actions.revise import revise
 from memories.errors import Conflict
-from memories.models import Memory, Notebook, Origin
+from memories.models import Memory, Notebook, Origin, State
 from memories.models.memory import key_digest, text_digest
 
 
@@ -44,3 +46,38 @@ def add_by_hand(
         return remember(
             actor=actor, notebook=notebook, text=text, origin=Origin.OWNER, **attributes
         )
+
+
+def outcome_of(saved: Saved, *, began: datetime) -> str:
+    """What `add_by_hand` did, in words that hold none of the memory's."""
+    if saved.created:
+        return "Saved."
+    if saved.memory.updated_at >= began:
+        return "A memory had that text or key already, and is updated."
+    return "A memory says that already, so none was added."
+
+
+def revise_by_hand(
+    *,
+    actor: Actor,
+    memory: Memory,
+    version: int,
+    text: str | None = None,
+    **attributes: Unpack[Attributes],
+) -> Memory:
+    notebook = memory.notebook
+    if text is not None or "channel" in attributes:
+        check_memory(notebook, text, {})
+        twins = notebook.memories.exclude(pk=memory.pk).filter(
+            state=State.ACTIVE,
+            channel=attributes.get("channel", memory.channel),
+            text_digest=memory.text_digest if text is None else text_digest(notebook, text),
+        )
+        if attributes.get("key", memory.key):  # Under two keys, the same words are two things.
+            twins = twins.filter(key_digest="")
+        if twins.exists():
+            message = "Another memory in that scope says this already. Forget this one instead."
+            raise Conflict(message, field="text")
+    return revise(
+        actor=actor, memory=memory, text=text, version=version, origin=Origin.OWNER, **attributes
+    )

@@ -1,6 +1,7 @@
 """Does one thing to many memories, which may lie in several notebooks: to all, or to none."""
 
-from typing import Unpack
+from typing import NamedTuple, Unpack
+from uuid import UUID
 
 from django.db import transaction
 from django.db.models import QuerySet, Window
@@ -8,13 +9,25 @@ from django.db.models.functions import RowNumber
 
 from memories.access import Actor, memories_of
 from memories.actions.accounts import mark_archive_seen
+from memories.actions.activity import log
 from memories.actions.attributes import Attributes, differing
 from memories.actions.collisions import rerun_on_collision
+from memories.actions.erase import erase
 from memories.actions.forget import forget_many
-from memories.actions.locking import lock_accounts, one_write
+from memories.actions.locking import lock_accounts, one_write, writing
+from memories.actions.outdating import clear_outdated, confirm_outdated
 from memories.actions.restore import confirm, restore
 from memories.actions.revise import revise
-from memories.models import Account, Memory, Notebook, Origin, Owner, State
+from memories.models import Account, Memory, Notebook, Origin, Owner, Reason, State, Verb
+
+MEANT = (Reason.OUTDATED, Reason.EXPIRED, Reason.WITHDRAWN)
+
+
+class Restored(NamedTuple):
+    active: int
+    # Others, which went to the archive to make room.
+    evicted: int
+    no_room: int
 
 
 @rerun_on_collision
@@ -32,30 +45,59 @@ def revise_all(
 @rerun_on_collision
 @transaction.atomic
 def confirm_all(*, actor: Actor, memories: QuerySet[Memory]) -> int:
-    return len([confirm(actor=actor, memory=memory) for memory in _locked(memories)])
+    unconfirmed = _locked(memories.filter(confirmed=False))
+    return len([confirm(actor=actor, memory=memory) for memory in unconfirmed])
 
 
 @rerun_on_collision
 @transaction.atomic
-def restore_all(*, actor: Actor, memories: QuerySet[Memory]) -> tuple[int, int]:
-    """Return how many were restored or approved, and how many were evicted to make room."""
-    waiting = _locked(memories.exclude(state=State.ACTIVE))
-    return len(waiting), sum(len(restore(actor=actor, memory=memory)[1]) for memory in waiting)
+def restore_all(*, actor: Actor, memories: QuerySet[Memory]) -> Restored:
+    """It approves those that await review. At a full cap, a later one may evict an earlier."""
+    restored, evicted = list[UUID](), set[UUID]()
+    for memory in _locked(memories.exclude(state=State.ACTIVE)):
+        memory, made_room = restore(actor=actor, memory=memory)
+        restored.append(memory.pk)
+        evicted = evicted.union(made_room) - {memory.pk}
+    no_room = sum(pk in evicted for pk in restored)
+    return Restored(len(restored) - no_room, len(evicted.difference(restored)), no_room)
 
 
 @rerun_on_collision
 @transaction.atomic
-def restore_newly_archived(*, actor: Actor, owner: Owner) -> tuple[int, int]:
+def reject_all(*, actor: Actor, memories: QuerySet[Memory]) -> int:
+    """Drop those that await review. Unlike forgetting, it hides no message from the agent."""
+    waiting = _locked(memories.filter(state=State.PENDING))
+    for memory in waiting:
+        with writing(actor, memory.notebook):
+            erase(Memory.objects.filter(pk=memory.pk))
+            log(actor, Verb.TURNED_DOWN, agent=memory.notebook.agent, subject=memory.pk)
+    return len(waiting)
+
+
+@rerun_on_collision
+@transaction.atomic
+def settle_outdated(*, actor: Actor, memories: QuerySet[Memory], still_true: bool) -> int:
+    """Clear the marks of those that are probably outdated, or archive them."""
+    marked = _locked(memories.filter(state=State.ACTIVE, outdated_by__isnull=False))
+    settle = clear_outdated if still_true else confirm_outdated
+    return len([settle(actor=actor, memory=memory) for memory in marked])
+
+
+@rerun_on_collision
+@transaction.atomic
+def restore_newly_archived(*, actor: Actor, owner: Owner) -> Restored:
     """The archive has no limit, so each account gets back no more than its cap can hold."""
     latest_first = Window(RowNumber(), partition_by="account", order_by="-last_used_at")
     fitting = newly_archived(owner).annotate(place=latest_first).filter(place__lte=owner.cap)
+    offered = newly_archived(owner).count()
     outcome = restore_all(actor=actor, memories=Memory.objects.filter(pk__in=fitting.values("pk")))
     mark_archive_seen(actor=actor, owner=owner)
-    return outcome
+    return outcome._replace(no_room=offered - outcome.active)
 
 
 def newly_archived(owner: Owner) -> QuerySet[Memory]:
-    archive = memories_of(owner).filter(state=State.ARCHIVED)
+    """Those that the cap or their age sent there, and not a decision or a date."""
+    archive = memories_of(owner).filter(state=State.ARCHIVED).exclude(reason__in=MEANT)
     seen = owner.archive_seen_at
     return archive.filter(archived_at__gt=seen) if seen else archive
 

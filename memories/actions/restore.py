@@ -65,10 +65,11 @@ def activate(actor: Actor, account: Account, memory: Memory) -> tuple[Memory, li
         return memory, []
     if memory.reason == Reason.OUTDATED:
         memory.outdated_by = None
+    verb = Verb.APPROVED if memory.state == State.PENDING else Verb.RESTORED
     memory.state, memory.reason, memory.archived_at = State.ACTIVE, "", None
     memory.last_used_at = timezone.now()
     write(memory)
-    log(actor, Verb.RESTORED, agent=memory.notebook.agent, subject=memory.pk)
+    log(actor, verb, agent=memory.notebook.agent, subject=memory.pk)
     return memory, make_room(actor, account, keep=memory)
 
 

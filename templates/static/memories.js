@@ -8,14 +8,34 @@ function close(slot) {
   document.getElementById(opener)?.focus();
 }
 
-document.addEventListener("change", ({ target }) => {
-  if (!target.matches("#select-all, input[form=bulk]")) return;
+function countTicks() {
   const all = document.getElementById("select-all");
-  if (target === all) for (const box of boxes()) box.checked = all.checked;
+  if (!all) return;
   const count = boxes().filter((box) => box.checked).length;
-  all.checked = count === boxes().length;
+  all.checked = count > 0 && count === boxes().length;
   all.indeterminate = count > 0 && !all.checked;
   document.getElementById("selected").textContent = count ? `${count} selected` : "Select all";
+}
+
+document.addEventListener("change", ({ target }) => {
+  if (target.id === "select-all") for (const box of boxes()) box.checked = target.checked;
+  if (target.matches("#select-all, input[form=bulk]")) countTicks();
+});
+
+// Drawing the list again must lose neither its ticks nor an edit whose row it no longer has.
+let ticks = new Set();
+
+document.addEventListener("htmx:beforeSwap", ({ detail }) => {
+  if (detail.target.id !== "results" || !detail.shouldSwap) return;
+  ticks = new Set(boxes().filter((box) => box.checked).map((box) => box.value));
+  for (const slot of detail.target.querySelectorAll(".slot:has(> .editor)")) {
+    if (!detail.serverResponse.includes(slot.id)) document.getElementById("unsaved").append(slot);
+  }
+});
+
+document.addEventListener("htmx:afterSwap", ({ target }) => {
+  if (target.id === "results") for (const box of boxes()) box.checked = ticks.has(box.value);
+  countTicks();
 });
 
 document.addEventListener("click", (event) => {

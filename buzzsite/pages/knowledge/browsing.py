@@ -20,6 +20,7 @@ from memories.actions.bulk import newly_archived
 from memories.actions.cap import eviction_order
 from memories.limits import check_name
 from memories.models import State
+from memories.sealing.addresses import open_words, seal_words
 
 PAGE_SIZE = 50
 NEXT_EVICTED = 3
@@ -28,32 +29,42 @@ TABS = {State.ACTIVE: "Active", State.PENDING: "To review", State.ARCHIVED: "Arc
 
 @page
 def knowledge(request: PageRequest) -> HttpResponse:
-    """A search is posted, which keeps its words out of addresses, history and proxies' logs."""
-    asked = request.POST if request.method == "POST" else request.GET
-    filters, query = Filters(request.owner, asked), request.POST.get("q", "").strip()
+    """A search is posted, and the address that brings Back to it holds its words only sealed."""
+    if request.method == "POST":
+        asked, query = request.POST, request.POST.get("q", "").strip()
+    else:
+        asked, query = request.GET, open_words(request, request.GET.get("q", ""))
+    filters = Filters(request.owner, asked)
     check_name(query, field="q", blank=True)
     if request.method == "POST":
         request.GET = QueryDict(filters.query())  # The pager builds its links from this.
     tallies = filters.memories().values_list("state", "app").annotate(count=Count("pk"))
     counts = {(state, app): count for state, app, count in tallies}
-    context = {
+    doubted = filters.memories().filter(state=State.ACTIVE, outdated_by__isnull=False)
+    doubted_count = doubted.count()
+    context: dict[str, Any] = {
         "filters": filters,
         "q": query,
-        "tabs": _tabs(filters, counts),
+        "tabs": _tabs(filters, counts | {(State.PENDING, None): doubted_count}),
         "has_agents": agents_of(request.owner).exists(),
         "newly_archived": newly_archived(request.owner).count(),
         **(_searched(filters, query) if query else _browsed(filters, asked.get("page"), counts)),
         **_usage(filters),
     }
+    if filters.tab == State.PENDING and doubted_count and not query:
+        latest = doubted.order_by("-outdated_by__created_at").values_list("pk", flat=True)
+        group = {"title": "Probably outdated", "count": doubted_count}
+        context["groups"].append(group | {"rows": rows.load(request.owner, latest[:PAGE_SIZE])})
     if request.htmx and request.method == "POST":
         number = context["page"].number if "page" in context else 1
         response = render(request, "knowledge/refreshed.html", context)
-        return replace_url(response, filters.url(page=number if number > 1 else None))
+        sealed = seal_words(request, query) if query else None
+        return replace_url(response, filters.url(page=number if number > 1 else None, q=sealed))
     filters.fill_menus()
     return render(request, "knowledge/page.html", context)
 
 
-def _tabs(filters: Filters, counts: dict[tuple[str, str], int]) -> list[dict[str, Any]]:
+def _tabs(filters: Filters, counts: dict[tuple[str, Any], int]) -> list[dict[str, Any]]:
     return [
         {
             "label": label,

@@ -11,7 +11,7 @@ from buzzsite.pages.knowledge.editing import NOT_THEIR_CHANNEL
 from buzzsite.pages.knowledge.rows import find_memory
 from buzzsite.pages.outcome import counted, done
 from buzzsite.pages.page import PageRequest, page
-from memories.access import channels_seen_by, find, memories_of
+from memories.access import as_id, channels_seen_by, find, memories_of
 from memories.actions import bulk
 from memories.actions.accounts import mark_archive_seen
 from memories.actions.attributes import Attributes
@@ -32,7 +32,7 @@ REVISIONS: dict[str, tuple[Attributes, str]] = {
 @require_POST
 def change(request: PageRequest) -> HttpResponse:
     actor, action = request.actor, request.POST.get("action", "")
-    memories, evicted = selection(request.owner, request.POST), 0
+    memories = selection(request.owner, request.POST)
     if action in REVISIONS:
         attributes, said = REVISIONS[action]
         count = bulk.revise_all(actor=actor, memories=memories, **attributes)
@@ -41,11 +41,16 @@ def change(request: PageRequest) -> HttpResponse:
     elif action == "confirm":
         count, said = bulk.confirm_all(actor=actor, memories=memories), "Confirmed {}."
     elif action in ("restore", "approve"):
-        count, evicted = bulk.restore_all(actor=actor, memories=memories)
-        said = "Restored {}." if action == "restore" else "Approved {}."
+        restored = bulk.restore_all(actor=actor, memories=memories)
+        return _restored(request, restored, "Restored" if action == "restore" else "Approved")
+    elif action == "reject":
+        count, said = bulk.reject_all(actor=actor, memories=memories), "Rejected {}."
+    elif action in ("keep", "replace"):
+        count = bulk.settle_outdated(actor=actor, memories=memories, still_true=action == "keep")
+        said = "Kept {} as still true." if action == "keep" else "Archived {} as no longer true."
     else:
         raise Invalid("There is no such action.", field="action")
-    return done(request, said.format(counted(count)), evicted=evicted, then=reverse("knowledge"))
+    return done(request, said.format(counted(count)), then=reverse("knowledge"))
 
 
 @page
@@ -66,22 +71,30 @@ def answer_archive_banner(request: PageRequest) -> HttpResponse:
     if request.POST.get("action") != "restore":
         mark_archive_seen(actor=actor, owner=owner)
         return done(request, "They stay in the archive.", then=then)
-    count, evicted = bulk.restore_newly_archived(actor=actor, owner=owner)
-    return done(request, f"Restored {counted(count)}.", evicted=evicted, then=then)
+    return _restored(request, bulk.restore_newly_archived(actor=actor, owner=owner), "Restored")
+
+
+def _restored(request: PageRequest, restored: bulk.Restored, verb: str) -> HttpResponse:
+    said = f"{verb} {counted(restored.active)}."
+    if restored.no_room:
+        said += f" The cap had no room for {restored.no_room:,} more, now in the archive."
+    return done(request, said, evicted=restored.evicted, then=reverse("knowledge"))
 
 
 def selection(owner: Owner, asked: QueryDict) -> QuerySet[Memory]:
     """The memories that were ticked. If one is missing, nothing is done to the others."""
-    try:
-        ids = set(map(UUID, asked.getlist("id")))
-    except ValueError:
-        raise NotFound("memory") from None
-    if not 0 < len(ids) <= BATCH:
-        raise Invalid(f"Select between 1 and {BATCH} memories first.", field="id")
+    ids = ticked_ids(asked)
     memories = memories_of(owner).filter(pk__in=ids)
     if memories.count() < len(ids):
         raise NotFound("memory")
     return memories
+
+
+def ticked_ids(asked: QueryDict) -> set[UUID]:
+    ids = {as_id(pk, what="memory") for pk in asked.getlist("id")}
+    if not 0 < len(ids) <= BATCH:
+        raise Invalid(f"Select between 1 and {BATCH} memories first.", field="id")
+    return ids
 
 
 def _move(request: PageRequest, memories: QuerySet[Memory]) -> int:

@@ -4,24 +4,25 @@ from typing import Any, cast
 from uuid import UUID
 
 from django import forms
+from django.conf import settings
 from django.db import transaction
 from django.http import HttpResponse
 from django.shortcuts import render
 from django.urls import reverse
+from django.utils import timezone
 
 from buzzsite.pages.knowledge.filters import Choices, Filters, agent_choices, channel_choices
 from buzzsite.pages.knowledge.rows import find_memory
 from buzzsite.pages.outcome import done
 from buzzsite.pages.page import ExactText, PageRequest, page, refusals_on
 from memories.access import channels_of, find_agent, find_channel
-from memories.actions.adding import KeyInUse, add_by_hand
+from memories.actions.adding import KeyInUse, add_by_hand, outcome_of, revise_by_hand
 from memories.actions.attributes import Attributes
 from memories.actions.collisions import rerun_on_collision
 from memories.actions.notebooks import open_notebook
 from memories.actions.remember import Saved
-from memories.actions.revise import revise
 from memories.errors import Invalid, NotFound
-from memories.models import Channel, Kind, Memory, Notebook, Origin
+from memories.models import Channel, Kind, Memory, Notebook
 
 NOT_THEIR_CHANNEL = "That channel is not one that this agent and this person share."
 
@@ -35,6 +36,13 @@ class MemoryForm(forms.Form):
     topics = forms.CharField(required=False, strip=False, help_text="Separated by commas.")
     pinned = forms.BooleanField(required=False, help_text="Always given, and never evicted.")
     shareable = forms.BooleanField(required=False, help_text="Used on other people's turns too.")
+    for_end_users = forms.BooleanField(required=False, help_text="All its end users recall it.")
+    expires_at = forms.DateTimeField(
+        label="Expires",
+        required=False,
+        widget=forms.DateTimeInput({"type": "datetime-local"}, format="%Y-%m-%dT%H:%M"),
+        help_text=f"Optional. In {settings.TIME_ZONE}.",
+    )
 
     def offer_channels(self, choices: Choices) -> None:
         only = [(pk, f"Only {label}") for pk, label in choices]
@@ -52,6 +60,8 @@ class MemoryForm(forms.Form):
 
 
 class AddForm(MemoryForm):
+    # Left unset, a new memory is a fact, and one that has this text already keeps its kind.
+    kind = forms.ChoiceField(choices=[("", "Not set"), *Kind.choices], required=False)
     agent = forms.CharField(strip=False, widget=forms.Select)
     user_id = forms.CharField(
         label="End user", required=False, widget=forms.TextInput({"placeholder": "None: my own"})
@@ -79,12 +89,13 @@ def add(request: PageRequest) -> HttpResponse:
     context = {"form": form, "heading": "Add a memory", "back": filters.url()}
     if form.is_valid():
         with refusals_on(form):
+            began = timezone.now()
             try:
                 saved = _save(request, form)
             except KeyInUse as refusal:
                 context["clash"] = refusal
             else:
-                said = "Saved." if saved.created else "Saved over the memory with that text or key."
+                said = outcome_of(saved, began=began)
                 return done(request, said, evicted=len(saved.evicted), then=filters.url())
     cast(forms.Select, form.fields["agent"].widget).choices = agent_choices(owner)
     form.offer_channels(filters.channel_menu)
@@ -96,6 +107,8 @@ def edit(request: PageRequest, pk: UUID) -> HttpResponse:
     memory = find_memory(request.owner, pk)
     typed = request.POST.copy() if request.method == "POST" else None
     form = EditForm(typed, initial=_initial(memory), auto_id=f"%s-{pk}")
+    if memory.notebook.user_id:
+        del form.fields["for_end_users"]
     form.offer_channels(channel_choices(channels_of(memory.notebook), memory.channel))
     context = {"form": form, "heading": "Edit memory", "back": reverse("memory", args=[pk])}
     if typed is not None and form.is_valid():
@@ -104,12 +117,11 @@ def edit(request: PageRequest, pk: UUID) -> HttpResponse:
             typed["version"] = str(memory.version)
             return _show(request, context | {"newer": memory})
         with refusals_on(form):
-            revise(
+            revise_by_hand(
                 actor=request.actor,
                 memory=memory,
                 text=form.cleaned_data["text"] if "text" in form.changed_data else None,
                 version=memory.version,
-                origin=Origin.OWNER,
                 **form.changes(memory.notebook),
             )
             return done(request, "Saved.", then=reverse("memory", args=[pk]))
@@ -134,10 +146,11 @@ def _save(request: PageRequest, form: AddForm) -> Saved:
 
 
 def _initial(memory: Memory) -> dict[str, Any]:
-    plain = ("kind", "app", "key", "pinned", "shareable", "version")
+    plain = ("kind", "app", "key", "pinned", "shareable", "for_end_users", "version")
     return {name: getattr(memory, name) for name in plain} | {
         # As a browser will send it back if nobody touches it.
         "text": memory.text.replace("\r\n", "\n").replace("\r", "\n"),
+        "expires_at": memory.expires_at and memory.expires_at.replace(second=0, microsecond=0),
         "topics": ", ".join(memory.topics),
         "channel": str(memory.channel_id or ""),
     }

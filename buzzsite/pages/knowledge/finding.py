@@ -14,6 +14,7 @@ from memories.embedding.vectors import embed_query
 from memories.errors import Unreadable
 from memories.models import Memory, Notebook, State
 from memories.recall.search import rank
+from memories.text.literal import fold
 from memories.text.terms import terms
 
 # Reading costs about 20 ms a thousand. Past this, the index still finds active ones by whole words.
@@ -50,7 +51,7 @@ def find_matches(memories: QuerySet[Memory], query: str, *, state: State) -> Mat
     if partial and (unread := scores.keys() - {row[0] for row in rows}):
         rows += listed.filter(pk__in=unread)
 
-    words = [(word, terms(word)) for word in query.casefold().split()]
+    words = [(word, terms(word)) for word in fold(query).split()]
     literal = [
         pk
         for pk, notebook, app, *sealed in rows
@@ -80,7 +81,7 @@ def _searchable(notebook: Notebook, pk: UUID, text: bytes, key: bytes, topics: b
 
 
 def _holds(text: str, words: list[tuple[str, list[str]]]) -> bool:
-    folded = text.casefold()
+    folded = fold(text)
     missing = [stems for word, stems in words if word not in folded]
     if not missing:
         return True

@@ -4,21 +4,23 @@ from uuid import UUID
 
 from django import forms
 from django.conf import settings
+from django.contrib import messages
 from django.core.paginator import Paginator
 from django.http import HttpResponse
-from django.shortcuts import render
+from django.shortcuts import redirect, render
+from django.urls import reverse
 
 from buzzsite.pages.knowledge import rows
 from buzzsite.pages.knowledge.browsing import PAGE_SIZE
-from buzzsite.pages.knowledge.changing import selection
+from buzzsite.pages.knowledge.changing import selection, ticked_ids
 from buzzsite.pages.knowledge.filters import Filters
 from buzzsite.pages.outcome import counted, done
 from buzzsite.pages.page import PageRequest, page
 from memories.actions.bulk import forget_all
 from memories.actions.erase import in_batches
 from memories.actions.forget import old, wordings
-from memories.errors import Invalid
-from memories.models import Notebook, Source
+from memories.errors import Invalid, NotFound
+from memories.models import Notebook, Source, Verb
 from memories.recall.remains import Remains, warning
 
 
@@ -34,7 +36,22 @@ class ClearOldForm(forms.Form):
 @page
 def forget(request: PageRequest) -> HttpResponse:
     owner, back = request.owner, Filters(request.owner, request.GET).url()
-    memories = selection(owner, request.POST if request.method == "POST" else request.GET)
+    asked = request.POST if request.method == "POST" else request.GET
+    try:
+        memories = selection(owner, asked)
+    except NotFound:
+        # Back, or a double click.
+        forgotten = owner.activity.filter(verb=Verb.FORGOT, subject__in=(ids := ticked_ids(asked)))
+        if ids - set(forgotten.values_list("subject", flat=True)):
+            raise
+        return done(
+            request, "" if messages.get_messages(request) else "Already forgotten.", then=back
+        )
+    if request.method == "POST" and "confirmed" not in asked:
+        # So that the browser never has to send it again on the way back.
+        query = request.GET.copy()
+        query.setlist("id", asked.getlist("id"))
+        return redirect(f"{request.path}?{query.urlencode()}")
     if "confirmed" in request.POST:
         notebooks = Notebook.objects.filter(pk__in=memories.values("notebook"))
         texts = {notebook: wordings(memories.filter(notebook=notebook)) for notebook in notebooks}
@@ -50,6 +67,7 @@ def forget(request: PageRequest) -> HttpResponse:
         .distinct()
         .count(),
         "back": back,
+        "cancel": reverse("memory", args=[memories[0].pk]) if "from_its_page" in asked else back,
     }
     template = "knowledge/forget.html" if request.htmx else "knowledge/forget_page.html"
     return render(request, template, context)

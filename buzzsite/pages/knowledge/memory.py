@@ -6,7 +6,7 @@ from uuid import UUID
 
 from django.conf import settings
 from django.core.paginator import Paginator
-from django.db.models import OuterRef, QuerySet, Subquery
+from django.db.models import OuterRef, Q, QuerySet, Subquery
 from django.http import HttpResponse
 from django.shortcuts import render
 
@@ -16,7 +16,7 @@ from buzzsite.pages.knowledge.links import linked_text, linking_to
 from buzzsite.pages.page import PageRequest, page
 from memories.access import channels_of
 from memories.errors import Unreadable
-from memories.models import Memory, Revision
+from memories.models import Memory, Revision, State
 from sessions_app.access import traces_of
 from sessions_app.models import Message
 
@@ -35,11 +35,20 @@ def memory_page(request: PageRequest, pk: UUID) -> HttpResponse:
             "topics": memory.topics,
             "linking": rows.load(request.owner, linking_to(memory)),
             "proposals": rows.load(request.owner, memory.proposals.values_list("pk", flat=True)),
+            "pairs": rows.load(request.owner, _outdated_pairs(memory)),
             **_versions(memory, request.GET.get("page")),
             **_sources(memory),
             **_replies(memory),
         }
     return render(request, "knowledge/memory/page.html", context)
+
+
+def _outdated_pairs(memory: Memory) -> "QuerySet[Memory, UUID]":
+    """The older of each undecided pair that it is part of."""
+    older = Memory.objects.filter(
+        Q(pk=memory.pk, outdated_by__isnull=False) | Q(outdated_by=memory)
+    )
+    return older.filter(state=State.ACTIVE).values_list("pk", flat=True)[:LATEST]
 
 
 def _versions(memory: Memory, number: str | None) -> dict[str, Any]:

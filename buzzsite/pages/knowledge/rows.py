@@ -10,7 +10,9 @@ from memories.models import Memory, Notebook, Owner
 def load(owner: Owner, ids: Iterable[UUID]) -> list[Memory]:
     """In the order given. Any that has been forgotten meanwhile is left out."""
     ids = list(ids)
-    rows = memories_of(owner).filter(pk__in=ids).select_related("channel", "replaces")
+    rows = (
+        memories_of(owner).filter(pk__in=ids).select_related("channel", "replaces", "outdated_by")
+    )
     found = {memory.pk: memory for memory in rows}
     # One instance of each notebook, so that its key is unwrapped once.
     notebooks = Notebook.objects.select_related("agent", "account").in_bulk(
@@ -19,8 +21,7 @@ def load(owner: Owner, ids: Iterable[UUID]) -> list[Memory]:
     listed = [found[pk] for pk in ids if pk in found and found[pk].notebook_id in notebooks]
     for memory in listed:
         memory.notebook = notebooks[memory.notebook_id]
-        if memory.replaces:
-            memory.replaces.notebook = memory.notebook
+        memory.notebook.claim(filter(None, (memory.replaces, memory.outdated_by)))
     return listed
 
 

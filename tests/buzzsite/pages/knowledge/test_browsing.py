@@ -83,7 +83,7 @@ def test_search_is_not_use_and_stays_out_of_addresses(visitor, api):
     before = api.memories()
     page = visitor.post("/knowledge/", {"q": "ghent", "kind": "fact"}, htmx=True)
     assert page.listed == ["The vault is in Ghent."]
-    assert page.response["HX-Replace-Url"] == "/knowledge/?kind=fact"
+    assert page.response["HX-Replace-Url"].startswith("/knowledge/?kind=fact&q=sealed.")
     assert not any("ghent" in href for href in page.attribute("href"))
     assert api.memories() == before
 
