@@ -1,4 +1,5 @@
 from django.contrib import admin
+from django.http import HttpRequest
 
 from memories.access import Actor
 from memories.actions.agents import configure_agent, create_agent, retire_agent
@@ -43,8 +44,9 @@ class AgentAdmin(ActionAdmin):
     owner_path = "owner"
     texts = ("instructions", "learning_instructions")
     add_form, change_form = AddAgent, ChangeAgent
+    erase_verb, erased_verb = "Retire", "Retired"
     consequences = (
-        "Deleting an agent retires it. Its tokens are revoked, and its memories, files, DMs and "
+        "Its tokens are revoked, and its memories, files, DMs and "
         "keys are destroyed. Its name stays in this list and in shared channels' history."
     )
     list_display = ["name", "model", "created_at", "retired_at"]
@@ -55,8 +57,11 @@ class AgentAdmin(ActionAdmin):
     def is_editable(self, row: Agent) -> bool:
         return row.retired_at is None and super().is_editable(row)
 
-    def is_erasable(self, row: Agent) -> bool:
-        return row.retired_at is None
+    def obstacle(self, request: HttpRequest, row: Agent) -> str:
+        return "That agent is retired already. Its row stays, to name it." if row.retired_at else ""
+
+    def describe(self, request: HttpRequest, row: Agent) -> str:
+        return f"{row}, of {row.owner}"
 
     def erase(self, actor: Actor, row: Agent) -> None:
         retire_agent(actor=actor, agent=row)

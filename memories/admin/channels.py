@@ -6,7 +6,7 @@ from django.db.models import Q
 
 from memories.access import Actor, find_person
 from memories.actions import channels
-from memories.admin.forms import ActionForm, FreshForm, LinesField
+from memories.admin.forms import UNCHANGED, ActionForm, FreshForm, LinesField
 from memories.admin.viewing import column
 from memories.admin.writing import ActionAdmin
 from memories.errors import NotFound
@@ -23,7 +23,11 @@ class AddChannel(ActionForm):
         self.offer_notebooks()
 
     def perform(self) -> Channel:
-        return channels.open_channel(actor=self.actor, **self.cleaned_data)[0]
+        channel, self.is_new = channels.open_channel(actor=self.actor, **self.cleaned_data)
+        return channel
+
+    def outcome(self, row: Any) -> str:
+        return "" if self.is_new else f"That channel exists already. {UNCHANGED}"
 
 
 class ChangeMembers(ActionForm, FreshForm):

@@ -1,8 +1,10 @@
 """What the admins of core and canvases share: saving any version writes it as the newest."""
 
+from typing import Any
+
 from django import forms
 
-from memories.admin.forms import TextField, VersionedForm
+from memories.admin.forms import UNCHANGED, TextField, VersionedForm
 from memories.admin.writing import ActionAdmin
 
 
@@ -13,6 +15,10 @@ class DocumentForm(VersionedForm):
 
     def prepare(self) -> None:
         self.initial["text"] = self.instance.text
+
+    def outcome(self, row: Any) -> str:
+        is_new = row.version > self.cleaned_data["version"]
+        return f"Saved as version {row.version}." if is_new else UNCHANGED
 
 
 class DocumentAdmin(ActionAdmin):

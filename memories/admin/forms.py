@@ -15,6 +15,7 @@ from memories.text.json import parse_json
 
 # Past this many, a menu is of no use and slow to build, so the field takes an id.
 MOST_CHOICES = 500
+UNCHANGED = "Nothing was changed."
 
 
 class TextField(forms.CharField):
@@ -88,6 +89,10 @@ class ActionForm(forms.ModelForm):
 
     def perform(self) -> Model:
         raise NotImplementedError
+
+    def outcome(self, row: Model) -> str:
+        """What `perform()` did, where Django's own message would be untrue."""
+        return "" if self.instance._state.adding or self.changes() else UNCHANGED
 
     def changes(self) -> dict[str, Any]:
         return {name: self.cleaned_data[name] for name in self.changed_data if name != "version"}

@@ -1,24 +1,38 @@
 from typing import Any
+from uuid import UUID
 
 from django import forms
 from django.contrib import admin
+from django.contrib.admin.helpers import ACTION_CHECKBOX_NAME
 from django.db.models import Q, QuerySet
 from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
 from django.urls import reverse
+from django.utils import timezone
 from django.utils.html import format_html
 from django.utils.text import Truncator
 
 from memories.access import Actor, channels_of
-from memories.actions.adding import KeyInUse, add_by_hand
+from memories.actions.adding import KeyInUse, add_by_hand, outcome_of, revise_by_hand
+from memories.actions.bulk import restore_all
 from memories.actions.forget import forget, forget_many
 from memories.actions.locking import one_write
+from memories.actions.outdating import clear_outdated, confirm_outdated
 from memories.actions.restore import confirm, restore
 from memories.actions.revise import revise
 from memories.admin.forms import ActionForm, LinesField, ObjectField, TextField, VersionedForm
+from memories.admin.searching import TextSearchAdmin
 from memories.admin.viewing import RecordAdmin, actor_of, column
 from memories.admin.writing import ActionAdmin
 from memories.errors import Refusal
-from memories.models import Channel, Memory, Origin, Revision, Source, State
+from memories.models import Channel, Memory, Revision, Source, State
+
+VIEW_VERSIONS = "memories.view_revision"
+MOST_VERSIONS = 20
+
+
+def _evictions(count: int) -> str:
+    return f" To make room, {count:,} went to the archive." if count else ""
 
 
 class MemoryFields(ActionForm):
@@ -30,7 +44,14 @@ class MemoryFields(ActionForm):
     )
     metadata = ObjectField(required=False, initial=dict)
 
-    model_fields: tuple[str, ...] = ("kind", "app", "pinned", "shareable")
+    model_fields: tuple[str, ...] = (
+        "kind",
+        "app",
+        "pinned",
+        "shareable",
+        "for_end_users",
+        "expires_at",
+    )
     field_order = ["text", "key", "topics", "kind", "channel", "app", "pinned", "shareable"]
 
 
@@ -60,7 +81,13 @@ class AddMemory(MemoryFields):
 
     def perform(self) -> Memory:
         values = {name: value for name, value in self.cleaned_data.items() if value}
-        return add_by_hand(actor=self.actor, **values).memory
+        began = timezone.now()
+        saved = add_by_hand(actor=self.actor, **values)
+        self.said = outcome_of(saved, began=began) + _evictions(len(saved.evicted))
+        return saved.memory
+
+    def outcome(self, row: Any) -> str:
+        return self.said
 
 
 class ChangeMemory(MemoryFields, VersionedForm):
@@ -82,21 +109,23 @@ class ChangeMemory(MemoryFields, VersionedForm):
     def perform(self) -> Memory:
         if not self.changes():
             return self.instance
-        return revise(
+        return revise_by_hand(
             actor=self.actor,
             memory=self.instance,
             version=self.cleaned_data["version"],
-            origin=Origin.OWNER,
             **self.changes(),
         )
 
 
 @admin.register(Memory)
-class MemoryAdmin(ActionAdmin):
+class MemoryAdmin(TextSearchAdmin, ActionAdmin):
+    keyed_by = "notebook"
     owner_path = "notebook__agent__owner"
     texts = ("text", "key", "topics", "metadata")
     related = ("notebook__account", "channel")
     add_form, change_form = AddMemory, ChangeMemory
+    change_form_template = "admin/memory.html"
+    erase_verb, erased_verb = "Forget", "Forgot"
     consequences = "Forgetting erases the text, its versions and its place in traces, for good."
 
     list_display = [
@@ -108,11 +137,23 @@ class MemoryAdmin(ActionAdmin):
         "pinned",
         "last_used_at",
     ]
-    list_filter = ["state", "kind", "origin", "pinned", "shareable", "confirmed", "last_used_at"]
+    list_filter = [
+        *("state", "kind", "origin", "pinned", "shareable", "for_end_users", "confirmed"),
+        ("outdated_by", admin.EmptyFieldListFilter),
+        ("expires_at", admin.EmptyFieldListFilter),
+        "last_used_at",
+    ]
     search_fields = ["notebook__agent__name", "notebook__account__user_id", "app"]
-    search_help_text = "By id, owner, agent, end user or app. The text is sealed."
+    search_help_text = "By text, id, owner, agent, end user or app."
     ordering = ["-created_at"]
-    actions = ["restore_selected", "confirm_selected", "pin_selected", "unpin_selected"]
+    actions = [
+        "restore_selected",
+        "confirm_selected",
+        "pin_selected",
+        "unpin_selected",
+        "keep_selected",
+        "replace_selected",
+    ]
 
     def delete_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
         """Django opens a transaction, which must end before messages are read."""
@@ -122,14 +163,40 @@ class MemoryAdmin(ActionAdmin):
     def erase(self, actor: Actor, row: Memory) -> None:
         forget(actor=actor, memory=row)
 
-    def delete_queryset(self, request: HttpRequest, queryset: QuerySet[Memory]) -> None:
-        for notebook in {memory.notebook for memory in queryset}:
-            forget_many(actor=actor_of(request), notebook=notebook, memories=queryset)
+    def erase_all(self, actor: Actor, rows: QuerySet[Memory]) -> None:
+        for notebook in {memory.notebook for memory in rows}:
+            forget_many(actor=actor, notebook=notebook, memories=rows)
+
+    def render_change_form(
+        self, request: HttpRequest, context: dict[str, Any], *args: Any, **kwargs: Any
+    ) -> HttpResponse:
+        memory = context["original"]
+        if memory and self.may_reach(request, memory) and request.user.has_perm(VIEW_VERSIONS):
+            context["versions"] = memory.revisions.order_by("-version")[:MOST_VERSIONS]
+        return super().render_change_form(request, context, *args, **kwargs)
 
     @admin.action(description="Restore or approve selected memories", permissions=["act"])
     def restore_selected(self, request: HttpRequest, rows: QuerySet[Memory]) -> None:
-        rows = rows.exclude(state=State.ACTIVE)
-        self.act_on(request, rows, lambda by, row: restore(actor=by, memory=row), "Restored")
+        self.check_reach(request, rows)
+        for row in rows.exclude(state=State.ACTIVE):
+            self.log_change(request, row, "Restored.")
+        restored = restore_all(actor=actor_of(request), memories=rows)
+        said = f"Restored {self.counted(restored.active)}.{_evictions(restored.evicted)}"
+        if restored.no_room:
+            said += f" The cap had no room for {restored.no_room:,} more."
+        self.message_user(request, said)
+
+    @admin.action(description="Keep selected outdated memories, as true", permissions=["act"])
+    def keep_selected(self, request: HttpRequest, rows: QuerySet[Memory]) -> None:
+        rows = rows.filter(state=State.ACTIVE, outdated_by__isnull=False)
+        self.act_on(request, rows, lambda by, row: clear_outdated(actor=by, memory=row), "Kept")
+
+    @admin.action(description="Archive selected outdated memories", permissions=["act"])
+    def replace_selected(self, request: HttpRequest, rows: QuerySet[Memory]) -> None:
+        rows = rows.filter(state=State.ACTIVE, outdated_by__isnull=False)
+        self.act_on(
+            request, rows, lambda by, row: confirm_outdated(actor=by, memory=row), "Archived"
+        )
 
     @admin.action(description="Confirm selected memories", permissions=["act"])
     def confirm_selected(self, request: HttpRequest, rows: QuerySet[Memory]) -> None:
@@ -158,6 +225,7 @@ class RevisionAdmin(ActionAdmin):
     owner_path = "memory__notebook__agent__owner"
     texts = ("text", "topics")
     related = ("memory__notebook__account",)
+    change_form_template = "admin/revision.html"
     list_display = ["__str__", "memory", "version", "origin", "created_at"]
     list_filter = ["origin", "kind"]
     search_fields = ["^memory__id"]
@@ -166,10 +234,28 @@ class RevisionAdmin(ActionAdmin):
 
     @admin.action(description="Make selected versions current", permissions=["act"])
     def restore_selected(self, request: HttpRequest, rows: QuerySet[Revision]) -> None:
-        def bring_back(actor: Actor, revision: Revision) -> None:
-            restore(actor=actor, memory=revision.memory, to_version=revision.version)
+        evicted: list[UUID] = []
 
-        self.act_on(request, rows.order_by("version"), bring_back, "Restored")
+        def bring_back(actor: Actor, revision: Revision) -> bool:
+            before = revision.memory
+            after, made_room = restore(actor=actor, memory=before, to_version=revision.version)
+            evicted.extend(made_room)
+            return (after.version, after.state) != (before.version, before.state)
+
+        # A memory has one current version, so of several, the latest is meant.
+        latest = {row.memory_id: row.pk for row in rows.order_by("version")}
+        self.act_on(request, rows.filter(pk__in=latest.values()), bring_back, "Restored")
+        if evicted:
+            self.message_user(request, _evictions(len(evicted)).strip())
+
+    def response_action(self, request: HttpRequest, queryset: QuerySet[Revision]) -> Any:
+        response = super().response_action(request, queryset)
+        if response and "to_memory" in request.POST:  # A Restore button, and not the list.
+            pk = (
+                queryset.filter(pk=request.POST[ACTION_CHECKBOX_NAME]).values_list("memory").first()
+            )
+            return redirect("admin:memories_memory_change", *pk) if pk else response
+        return response
 
 
 @admin.register(Source)

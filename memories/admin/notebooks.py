@@ -1,4 +1,5 @@
 from django.contrib import admin
+from django.http import HttpRequest
 
 from memories.access import Actor
 from memories.actions.core import write_core
@@ -24,6 +25,7 @@ class AccountAdmin(RecordAdmin):
 class NotebookAdmin(ActionAdmin):
     owner_path = "agent__owner"
     related = ("account",)
+    erase_verb, erased_verb = "Erase", "Erased"
     consequences = (
         "This erases an end user: their memories, files, channels, sessions and keys, "
         "and their words in shared rooms."
@@ -33,9 +35,11 @@ class NotebookAdmin(ActionAdmin):
     search_fields = ["agent__name", "account__user_id"]
     ordering = ["-created_at"]
 
-    def is_erasable(self, row: Notebook) -> bool:
-        """An owner's own notebook goes only with its agent."""
-        return bool(row.user_id)
+    def obstacle(self, request: HttpRequest, row: Notebook) -> str:
+        return "" if row.user_id else "An owner's own notebook goes only when its agent is retired."
+
+    def describe(self, request: HttpRequest, row: Notebook) -> str:
+        return f"{row.user_id}, an end user of {row.agent.owner}'s {row.agent}"
 
     def erase(self, actor: Actor, row: Notebook) -> None:
         erase_user(actor=actor, notebook=row)

@@ -16,9 +16,10 @@ from memories.actions.owners import (
     delete_owner,
     may_administer,
     note_password_reset,
+    past_cap,
     save_owner,
 )
-from memories.admin.forms import FreshForm
+from memories.admin.forms import UNCHANGED, FreshForm
 from memories.admin.owner_form import ChangeOwner
 from memories.admin.refusing import RefusingAdmin
 from memories.admin.viewing import actor_of
@@ -85,13 +86,19 @@ class OwnerAdmin(ErasingAdmin, UserAdmin):
             or (obj != staff and may_administer(staff, obj) and actor_of(request).acts_for(obj.pk))
         )
 
+    def obstacle(self, request: HttpRequest, row: Owner) -> str:
+        return "You cannot delete the account that you are signed in with." * (row == request.user)
+
     def save_model(self, request: HttpRequest, obj: Owner, form: Any, change: bool) -> None:
-        if change:
-            save_owner(
-                actor=actor_of(request), owner=obj, changed=set(form.changed_data) - {"agreed_cap"}
-            )
-        else:
+        if not change:
             obj.save()
+            return
+        changed = set(form.changed_data) - {"agreed_cap"}
+        if "memory_cap" in changed and (archived := sum(past_cap(obj, obj.cap))):
+            self.report(request, f"Saved. The lower cap archived {archived:,} of their memories.")
+        elif not changed:
+            self.report(request, UNCHANGED)
+        save_owner(actor=actor_of(request), owner=obj, changed=changed)
 
     def erase(self, actor: Actor, row: Owner) -> None:
         delete_owner(actor=actor, owner=row)
@@ -119,6 +126,11 @@ class SuperuserGroupAdmin(RefusingAdmin, GroupAdmin):
     """A member who could edit their group could give it any permission."""
 
     form = FreshForm
+
+    def get_fields(self, request: HttpRequest, obj: Group | None = None) -> Any:
+        return (
+            super().get_fields(request, obj) if is_superuser(request) else ["name", "permissions"]
+        )
 
     def has_add_permission(self, request: HttpRequest) -> bool:
         return is_superuser(request)

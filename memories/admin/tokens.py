@@ -52,4 +52,5 @@ class TokenAdmin(ActionAdmin):
 
     @admin.action(description="Revoke selected tokens", permissions=["act"])
     def revoke_selected(self, request: HttpRequest, rows: QuerySet[Token]) -> None:
+        rows = rows.filter(revoked_at=None)
         self.act_on(request, rows, lambda by, row: revoke_token(actor=by, token=row), "Revoked")

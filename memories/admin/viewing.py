@@ -18,6 +18,7 @@ from django.utils.text import Truncator, capfirst
 
 from memories.access import Actor
 from memories.actions.activity import log
+from memories.admin.filters import AgentFilter, WhoseFilter
 from memories.admin.refusing import RefusingAdmin
 from memories.errors import Unreadable
 from memories.models import Owner, Verb, Via
@@ -40,21 +41,6 @@ def column(path: str, title: str) -> Callable[[Model], Any]:
     return show
 
 
-class WhoseFilter(admin.SimpleListFilter):
-    title = "owner"
-    parameter_name = "whose"
-
-    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
-        self.owner_path = model_admin.owner_path
-        return [("mine", "Mine"), ("others", "Other owners'")]
-
-    def queryset(self, request: HttpRequest, queryset: QuerySet[Any]) -> QuerySet[Any]:
-        mine = {self.owner_path: request.user}
-        if self.value() == "mine":
-            return queryset.filter(**mine)
-        return queryset.exclude(**mine) if self.value() == "others" else queryset
-
-
 class RecordAdmin(RefusingAdmin):
     # The lookup that leads to the record's owner.
     owner_path = ""
@@ -70,6 +56,11 @@ class RecordAdmin(RefusingAdmin):
 
     def may_reach(self, request: HttpRequest, row: Model) -> bool:
         return actor_of(request).acts_for(self.owner_of(row).pk)
+
+    def excerpt_of(self, request: HttpRequest, row: Model) -> str:
+        if self.owner_of(row) != request.user:
+            return "(private)"
+        return Truncator(_open(row, self.texts[0])[: 2 * EXCERPT_CHARS]).chars(EXCERPT_CHARS)
 
     def has_add_permission(self, request: HttpRequest) -> bool:
         return False
@@ -87,9 +78,7 @@ class RecordAdmin(RefusingAdmin):
     def get_list_display(self, request: HttpRequest) -> Any:
         @admin.display(description=self.texts[0] if self.texts else "")
         def excerpt(row: Model) -> str:
-            if self.owner_of(row) != request.user:
-                return "(private)"
-            return Truncator(_open(row, self.texts[0])[: 2 * EXCERPT_CHARS]).chars(EXCERPT_CHARS)
+            return self.excerpt_of(request, row)
 
         @admin.display(description="owner", ordering=f"{self.owner_path}__username")
         def owner(row: Model) -> Owner:
@@ -99,7 +88,9 @@ class RecordAdmin(RefusingAdmin):
         return [first, *[excerpt] * bool(self.texts), *[owner] * bool(self.owner_path), *rest]
 
     def get_list_filter(self, request: HttpRequest) -> Any:
-        return [WhoseFilter, *self.list_filter] if self.owner_path else self.list_filter
+        by_owner = [WhoseFilter] if self.owner_path else []
+        by_agent = [AgentFilter] if self.owner_path.endswith("agent__owner") else []
+        return [*by_owner, *by_agent, *self.list_filter]
 
     def get_search_fields(self, request: HttpRequest) -> Any:
         if not self.owner_path:

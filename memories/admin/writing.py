@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 from django.contrib import messages
-from django.contrib.admin.utils import model_ngettext
+from django.contrib.admin.utils import model_ngettext, unquote
 from django.db.models import Model, QuerySet
 from django.forms import modelform_factory
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
@@ -19,32 +19,88 @@ from memories.admin.refusing import RefusingAdmin
 from memories.admin.viewing import RecordAdmin, actor_of
 from memories.errors import Refusal, Unreadable
 
+NEEDS_PERMISSION = (
+    "Another owner's records take the permission “Can read and edit other owners' text”."
+)
+
 
 class ErasingAdmin(RefusingAdmin):
     """Deletes through `erase()`, all or nothing, and shows an action's refusal as a message."""
 
     # What deleting one does, for the page that asks. Django's own list would be of bare ids.
     consequences = ""
+    # What it is called, before and after.
+    erase_verb, erased_verb = "Delete", "Deleted"
+
+    delete_confirmation_template = delete_selected_confirmation_template = "admin/erase.html"
 
     def erase(self, actor: Actor, row: Any) -> None:
         raise NotImplementedError
 
+    def obstacle(self, request: HttpRequest, row: Any) -> str:
+        """Why nobody could delete this one, whatever their permissions."""
+        return ""
+
+    def describe(self, request: HttpRequest, row: Any) -> str:
+        return capfirst(str(row))
+
+    def report(self, request: HttpRequest, outcome: str) -> None:
+        """Say this in place of Django's next success message, which knows only what was asked."""
+        request.outcome = outcome  # type: ignore[attr-defined]
+
+    def message_user(
+        self, request: HttpRequest, message: Any, level: Any = messages.INFO, *args: Any, **kw: Any
+    ) -> None:
+        if level == messages.SUCCESS:
+            message = vars(request).pop("outcome", "") or message
+        super().message_user(request, message, level, *args, **kw)
+
+    def counted(self, count: int) -> str:
+        return f"{count:,} {model_ngettext(self.opts, count)}"
+
     def delete_model(self, request: HttpRequest, obj: Model) -> None:
         self.erase(actor_of(request), obj)
+        self.report(request, f"{self.erased_verb} {self.counted(1)}.")
 
     def delete_queryset(self, request: HttpRequest, queryset: QuerySet[Any]) -> None:
-        for row in queryset:
-            self.erase(actor_of(request), row)
+        self.report(request, f"{self.erased_verb} {self.counted(len(queryset))}.")
+        self.erase_all(actor_of(request), queryset)
+
+    def erase_all(self, actor: Actor, rows: QuerySet[Any]) -> None:
+        for row in rows:
+            self.erase(actor, row)
+
+    def get_actions(self, request: HttpRequest) -> dict[str, Any]:
+        actions = super().get_actions(request)
+        if deleting := actions.get("delete_selected"):
+            label = f"{self.erase_verb} selected %(verbose_name_plural)s"
+            actions["delete_selected"] = (*deleting[:2], label)
+        return actions
 
     def get_deleted_objects(self, objs: Iterable[Model], request: HttpRequest) -> Any:
         rows = list(objs)
-        allowed = all(self.has_delete_permission(request, row) for row in rows)
-        names = [capfirst(str(row)) for row in rows]
-        lacking = set() if allowed else {self.opts.verbose_name}
-        return [self.consequences, names], {self.opts.verbose_name_plural: len(rows)}, lacking, []
+        obstacles = list(dict.fromkeys(filter(None, (self.obstacle(request, r) for r in rows))))
+        allowed = obstacles or all(self.has_delete_permission(request, row) for row in rows)
+        question = {
+            "verb": self.erase_verb,
+            "what": self.counted(len(rows)),
+            "consequences": self.consequences,
+            "rows": [(row.pk, self.describe(request, row)) for row in rows],
+        }
+        request.erasing = question  # type: ignore[attr-defined]
+        return [], {}, set() if allowed else {self.opts.verbose_name}, obstacles
 
-    def delete_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
-        return self._unless_refused(super().delete_view, request, *args, **kwargs)
+    def delete_view(self, request: HttpRequest, object_id: str, *args: Any, **kw: Any) -> Any:
+        row = self.has_delete_permission(request) and self.get_object(request, unquote(object_id))
+        if row and (obstacle := self.obstacle(request, row)):
+            raise Refusal(obstacle, status=403)
+        return self._unless_refused(super().delete_view, request, object_id, *args, **kw)
+
+    def render_change_form(
+        self, request: HttpRequest, context: dict[str, Any], *args: Any, **kwargs: Any
+    ) -> HttpResponse:
+        context["erase_verb"] = self.erase_verb
+        return super().render_change_form(request, context, *args, **kwargs)
 
     def changelist_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
         return self._unless_refused(super().changelist_view, request, *args, **kwargs)
@@ -76,8 +132,9 @@ class ActionAdmin(ErasingAdmin, RecordAdmin):
             return False
         return True
 
-    def is_erasable(self, row: Any) -> bool:
-        return True
+    def describe(self, request: HttpRequest, row: Any) -> str:
+        named = f"{super().describe(request, row)}, of {self.owner_of(row)}"
+        return f"{named}: {self.excerpt_of(request, row)}" if self.texts else named
 
     def has_add_permission(self, request: HttpRequest) -> bool:
         return self.add_form is not None and self._is_granted(request, "add")
@@ -90,7 +147,7 @@ class ActionAdmin(ErasingAdmin, RecordAdmin):
     def has_delete_permission(self, request: HttpRequest, obj: Model | None = None) -> bool:
         if not self.consequences or not self._is_granted(request, "delete"):
             return False
-        return obj is None or (self.may_reach(request, obj) and self.is_erasable(obj))
+        return obj is None or (self.may_reach(request, obj) and not self.obstacle(request, obj))
 
     def has_act_permission(self, request: HttpRequest) -> bool:
         """For the list's actions, which a record can have without a form."""
@@ -99,10 +156,17 @@ class ActionAdmin(ErasingAdmin, RecordAdmin):
     def act_on(
         self, request: HttpRequest, rows: QuerySet[Any], act: Callable[[Actor, Any], Any], done: str
     ) -> None:
-        for row in rows:
-            act(actor_of(request), row)
+        """`act` returns False for a row that it leaves as it was."""
+        self.check_reach(request, rows)
+        changed = [row for row in rows if act(actor_of(request), row) is not False]
+        for row in changed:
             self.log_change(request, row, f"{done}.")
-        self.message_user(request, f"{done} {len(rows)} {model_ngettext(self.opts, len(rows))}.")
+        self.message_user(request, f"{done} {self.counted(len(changed))}.")
+
+    def check_reach(self, request: HttpRequest, rows: Iterable[Model]) -> None:
+        """An action would call them missing, though staff can see them in the list."""
+        if not all(self.may_reach(request, row) for row in rows):
+            raise Refusal(NEEDS_PERMISSION, status=403)
 
     def changeform_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
         try:
@@ -129,7 +193,9 @@ class ActionAdmin(ErasingAdmin, RecordAdmin):
         return [name for name in super().get_readonly_fields(request, obj) if name not in editable]
 
     def save_form(self, request: HttpRequest, form: Any, change: bool) -> Model:
-        return form.perform()
+        row = form.perform()
+        self.report(request, form.outcome(row))
+        return row
 
     def save_model(self, *args: Any, **kwargs: Any) -> None:
         """The action has saved it."""

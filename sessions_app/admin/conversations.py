@@ -1,3 +1,6 @@
+from collections.abc import Iterable
+from typing import Any
+
 from django.contrib import admin
 from django.contrib.admin.utils import model_ngettext
 from django.core.exceptions import ValidationError
@@ -9,8 +12,10 @@ from memories.access import Actor
 from memories.actions.bulk import forget_all
 from memories.actions.notebooks import peek_notebook
 from memories.admin.forms import ActionForm, TextField
+from memories.admin.searching import TextSearchAdmin
 from memories.admin.viewing import RecordAdmin, actor_of, column
-from memories.admin.writing import ActionAdmin
+from memories.admin.writing import NEEDS_PERMISSION, ActionAdmin
+from memories.errors import Refusal
 from memories.models import Memory, Owner, Source
 from sessions_app.actions.sessions import reset_session
 from sessions_app.actions.task_notes import write_task
@@ -19,13 +24,15 @@ from sessions_app.models import Handover, Message, Participant, Session, TaskNot
 
 
 @admin.register(Message)
-class MessageAdmin(ActionAdmin):
+class MessageAdmin(TextSearchAdmin, ActionAdmin):
+    keyed_by = "channel"
     owner_path = "agent__owner"
     texts = ("content", "details")
     related = ("channel__account__owner",)
     list_display = ["__str__", "channel", "role", "speaker", "learning", "received_at"]
     list_filter = ["role", "learning", "failure", "withheld", "redacted", "received_at"]
     search_fields = ["channel__name", "agent__name", "speaker"]
+    search_help_text = "By text, id, owner, channel, agent or speaker."
     ordering = ["-received_at"]
     actions = ["redact_selected"]
 
@@ -33,9 +40,15 @@ class MessageAdmin(ActionAdmin):
         """Not the channel's owner, who may not see the tool calls of a guest's agent."""
         return row.agent.owner if row.agent else row.channel.account.owner
 
+    def check_reach(self, request: HttpRequest, rows: Iterable[Any]) -> None:
+        """Unlike reading one, redacting it is for the channel's owner."""
+        if not all(actor_of(request).acts_for(row.channel.account.owner_id) for row in rows):
+            raise Refusal(NEEDS_PERMISSION, status=403)
+
     @admin.action(description="Redact selected messages, for good", permissions=["act"])
     def redact_selected(self, request: HttpRequest, rows: QuerySet[Message]) -> HttpResponse | None:
-        actor = actor_of(request)
+        actor, rows = actor_of(request), rows.filter(redacted=False)
+        self.check_reach(request, rows)
         sources = Source.objects.filter(message_id__in=rows.values("pk"))
         taught = Memory.objects.filter(pk__in=sources.values("memory"), notebook__erased_at=None)
         if not request.user.has_perm("memories.access_others_text"):

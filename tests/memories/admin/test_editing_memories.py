@@ -59,7 +59,7 @@ def test_text_reaches_neither_the_admin_log_nor_a_cookie(root, api, memory):
     ]
     shown = root.page(Memory, "changelist")
     assert [response.status_code for response in responses] == [302] * 3
-    assert "was deleted successfully" in shown
+    assert "Forgot 1 memory." in shown
     assert LogEntry.objects.count() == 3
     assert SECRET not in shown + str(list(LogEntry.objects.values()))
 
