@@ -86,7 +86,8 @@ def parse(text: str, *, first_line: int = 1, document: bool = False) -> list[Blo
     text = RUNNING_COMMENT.sub(lambda found: found[1] or "\n<!--", text)
     source = [line.lstrip(INVISIBLE) for line in text.split("\n")]
     # The parser would replace a NUL, and a record that holds one must be reported instead.
-    tokens = PARSER.parse("\n".join(map(_regular, source)).replace("\0", "\udc00"))
+    regular = "\n".join(map(_regular, source, ["", *source]))
+    tokens = PARSER.parse(regular.replace("\0", "\udc00"))
     reader = _Reader(source, first_line, document)
     for index, token in enumerate(tokens):
         if token.level >= DEEPEST - 1:
@@ -95,8 +96,10 @@ def parse(text: str, *, first_line: int = 1, document: bool = False) -> list[Blo
     return reader.open[0].children
 
 
-def _regular(line: str) -> str:
-    if RULE.fullmatch(line):
+def _regular(line: str, above: str) -> str:
+    dashes = [text.lstrip().startswith("— ") for text in (above, line)]
+    is_wrapped_at_dash = dashes == [False, True] and len(above) > 50 and above[-1] not in ":."
+    if is_wrapped_at_dash or RULE.fullmatch(line):
         return line
     return NOT_MARKUP.sub(rf"\g<0>{INVISIBLE[0]}", MARKER.sub(r"\1- ", line))
 

@@ -19,6 +19,7 @@ DANGLING = re.compile(
 )
 # No statement starts with these.
 CONTINUES = re.compile(r"(?:and|or|nor|but|unless|except|without|because|which|than|until) ")
+BRACKETED = re.compile(r"<|\[(?![^\]]*\]\()")  # A tag, a date or a box, and not a link.
 CARRIES_ON = re.compile(r"(?:It|Its|This|That|These|They|Otherwise|Instead|Then|But|If so)\b")
 WRAPPED_AT = range(55, 125)  # The widths at which editors and people break a line.
 LONGEST = 2000  # A longer line is left as it is, which bounds the patterns' cost.
@@ -42,28 +43,32 @@ def unwrapped(lines: list[Line], *, document: bool) -> Iterator[Line]:
     """Each line by itself, unless it carries on from the one above."""
     texts = [line.text.strip() for line in lines]
     ends_in_sentence = bool(SENTENCE_END.search(texts[-1][-5:]))
-    width = max(map(len, texts))
-    is_prose = document and ends_in_sentence and width in WRAPPED_AT
-    breaks = list(pairwise(texts))
+    width, breaks = max(map(len, texts)), list(pairwise(texts))
+    is_prose = document and ends_in_sentence
     is_wrapped = is_prose and any(_is_cut(above, below, texts[0]) for above, below in breaks)
     start, parts = lines[0].at, [texts[0]]
     for line, (above, below) in zip(lines[1:], breaks, strict=True):
-        is_full = len(above) + len(below.partition(" ")[0]) > width - 8
-        is_open = not SENTENCE_END.search(above[-5:])
-        starts_anew = not below[:1].islower() and (FIELD.match(below) or below[:1] in "[<")
-        # Half of a rule may say the opposite of the whole, which is worse than two rules in one.
-        is_half_a_rule = document and ends_in_sentence and is_open and _ends_rule(parts[0], below)
-        if not starts_anew and (
-            _is_cut(above, below, parts[0], sure=not ends_in_sentence)
-            or is_half_a_rule
-            or (is_prose and is_full and (is_wrapped or is_open) and not FIELD.match(above))
-            or (document and not is_open and above[-1] != ":" and CARRIES_ON.match(below))
-        ):
+        is_full = width in WRAPPED_AT and len(above) + len(below.partition(" ")[0]) > width - 8
+        if SENTENCE_END.search(above[-5:]):
+            refers_back = document and above[-1] != ":" and CARRIES_ON.match(below)
+            joins = bool(refers_back) or (is_wrapped and is_full and not FIELD.match(above))
+        elif _is_cut(above, below, parts[0], sure=not ends_in_sentence):
+            joins = True
+        else:
+            is_long = len(above) >= 50 and (is_wrapped or not below[:1].isupper())
+            joins = is_prose and (
+                is_long or (is_full and not FIELD.match(above)) or _ends_rule(parts[0], below)
+            )
+        if joins and not _starts_anew(below):
             parts.append(below)
         else:
             yield Line(start, " ".join(parts))
             start, parts = line.at, [below]
     yield Line(start, " ".join(parts))
+
+
+def _starts_anew(text: str) -> bool:
+    return not text[:1].islower() and bool(FIELD.match(text) or BRACKETED.match(text))
 
 
 def _is_cut(above: str, below: str, opening: str, *, sure: bool = False) -> bool:
@@ -81,6 +86,7 @@ def _is_cut(above: str, below: str, opening: str, *, sure: bool = False) -> bool
 
 
 def _ends_rule(opening: str, below: str) -> bool:
+    """Half of a rule may say the opposite of the whole, which is worse than two rules in one."""
     is_new = HABIT.match(below) or is_order(below, among_rules=True) or not below[:1].isalnum()
     return is_order(opening) and not is_new
 

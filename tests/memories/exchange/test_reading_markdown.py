@@ -1,5 +1,7 @@
 """Each memory of a Markdown file makes sense alone. All the files here are invented."""
 
+import textwrap
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -74,6 +76,10 @@ READS = {
     "wrapped before a condition": ("No pushes\nunless Ada asks", ["No pushes unless Ada asks"]),
     "bare lines above a list": ("No onions\nNo sugar\n- Rows", ["No onions", "No sugar", "Rows"]),
     "an empty field": ("Name: Ada\nAllergies:\nLikes tea", ["Name: Ada", "Likes tea"]),
+    "wrapped before a dash": (
+        "# Rules\nNever deploy on a Friday, whatever the ticket says about it\n— unless Ada asks.",
+        ["Never deploy on a Friday, whatever the ticket says about it — unless Ada asks."],
+    ),
     "a ban is not doubled": ("## Never\n- Never shout", ["Never shout"]),
     "a wrapped rule": (
         "Do not, whatever the ticket says,\nrestart the database during the day.",
@@ -185,6 +191,16 @@ def test_each_memory_makes_sense_alone(what, name):
 @pytest.mark.parametrize("name", ["", "notes.md", "MEMORY.md"])
 def test_a_title_is_kept_unless_it_only_names_the_file(title, text, name):
     assert texts(read(f"# {title}\n- Peanuts", name)) == [text]
+
+
+@pytest.mark.parametrize("width", range(56, 160, 13))
+def test_a_paragraph_is_one_memory_at_any_width(width):
+    paragraph = (
+        "The kiln in the Cork studio is fired by Ada on Mondays, as [the rota](rota.md) says, and "
+        "cools for two days (three in August) before `unload` runs for the whole batch: nobody "
+        "opens it sooner, since Bo lost a shelf of Delft tiles that way in the spring of last year."
+    )
+    assert texts(read(textwrap.fill(paragraph, width), "AGENTS.md")) == [paragraph]
 
 
 def test_a_rule_that_is_wrapped_anywhere_stays_whole():

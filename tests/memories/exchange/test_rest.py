@@ -21,6 +21,13 @@ def test_the_body_is_the_file_and_the_reply_is_the_report(api):
     assert api.texts() == ["Rows"]
 
 
+def test_an_imported_ban_reaches_the_prompt_as_a_ban(api, chat):
+    api.post("import/", b"## Never\n- Push to main\n\n- **API key:** Zt4hWq8sNv2KdY6p\n")
+    chat.say("What is for lunch?")
+    assert api.texts() == ["Never: Push to main"]
+    assert "Never: Push to main" in chat.prompt()
+
+
 def test_a_form_may_carry_the_file_but_no_option(api, client):
     def upload(**more):
         file = SimpleUploadedFile("a.zip", zip_of({"memories.json": '[{"memory": "Rows"}]'}))
