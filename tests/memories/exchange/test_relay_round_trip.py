@@ -6,18 +6,16 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 
+import nostr_sdk as nostr
 import pytest
 from django.core.management import CommandError
 
 from memories.errors import Invalid
+from memories.exchange.relay import connection
+from memories.exchange.relay.engrams import Pair
 from memories.exchange.sources import read_location
 from tests.memories.exchange.moving import bring, command, held
 from tests.memories.exchange.reading import texts
-
-nostr = pytest.importorskip("nostr_sdk")
-
-from memories.exchange.relay import connection  # noqa: E402
-from memories.exchange.relay.engrams import Pair  # noqa: E402
 
 pytestmark = pytest.mark.slow
 
