@@ -33,7 +33,7 @@ class Embedder:
         self._tokenizer = _tokenizer(files)
         self._max_characters = files.max_tokens() * CHARACTERS_PER_TOKEN
         self._query_prefix, self._text_prefix = files.prefixes()
-        self._pools_first_token = files.pools_first_token()
+        self._pooling = files.pooling()
         self._encode: Callable[[list[int]], Vectors] = (
             OnnxEncoder(files.weights)
             if files.weights.suffix == ".onnx"
@@ -64,7 +64,16 @@ class Embedder:
     def _states(self, text: str) -> Vectors:
         """The vectors of the tokens that are to be pooled."""
         states = self._encode(self._tokenizer.encode(text[: self._max_characters]).ids)
-        return states[:1] if self._pools_first_token else states
+        match self._pooling:
+            case "cls":
+                return states[:1]
+            case "lasttoken":
+                return states[-1:]
+            case "max":
+                return states.max(axis=0, keepdims=True)
+            case "weightedmean":
+                return states * np.arange(1, len(states) + 1, dtype=np.float32)[:, None]
+        return states
 
 
 def _tokenizer(files: model_files.ModelFiles) -> Any:
@@ -121,11 +130,10 @@ def fetch_model(*, progress: bool = False) -> bool:
             _slots.pop(model, None)  # This process need not wait for its next retry.
     except Exception as error:  # The hub's client raises its HTTP library's errors as they are.
         logger.warning(
-            "Could not fetch the embedding model %s (%s: %s). Search uses keywords alone until "
+            "Could not fetch the embedding model %s (%s). Search uses keywords alone until "
             "it is here. BUZZSITE_EMBEDDING_MODEL takes a hub name, a folder or 'none'.",
             model,
-            type(error).__name__,
-            error,
+            _reason(error),
         )
         return False
     return True
@@ -143,10 +151,14 @@ def _load(model: str, slot: _Slot) -> None:
     except Exception as error:  # onnxruntime's errors share no narrower base class.
         slot.failures += 1
         logger.error(
-            "Could not load the embedding model %s (%s: %s). Search uses keywords alone.",
+            "Could not load the embedding model %s (%s). Search uses keywords alone.",
             model,
-            type(error).__name__,
-            error,
+            _reason(error),
         )
     # Looking for files is cheap. Loading broken ones is not, so that backs off.
     slot.retry_at = time.monotonic() + RETRY_SECONDS * 2 ** min(slot.failures, 7)
+
+
+def _reason(error: Exception) -> str:
+    """As text, since the log hides an exception's message. No user's words have been read yet."""
+    return f"{type(error).__name__}: {' '.join(str(error).split())}"

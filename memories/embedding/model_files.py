@@ -30,9 +30,18 @@ SETTINGS = (
 # Attention is quadratic, and a longer text's mean vector says little more.
 MAX_TOKENS = 256
 HUB_TIMEOUT_SECONDS = 5
+# The ranking's and the reader's weights were fitted to these very vectors.
+PINNED = {"Xenova/all-MiniLM-L6-v2": "751bff37182d3f1213fa05d7196b954e230abad9"}
+# The names of sentence-transformers' flags, and of the single setting that replaced them.
+POOLINGS = {
+    "cls_token": "cls",
+    "lasttoken": "lasttoken",
+    "max_tokens": "max",
+    "weightedmean_tokens": "weightedmean",
+}
 
 _E5 = re.compile(r"(?<![a-z0-9])e5(?![a-z0-9])", re.IGNORECASE)
-_HUB_NAME = re.compile(r"\w[\w.-]*(/\w[\w.-]*)?")
+_HUB_NAME = re.compile(r"\w[\w.-]*(/\w[\w.-]*)?(@\w[\w.-]*)?")
 
 
 class ModelError(Exception):
@@ -56,15 +65,25 @@ class ModelFiles:
             if path.is_file():
                 with path.open("rb") as file:
                     digest.update(hashlib.file_digest(file, "sha256").digest())
+        if (pooling := self.pooling()) not in ("mean", "cls"):  # Stored vectors may be means.
+            digest.update(pooling.encode())
         return digest.hexdigest()[:12]
 
     def max_tokens(self) -> int:
         trained_on = self.settings("sentence_bert_config.json").get("max_seq_length")
         return min(trained_on or MAX_TOKENS, MAX_TOKENS)
 
-    def pools_first_token(self) -> bool:
-        pooling = self.settings("1_Pooling/config.json")
-        return bool(pooling.get("pooling_mode_cls_token")) or pooling.get("pooling_mode") == "cls"
+    def pooling(self) -> str:
+        """How the tokens' vectors become one: "mean", or a value of POOLINGS."""
+        config = self.settings("1_Pooling/config.json")
+        for flag, name in POOLINGS.items():
+            if config.get(f"pooling_mode_{flag}") or config.get("pooling_mode") == name:
+                return name
+        return "mean"
+
+    def can_run(self) -> bool:
+        is_bert = self.settings("config.json").get("model_type", "bert") == "bert"
+        return self.weights.suffix == ".onnx" or is_bert
 
     def prefixes(self) -> tuple[str, str]:
         """What the model expects before a query, and before a stored text."""
@@ -79,36 +98,51 @@ def find(model: str) -> ModelFiles | None:
     """The model's files if they are all on this machine. Never uses the network."""
     if _is_folder(model):
         folder = Path(model).expanduser().resolve()
-        label = folder.name
-    else:
-        cached = Path(_hub().constants.HF_HUB_CACHE) / f"models--{model.replace('/', '--')}"
-        if not (cached / "refs/main").is_file():
-            return None
-        folder = cached / "snapshots" / (cached / "refs/main").read_text().strip()
-        label = model
-    weights = next((folder / name for name in WEIGHTS if (folder / name).is_file()), None)
-    if weights is None or not (folder / "tokenizer.json").is_file():
-        return None
-    return ModelFiles(label, folder, weights)
+        return _files_in(folder, label=folder.name)
+    name, revision = _name_and_revision(model)
+    cached = Path(_hub().constants.HF_HUB_CACHE) / f"models--{name.replace('/', '--')}"
+    if (branch := cached / "refs" / revision).is_file():
+        revision = branch.read_text().strip()
+    files = _files_in(cached / "snapshots" / revision, label=name)
+    # Other programs share the cache, and may have fetched only weights that are of no use here.
+    return files if files and files.can_run() else None
 
 
 def download(model: str, *, progress: bool) -> None:
     needs = f"tokenizer.json and one of {', '.join(WEIGHTS)}"
     if _is_folder(model):
         raise ModelError(f"the folder must hold {needs}")
-    hub = _hub()
+    hub, (name, revision) = _hub(), _name_and_revision(model)
     # Asked first because it fails at once when offline, where a download retries for a while.
-    listing = hub.model_info(model, timeout=HUB_TIMEOUT_SECONDS).siblings or []
+    listing = hub.model_info(name, revision=revision, timeout=HUB_TIMEOUT_SECONDS).siblings or []
     offered = {file.rfilename for file in listing}
-    weights = next((name for name in WEIGHTS if name in offered), None)
+    weights = next((filename for filename in WEIGHTS if filename in offered), None)
     if weights is None or "tokenizer.json" not in offered:
         raise ModelError(f"the repository must hold {needs}")
-    # The weights come last, so that another process which finds them finds everything.
-    for filename in (*SETTINGS, f"{weights}_data", weights):
-        if filename in offered:
-            shown = progress and filename == weights
-            (hub.utils.enable_progress_bars if shown else hub.utils.disable_progress_bars)()
-            hub.hf_hub_download(model, filename)
+
+    def fetch(filename: str) -> Path:
+        shown = progress and filename == weights
+        (hub.utils.enable_progress_bars if shown else hub.utils.disable_progress_bars)()
+        return Path(hub.hf_hub_download(name, filename, revision=revision))
+
+    folder = fetch("tokenizer.json").parent
+    for filename in offered.intersection((*SETTINGS, f"{weights}_data")):
+        fetch(filename)
+    if not ModelFiles(name, folder, folder / weights).can_run():
+        raise ModelError("it is not a BERT model, so it needs an ONNX export, and has none")
+    fetch(weights)  # Last, so that another process which finds them finds everything.
+
+
+def _files_in(folder: Path, *, label: str) -> ModelFiles | None:
+    weights = next((folder / name for name in WEIGHTS if (folder / name).is_file()), None)
+    if weights is None or not (folder / "tokenizer.json").is_file():
+        return None
+    return ModelFiles(label, folder, weights)
+
+
+def _name_and_revision(model: str) -> tuple[str, str]:
+    name, _, revision = model.partition("@")
+    return name, revision or PINNED.get(name, "main")
 
 
 def _is_folder(model: str) -> bool:

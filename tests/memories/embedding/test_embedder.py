@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from buzzsite.logs import ContentFreeFormatter
 from memories.embedding import model_files
 from memories.embedding.embedder import RETRY_SECONDS, Embedder, current_embedder, fetch_model
 from tests.memories.recall.indexed import Indexed
@@ -54,7 +55,7 @@ def test_a_model_that_arrives_later_is_picked_up(cached, embedder, settings, tmp
     settings.EMBEDDING_MODEL = str(tmp_path)
     assert current_embedder() is None
     assert not fetch_model()
-    assert "must hold tokenizer.json" in caplog.text
+    assert "must hold tokenizer.json" in ContentFreeFormatter().format(caplog.records[-1])
 
     copy_model(cached, tmp_path)
     time.sleep(RETRY_SECONDS)
@@ -78,6 +79,64 @@ def test_a_change_within_a_folder_changes_the_name_with_the_vectors(cached, tmp_
 
     assert after.name != before.name
     assert not np.allclose(after.embed(TEXTS), before.embed(TEXTS), atol=0.01)
+
+
+@pytest.mark.parametrize(
+    "config",
+    [{"pooling_mode_lasttoken": True}, {"pooling_mode": "max"}, {"pooling_mode": "weightedmean"}],
+)
+def test_a_models_own_pooling_is_not_taken_for_the_mean(cached, embedder, tmp_path, config):
+    (tmp_path / "1_Pooling").mkdir()
+    (tmp_path / "1_Pooling/config.json").write_text(json.dumps(config))
+    pooled = Embedder(model_files.find(copy_model(cached, tmp_path)))
+
+    assert not np.allclose(pooled.embed(TEXTS), embedder.embed(TEXTS), atol=0.01)
+    assert pooled.embed(["I am vegan", "Cars rust"]).dot(pooled.embed_query("vegan")).argmax() == 0
+
+
+@pytest.fixture
+def put_in_cache(tmp_path, monkeypatch):
+    """As any other program would, which leaves that commit as the main branch."""
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path))
+
+    def put(model, commit, weights="model.onnx", model_type="bert"):
+        home = tmp_path / f"models--{model.replace('/', '--')}"
+        (snapshot := home / "snapshots" / commit).mkdir(parents=True, exist_ok=True)
+        (home / "refs").mkdir(exist_ok=True)
+        (home / "refs/main").write_text(commit)
+        (snapshot / "config.json").write_text(json.dumps({"model_type": model_type}))
+        for name in ("tokenizer.json", weights):
+            (snapshot / name).touch()
+        return snapshot
+
+    return put
+
+
+def test_the_default_model_keeps_its_revision_when_the_hub_moves_on(put_in_cache, settings):
+    model = settings.EMBEDDING_MODEL
+    newer = put_in_cache(model, "b" * 40)
+    assert model_files.find(model) is None
+
+    pinned = put_in_cache(model, model_files.PINNED[model])
+    put_in_cache(model, "b" * 40)
+    assert model_files.find(model).folder == pinned
+    assert model_files.find(f"{model}@main").folder == newer
+
+
+def test_any_model_can_be_pinned_and_keeps_its_name(put_in_cache):
+    older, newer = (put_in_cache("acme/small", letter * 40) for letter in "ab")
+
+    assert model_files.find("acme/small").folder == newer
+    files = model_files.find(f"acme/small@{'a' * 40}")
+    assert (files.folder, files.label) == (older, "acme/small")
+
+
+def test_cached_weights_that_cannot_run_do_not_stand_in_for_an_export(put_in_cache):
+    put_in_cache("acme/mpnet", "a" * 40, "model.safetensors", "mpnet")
+    assert model_files.find("acme/mpnet") is None
+
+    put_in_cache("acme/mpnet", "a" * 40, "model.onnx", "mpnet")
+    assert model_files.find("acme/mpnet").weights.name == "model.onnx"
 
 
 def test_a_query_prefix_reaches_queries_alone(cached, embedder, tmp_path):
