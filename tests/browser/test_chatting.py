@@ -1,9 +1,14 @@
+import asyncio
+import json
 import os
+import shlex
 import subprocess
 import sys
 import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from mcp import Client, StdioServerParameters
 from playwright.sync_api import expect
 
 from sessions_app.chat.timeline import PAGE
@@ -52,6 +57,29 @@ def test_message_that_cannot_be_sent_stays_in_the_composer(page, signed_in):
     finally:
         signed_in.set_offline(False)
     expect(page.get_by_role("textbox", name="Message")).to_have_value("Do not lose this.")
+
+
+def test_the_mcp_entries_work_as_pasted(page, server):
+    create_agent(page, "desktop")
+    page.get_by_role("button", name="Make a token").click()
+    token = page.locator("#secret").text_content()
+    code, desktop, cursor = (
+        page.locator("details", has_text=name).locator("pre").text_content()
+        for name in ("Claude Code", "Claude Desktop", "Cursor")
+    )
+    bridge, remote = (json.loads(text)["mcpServers"]["buzzsite"] for text in (desktop, cursor))
+    assert remote == {"url": f"{server.url}/mcp", "headers": {"Authorization": f"Bearer {token}"}}
+    assert {remote["url"], f"Authorization: Bearer {token}"} <= set(shlex.split(code))
+
+    async def remember():
+        # As a desktop application starts it: from no shell, and in no particular folder.
+        started = StdioServerParameters(**bridge | {"env": bridge["env"] | {"PATH": ""}}, cwd="/")
+        async with Client(started) as client:
+            await client.call_tool("remember", {"text": "I like tea."})
+
+    with ThreadPoolExecutor() as pool:  # Playwright has this thread's event loop.
+        pool.submit(asyncio.run, remember()).result()
+    assert "I like tea." in server.client(token).get("memories/").text
 
 
 def test_pasted_examples_work_and_a_clients_messages_appear(page, server, model):

@@ -45,7 +45,8 @@ def connect(request: PageRequest, pk: UUID) -> HttpResponse:
     agent = own_agent(request, pk)
     context = _tokens(request, AgentTokenForm, agent)
     url = request.build_absolute_uri("/").rstrip("/")
-    context |= {"snippets": snippets(url, model_name(agent)), "has_model": has_model()}
+    examples = snippets(url, model_name(agent), context["secret"])
+    context |= {"snippets": examples, "has_model": has_model()}
     return render(request, "agents/connect.html", context)
 
 

@@ -39,7 +39,9 @@ def test_the_openai_page(snippets, model):
 
 
 def test_the_mcp_page(snippets, tmp_path):
-    http, stdio = (json.loads(text)["mcpServers"]["buzzsite"] for text in snippets("mcp.md"))
+    shell, *entries = snippets("mcp.md")[:3]
+    http, stdio = (json.loads(text)["mcpServers"]["buzzsite"] for text in entries)
+    assert http["url"] in shell and http["headers"]["Authorization"] in shell
     token = http["headers"]["Authorization"].removeprefix("Bearer ")
     use_tool(http["url"].removesuffix("/mcp"), token, "remember", {"text": "I like tea."})
     command = StdioServerParameters(

@@ -119,7 +119,7 @@ def test_erasing_one_end_user_leaves_the_others(me, api, scout):
 
 def test_token_is_shown_once_and_kept_nowhere(me, scout):
     response = me.post("agent-connect", scout, user_id="u1", expect=200)
-    [secret] = re.findall(r"bz_[\w-]{40,}", response.text)
+    [secret] = set(re.findall(r"bz_[\w-]{40,}", response.text))
     token = find_token(secret)
     assert (token.agent_id, token.user_id) == (scout, "u1")
     assert "no-store" in response["Cache-Control"]
@@ -128,6 +128,10 @@ def test_token_is_shown_once_and_kept_nowhere(me, scout):
     assert secret not in me.read("agent-connect", scout)
     me.post("revoke-token", token.pk)
     assert find_token(secret) is None
+
+
+def test_a_remote_visitor_is_not_given_the_servers_own_path(me, scout):
+    assert "/full/path/to/buzzsite" in me.read("agent-connect", scout)
 
 
 def test_owner_token_belongs_to_no_agent(me, owner):
