@@ -25,6 +25,7 @@ class Caller:
     thread: str
     speaker: str
     message: str
+    scope: str = ""
 
     def notebook(self, *, writing: bool = True) -> Notebook:
         get = open_notebook if writing else peek_notebook
@@ -52,4 +53,5 @@ def identify(request: HttpRequest, actor: Actor, body: Mapping[str, Any] | None 
         thread=option(request, "thread") or "",
         speaker=option(request, "speaker") or "",
         message=option(request, "message") or "",
+        scope=option(request, "scope") or "",
     )

@@ -24,6 +24,7 @@ HEADERS = {
     "thread": "X-Buzzsite-Thread",
     "speaker": "X-Buzzsite-Speaker",
     "message": "X-Buzzsite-Message",
+    "scope": "X-Buzzsite-Scope",
 }
 FORWARDED_USER = "X-OpenWebUI-User-Id"
 BODY_NAMES = ("user", "user_id")

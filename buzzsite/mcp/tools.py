@@ -7,13 +7,16 @@ from pydantic import Field
 
 from buzzsite.callers.caller import Caller
 from buzzsite.callers.channels import named_channel
+from buzzsite.mcp.bulk_tools import forget_memories, list_memories, save_memories
 from memories.errors import Invalid
 from memories.limits import MESSAGE_BYTES, check_text
+from memories.models import Scope
 from sessions_app.access import find_turn, reach_of, reach_without_turn
 from sessions_app.actions.sessions import open_session
 from sessions_app.actions.traces import build_context, note_lookups
 from sessions_app.llm.tokens import DEFAULT_BUDGET
-from sessions_app.tools import Binding, Result, Tool, call_tool, run_tool, tools_for
+from sessions_app.tools import TOOLS as SHARED_TOOLS
+from sessions_app.tools import Binding, Result, Tool, call_tool, tools_for
 from sessions_app.tools.definition import tool
 
 
@@ -43,15 +46,16 @@ def context(
     return Result(built.prompt.system)
 
 
+TOOLS = [context, *SHARED_TOOLS, list_memories, save_memories, forget_memories]
+
+
 def offered(caller: Caller) -> list[Tool]:
-    return [context, *tools_for(_bind(caller, writing=bool(caller.channel)))]
+    return tools_for(_bind(caller, writing=bool(caller.channel)), TOOLS)
 
 
 def call(caller: Caller, name: str, arguments: dict[str, Any]) -> Result:
     binding = _bind(caller, writing=True)
-    if name == context.name:
-        return run_tool(binding, context, arguments)
-    result = call_tool(binding, name, arguments)
+    result = call_tool(binding, name, arguments, TOOLS)
     if result.memories and binding.turn:
         traces = binding.turn.traces.filter(notebook=binding.notebook)
         if trace := traces.order_by("-created_at").first():
@@ -76,7 +80,9 @@ def _bind(caller: Caller, *, writing: bool) -> Binding:
             "For someone else's turn, post their message and send its id in X-Buzzsite-Message."
         )
         raise Invalid(message, field="speaker")
-    binding = Binding(caller.actor, reach, turn=turn)
+    if caller.scope not in ("", *Scope.values) or (caller.scope == Scope.CHANNEL and not channel):
+        raise Invalid("The scope is global, or channel if a channel is named.", field="scope")
+    binding = Binding(caller.actor, reach, turn=turn, scope=Scope(caller.scope or Scope.GLOBAL))
     if channel is None:
         return binding
     thread = caller.thread or (turn.thread if turn else "")

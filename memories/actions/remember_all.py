@@ -48,11 +48,11 @@ def check_count(count: int) -> None:
 
 
 @contextmanager
-def naming_item(place: int) -> Iterator[None]:
+def naming_item(place: int, *, among: str = "memories") -> Iterator[None]:
     try:
         yield
     except Refusal as refusal:
-        refusal.field = ".".join(filter(None, [f"memories[{place}]", refusal.field]))
+        refusal.field = ".".join(filter(None, [f"{among}[{place}]", refusal.field]))
         raise
 
 

@@ -1,5 +1,6 @@
 """An agent's tools, defined once for the chat page and for MCP."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from pydantic import ValidationError
@@ -10,7 +11,7 @@ from sessions_app.actions.sweeping import settle
 from sessions_app.tools import channels, memory, work
 from sessions_app.tools.definition import Binding, Result, Tool
 
-__all__ = ["TOOLS", "Binding", "Result", "Tool", "call_tool", "run_tool", "tools_for"]
+__all__ = ["TOOLS", "Binding", "Result", "Tool", "call_tool", "tools_for"]
 
 TOOLS = [
     value
@@ -20,18 +21,18 @@ TOOLS = [
 ]
 
 
-def tools_for(binding: Binding) -> list[Tool]:
-    return [tool for tool in TOOLS if tool.offered(binding)]
+def tools_for(binding: Binding, among: Sequence[Tool] = TOOLS) -> list[Tool]:
+    return [tool for tool in among if tool.offered(binding)]
 
 
-def call_tool(binding: Binding, name: str, arguments: Any) -> Result:
-    for tool in tools_for(binding):
+def call_tool(binding: Binding, name: str, arguments: Any, among: Sequence[Tool] = TOOLS) -> Result:
+    for tool in tools_for(binding, among):
         if tool.name == name:
-            return run_tool(binding, tool, arguments)
+            return _run(binding, tool, arguments)
     return Result("Error: no such tool is offered on this turn.", failed=True)
 
 
-def run_tool(binding: Binding, tool: Tool, arguments: Any) -> Result:
+def _run(binding: Binding, tool: Tool, arguments: Any) -> Result:
     """A refusal comes back as a failed result, in words that the model can act on."""
     try:
         check_nested(arguments, field="arguments")

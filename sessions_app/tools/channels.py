@@ -68,7 +68,7 @@ def read_canvas(binding: Binding, channel: ChannelName = "") -> Result:
     )
 
 
-@tool(offered=lambda binding: binding.session and binding.reach.by_person)
+@tool(offered=lambda binding: binding.session and binding.reach.by_person, destructive=True)
 def write_canvas(
     binding: Binding,
     text: WholeText,

@@ -3,15 +3,19 @@
 import inspect
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from datetime import date, datetime, time, timedelta
 from typing import Annotated, Any, TypeVar
 from uuid import UUID
 
 from django.db.models import Model, QuerySet
+from django.utils import timezone
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, create_model
+from pydantic.json_schema import SkipJsonSchema
 
 from memories.access import Actor, Reach
 from memories.errors import Conflict, Invalid, NotFound
-from memories.models import Agent, Memory, Notebook
+from memories.limits import FIRST_YEAR, LAST_YEAR
+from memories.models import Agent, Memory, Notebook, Scope
 from sessions_app.models import Message, Session
 
 M = TypeVar("M", bound=Model)
@@ -32,6 +36,26 @@ WholeText = Annotated[
 ]
 
 
+def _in_range(day: date) -> date:
+    if not FIRST_YEAR < day.year < LAST_YEAR:
+        raise ValueError(f"the year must be between {FIRST_YEAR} and {LAST_YEAR}")
+    return day
+
+
+Day = Annotated[date, AfterValidator(_in_range)]
+# Some model servers refuse a schema that allows null.
+Absent = SkipJsonSchema[None]
+
+
+def left_out(description: str) -> Any:
+    """Describes an argument whose default is None."""
+    return Field(description=description, json_schema_extra=lambda s: s.pop("default", None))
+
+
+def end_of(day: date) -> datetime:
+    return datetime.combine(day + timedelta(days=1), time(), timezone.get_current_timezone())
+
+
 @dataclass(frozen=True)
 class Binding:
     """Where a tool runs and what it may reach. The application sets it, and no model can."""
@@ -40,6 +64,8 @@ class Binding:
     reach: Reach
     session: Session | None = None
     turn: Message | None = None
+    # Of a save for which the model chooses none.
+    scope: Scope = Scope.GLOBAL
 
     @property
     def notebook(self) -> Notebook:

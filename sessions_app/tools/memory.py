@@ -4,7 +4,6 @@ from typing import Annotated, Literal
 
 from django.utils import timezone
 from pydantic import Field
-from pydantic.json_schema import SkipJsonSchema
 
 from memories.actions import core as core_actions
 from memories.actions import forget as forgetting
@@ -15,22 +14,36 @@ from memories.actions.attributes import Attributes, mark_said_openly
 from memories.actions.locking import current, writing
 from memories.errors import Conflict, Invalid
 from memories.limits import MESSAGE_BYTES, check_text
-from memories.models import Memory, Origin, Reason, State
+from memories.models import Memory, Origin, Reason, Scope, State
 from memories.models.tombstone import was_forgotten
+from memories.recall.filtering import Filter
 from memories.recall.remains import Remains
 from sessions_app.llm.tokens import cut_to
-from sessions_app.tools.definition import Binding, Result, WholeText, by_handle, handle, tool
+from sessions_app.tools.definition import (
+    Absent,
+    Binding,
+    Day,
+    Result,
+    WholeText,
+    by_handle,
+    end_of,
+    handle,
+    left_out,
+    tool,
+)
 
 MemoryId = Annotated[str, Field(description="The memory's id, as recall shows it.")]
 Statement = Annotated[str, Field(description="One short statement that makes sense on its own.")]
+KindWord = Literal["fact", "preference", "mapping", "instruction"]
 KindName = Annotated[
-    Literal["fact", "preference", "mapping", "instruction"] | SkipJsonSchema[None],
-    Field(
-        description="Preferences and instructions go into every context. "
-        "Left out, a new memory is a fact, and a revised one keeps its kind.",
-        json_schema_extra=lambda schema: schema.pop("default", None),
+    KindWord | Absent,
+    left_out(
+        "Preferences and instructions go into every context. "
+        "Left out, a new memory is a fact, and a revised one keeps its kind."
     ),
 ]
+KindFilter = Annotated[KindWord | Absent, left_out("Only this kind.")]
+Topics = Annotated[list[str] | Absent, left_out("Labels. A search needs all of them to match.")]
 MEMORY_TOKENS = 1000
 
 
@@ -47,13 +60,23 @@ def recall(
     binding: Binding,
     query: Annotated[str, Field(description="A question, or words that the memory would hold.")],
     limit: Annotated[int, Field(ge=1, le=50)] = 5,
+    kind: KindFilter = None,
+    topics: Topics = None,
 ) -> Result:
     """Search your long-term memory by meaning and by keyword. Use it before you say that you do
-    not know something about the person or their work. The closest come first, relevant or not."""
+    not know something about the person or their work. The closest come first."""
     check_text(query, field="query", limit=MESSAGE_BYTES)
-    found = use.recall(actor=binding.actor, reach=binding.reach, query=query, limit=limit)
-    memories = [match.memory for match in found]
-    return Result("\n".join(map(_line, memories)) or "No memory matches.", memories)
+    wanted = Filter(kind=kind, topics=topics or ())
+    found = use.recall(
+        actor=binding.actor, reach=binding.reach, query=query, limit=limit, wanted=wanted
+    )
+    lines: dict[bool, list[str]] = {True: [], False: []}
+    for match in found:
+        is_own = match.memory.notebook_id == binding.notebook.pk
+        lines[match.relevant].append(memory_line(match.memory, read_only=not is_own))
+    merely_close = ["Probably unrelated, but the closest there are:", *lines[False]]
+    text = "\n".join(lines[True] + (merely_close if lines[False] else []))
+    return Result(text or "No memory matches.", [match.memory for match in found])
 
 
 @tool(offered=may_write)
@@ -62,37 +85,47 @@ def remember(
     text: Statement,
     kind: KindName = None,
     key: Annotated[str, Field(description="A name. Saving to it again revises the memory.")] = "",
-    this_channel_only: bool = False,
+    this_channel_only: Annotated[bool | Absent, left_out("It applies nowhere else.")] = None,
+    topics: Topics = None,
+    true_until: Annotated[Day | Absent, left_out("Its last day, if it will pass.")] = None,
 ) -> Result:
     """Save something that will still matter in later conversations: a fact, a preference, a name
     and its id, or a standing instruction. Never save credentials or passing details."""
+    if this_channel_only is None:
+        this_channel_only = binding.scope == Scope.CHANNEL
     if this_channel_only and binding.reach.channel is None:
         raise Invalid("This conversation is in no channel.", field="this_channel_only")
     channel = binding.reach.channel if this_channel_only else None
     attributes: Attributes = {"key": key, "channel": channel}
     if kind:
         attributes["kind"] = kind
+    if topics:
+        attributes["topics"] = topics
+    if true_until:
+        if true_until < (today := timezone.localdate()):
+            raise Invalid(f"That day is past. Today is {today}.", field="true_until")
+        attributes["expires_at"] = end_of(true_until)
     binding.check_on_record()
     _refuse_forgotten(binding, text)
-    return _told(_save(binding, text, None, attributes))
+    return _told(binding, _save(binding, text, None, attributes))
 
 
-@tool(offered=may_write)
+@tool(offered=may_write, destructive=True)
 def update(binding: Binding, id: MemoryId, text: Statement) -> Result:
     """Correct a memory by replacing its text. The earlier version is kept for the owner."""
     memory = by_handle(binding.reach.memories(), id, what="memory")
     binding.check_on_record()
     _refuse_forgotten(binding, text)
-    if not binding.agent.review_learned:
+    if not (binding.agent.review_learned or memory.for_end_users):
         # Saving would stop at any memory that has this text, and leave this one as it is.
         memory = revising.revise(actor=binding.actor, memory=memory, text=text, origin=Origin.AGENT)
         _note_who_heard(binding, memory)
-        return _told(remembering.Saved(memory))
+        return _told(binding, remembering.Saved(memory))
     saved = _save(binding, text, memory, {"channel": memory.channel})
     if memory.pk not in (saved.memory.pk, saved.memory.replaces_id):
         message = "Another memory says that already. Forget this one if it is wrong."
         raise Conflict(message, field="text")
-    return _told(saved)
+    return _told(binding, saved)
 
 
 @tool(offered=may_write, destructive=True)
@@ -111,7 +144,7 @@ def read_core(binding: Binding) -> Result:
     return Result(f"Version {core.version}:\n{core.text}" if core else "Version 0: it is empty.")
 
 
-@tool(offered=may_write)
+@tool(offered=may_write, destructive=True)
 def write_core(
     binding: Binding,
     text: WholeText,
@@ -155,13 +188,20 @@ def _note_who_heard(binding: Binding, memory: Memory) -> None:
                 mark_said_openly(now)
 
 
-def _told(saved: remembering.Saved) -> Result:
+def _told(binding: Binding, saved: remembering.Saved) -> Result:
     if saved.memory.state == State.PENDING:
         return Result("Saved for the owner to review. It is not in use until they approve it.")
     evicted = f" {len(saved.evicted)} archived to make room." if saved.evicted else ""
-    return Result(f"Saved as {handle(saved.memory)}.{evicted}")
+    told, before = f"Saved as {handle(saved.memory)}.{evicted}", saved.replaced
+    if not before or before.text_digest == saved.memory.text_digest:
+        return Result(told)
+    if not binding.reach.covers(before):
+        return Result(told)  # That there was another is private too.
+    return Result(f"{told} It replaced:\n{memory_line(before)}", [saved.memory])
 
 
-def _line(memory: Memory) -> str:
+def memory_line(memory: Memory, *, read_only: bool = False) -> str:
     text = "\n  ".join(cut_to(memory.text, MEMORY_TOKENS).splitlines())
-    return f"- id {handle(memory)}, {timezone.localdate(memory.observed_at)}, {memory.kind}: {text}"
+    marks = [timezone.localdate(memory.observed_at), memory.kind]
+    marks += ["probably outdated"] * bool(memory.outdated_by_id) + ["read-only"] * read_only
+    return f"- id {handle(memory)}, {', '.join(map(str, marks))}: {text}"

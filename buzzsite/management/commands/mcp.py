@@ -6,7 +6,7 @@ from typing import Any
 from django.core.management.base import BaseCommand, CommandError
 
 DEFAULT_URL = "http://127.0.0.1:8000"
-OPTIONS = ("agent", "user_id", "channel", "thread")
+OPTIONS = ("agent", "user_id", "channel", "thread", "scope")
 
 
 class Command(BaseCommand):
@@ -20,6 +20,7 @@ class Command(BaseCommand):
         parser.add_argument("--user-id", metavar="ID", help="The end user.")
         parser.add_argument("--channel", metavar="NAME", help="Adds the session's tools.")
         parser.add_argument("--thread")
+        parser.add_argument("--scope", choices=["global", "channel"], help="The default for saves.")
 
     def handle(self, *args: Any, **options: Any) -> None:
         url = options["url"] or os.environ.get("BUZZSITE_URL") or DEFAULT_URL
