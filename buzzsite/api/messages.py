@@ -4,6 +4,7 @@ from typing import Any
 from uuid import UUID
 
 from django.db.models import Q
+from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -17,9 +18,10 @@ from buzzsite.api.protocol.schema import operation, page_of
 from buzzsite.api.replies.conversations import MessageJSON, SessionMessageJSON, message_json
 from buzzsite.api.replies.notebooks import MemoryJSON, memory_json
 from memories.access import find_channel
+from memories.errors import Invalid
 from memories.limits import MESSAGES_PER_CALL
 from sessions_app.access import find_session, find_turn
-from sessions_app.actions.drafts import Draft, check_count
+from sessions_app.actions.drafts import Draft, check_count, text_of
 from sessions_app.actions.messages import Posted, Stored, store_messages
 from sessions_app.actions.sweeping import settle
 from sessions_app.models import Message, Role
@@ -33,10 +35,31 @@ class SendersTime(serializers.DateTimeField):
         return value if value.tzinfo else checked
 
 
+@extend_schema_field(
+    {
+        "oneOf": [
+            {"type": "string", "nullable": True},
+            {"type": "array", "items": {"type": "object", "additionalProperties": {}}},
+        ]
+    }
+)
+class Content(Text):
+    def to_internal_value(self, data: Any) -> str:
+        try:
+            return text_of(data)
+        except Invalid as refusal:
+            raise serializers.ValidationError(refusal.message) from None
+
+
 # Not a Body: messages come straight from model SDKs, with fields that are no concern of ours.
 class MessageBody(serializers.Serializer):
     role = serializers.ChoiceField(Role.choices)
-    content = optional(Text, "Up to 1 MiB.", allow_null=True, allow_blank=True)
+    content = optional(
+        Content,
+        "Up to 1 MiB. Of content parts, the text is kept.",
+        allow_null=True,
+        allow_blank=True,
+    )
     speaker = optional(Text, "An opaque id. Absent: the notebook's person.", allow_null=True)
     name = optional(Text, "A result's tool, or what a user is called.", allow_null=True)
     thread = Text(required=False, allow_null=True)

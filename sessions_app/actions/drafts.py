@@ -65,3 +65,14 @@ def check_draft(draft: Draft, session: Session, *, at: str) -> None:
         limits.check_json(draft.tool_calls, field=f"{at}.tool_calls", limit=limits.MESSAGE_BYTES)
     if draft.created_at:
         limits.check_time(draft.created_at, field=f"{at}.created_at")
+
+
+def text_of(content: Any, *, field: str = "content") -> str:
+    """The words of a message. Of an image or a file, only the kind is kept."""
+    if content is None or isinstance(content, str):
+        return content or ""
+    if not isinstance(content, list) or not all(isinstance(part, dict) for part in content):
+        raise Invalid("Send a string, or a list of content parts.", field=field)
+    texts = [part["text"] for part in content if isinstance(part.get("text"), str)]
+    others = [f"[{part.get('type')}]" for part in content if "text" not in part]
+    return "\n".join(text for text in texts if text.strip()) or " ".join(others)

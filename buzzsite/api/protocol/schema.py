@@ -2,14 +2,15 @@
 
 from collections.abc import Callable
 from functools import cache
-from typing import Any, TypeVar
+from types import UnionType
+from typing import Any, TypeVar, get_args, get_origin
 
 from drf_spectacular.extensions import OpenApiAuthenticationExtension
 from drf_spectacular.openapi import AutoSchema
 from drf_spectacular.plumbing import ResolvedComponent, resolve_type_hint
 from drf_spectacular.utils import OpenApiExample, OpenApiParameter, OpenApiResponse, extend_schema
 from rest_framework.serializers import Serializer
-from typing_extensions import TypedDict
+from typing_extensions import TypedDict, get_type_hints, is_typeddict
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -117,12 +118,33 @@ class ApiSchema(AutoSchema):
         return super()._get_response_for_code(serializer, *args, **kwargs)
 
     def _content(self, record: type) -> dict[str, Any]:
-        name = record.__name__.removesuffix("JSON")
-        component = ResolvedComponent(
-            name, ResolvedComponent.SCHEMA, resolve_type_hint(record), name
-        )
+        return {"application/json": {"schema": self._described(record)}}
+
+    def _described(self, hint: Any) -> Any:
+        """Each record is a named component, so that generated code has a type for it."""
+        if get_origin(hint) is list:
+            return {"type": "array", "items": self._described(get_args(hint)[0])}
+        if isinstance(hint, UnionType) and is_typeddict(record := get_args(hint)[0]):
+            return {"allOf": [self._described(record)], "nullable": True}
+        schema = resolve_type_hint(hint)
+        if not is_typeddict(hint):
+            return schema
+        schema["properties"] = {
+            name: self._described(inner) for name, inner in get_type_hints(hint).items()
+        }
+        name = hint.__name__.removesuffix("JSON")
+        component = ResolvedComponent(name, ResolvedComponent.SCHEMA, schema, hint)
         self.registry.register_on_missing(component)
-        return {"application/json": {"schema": component.ref}}
+        return component.ref
+
+    def _map_serializer(self, *args: Any, **kwargs: Any) -> Any:
+        """Generators of TypeScript take a field with a `default` for one that is always there."""
+        schema = super()._map_serializer(*args, **kwargs)
+        for field in schema.get("properties", {}).values():
+            if "default" in field:
+                said = f"{field.get('description', '')} Default: {field.pop('default')}."
+                field["description"] = said.strip()
+        return schema
 
 
 class BearerScheme(OpenApiAuthenticationExtension):

@@ -12,15 +12,15 @@ from uuid import UUID
 from typing_extensions import TypedDict
 
 from memories.actions.remember import Saved
-from memories.models import Channel, Memory, Revision
+from memories.models import Channel, Kind, Memory, Revision, Scope, State
 
 
 class MemoryJSON(TypedDict):
     id: UUID
     text: str
     key: str | None
-    kind: str
-    scope: str
+    kind: Kind
+    scope: Scope
     channel: UUID | None
     app: str | None
     topics: list[str]
@@ -28,7 +28,7 @@ class MemoryJSON(TypedDict):
     pinned: bool
     shareable: bool
     for_end_users: bool
-    state: str
+    state: State
     reason: str | None
     replaces: UUID | None
     outdated_by: UUID | None
@@ -99,7 +99,7 @@ def memory_json(memory: Memory) -> MemoryJSON:
         "id": memory.pk,
         "text": memory.text,
         "key": memory.key or None,
-        "kind": memory.kind,
+        "kind": Kind(memory.kind),
         "scope": memory.scope,
         "channel": memory.channel_id,
         "app": memory.app or None,
@@ -108,7 +108,7 @@ def memory_json(memory: Memory) -> MemoryJSON:
         "pinned": memory.pinned,
         "shareable": memory.shareable,
         "for_end_users": memory.for_end_users,
-        "state": memory.state,
+        "state": State(memory.state),
         "reason": memory.reason or None,
         "replaces": memory.replaces_id,
         "outdated_by": memory.outdated_by_id,
