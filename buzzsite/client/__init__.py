@@ -1,6 +1,6 @@
 """The Python client of a Buzzsite server. It imports no Django."""
 
-from buzzsite.client.client import Client
+from buzzsite.client.client import AsyncClient, Client
 from buzzsite.client.errors import (
     BuzzsiteError,
     Conflict,
@@ -12,11 +12,14 @@ from buzzsite.client.errors import (
     Unreachable,
 )
 from buzzsite.client.records import (
+    Batch,
     Channel,
     Command,
     Context,
     Document,
+    EndUser,
     Found,
+    Imported,
     Memory,
     Message,
     Passage,
@@ -24,10 +27,14 @@ from buzzsite.client.records import (
     Saved,
     SessionState,
     Version,
+    Written,
 )
-from buzzsite.client.session import Session
+from buzzsite.client.session import AsyncSession, Session
 
 __all__ = [
+    "AsyncClient",
+    "AsyncSession",
+    "Batch",
     "BuzzsiteError",
     "Channel",
     "Client",
@@ -35,7 +42,9 @@ __all__ = [
     "Conflict",
     "Context",
     "Document",
+    "EndUser",
     "Found",
+    "Imported",
     "Invalid",
     "Memory",
     "Message",
@@ -50,4 +59,5 @@ __all__ = [
     "Unauthorized",
     "Unreachable",
     "Version",
+    "Written",
 ]

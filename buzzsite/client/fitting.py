@@ -10,7 +10,8 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any
 
-from buzzsite.client.connection import encode
+from buzzsite.client.encoding import encode
+from buzzsite.client.records import Saved
 
 logger = logging.getLogger(__name__)
 
@@ -54,6 +55,15 @@ def cut(value: Any, limit: int = MESSAGE_BYTES) -> Any:
 
 def warn_of_loss(what: str) -> None:
     logger.warning("%s was left out of what Buzzsite keeps, because it is too large.", what)
+
+
+def warn_of_evictions(saved: Saved) -> None:
+    if saved.evicted:
+        logger.warning(
+            "The memory cap is reached, so Buzzsite archived the least recently used: %s. "
+            "They can be restored on the Knowledge page.",
+            ", ".join(saved.evicted),
+        )
 
 
 def batches(messages: Iterable[Mapping[str, Any]]) -> Iterator[list[Mapping[str, Any]]]:

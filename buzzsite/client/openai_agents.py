@@ -14,13 +14,15 @@ from buzzsite.client import Client, Message, NotFound
 from buzzsite.client import Session as Conversation
 from buzzsite.client.dm import Dm
 from buzzsite.client.fitting import cut, fits, storable, warn_of_loss, words_in
+from buzzsite.client.tool_calls import matched
 
 try:
     from agents import TResponseInputItem
     from agents.memory import SessionABC, SessionSettings
 except ModuleNotFoundError as error:
     raise ModuleNotFoundError(
-        "This adapter needs the OpenAI Agents SDK: pip install 'buzzsite[openai-agents]'",
+        "This adapter needs the OpenAI Agents SDK: "
+        "install buzzsite-client[openai-agents] or buzzsite[openai-agents].",
         name=error.name,
     ) from error
 
@@ -39,9 +41,11 @@ class Session(SessionABC):
         client: Client,
         *,
         learn: bool = True,
-        session_settings: SessionSettings | None = None,
+        session_settings: SessionSettings | dict[str, Any] | None = None,
     ) -> None:
         self.session_id, self.client, self.learn = session_id, client, learn
+        if isinstance(session_settings, dict):
+            session_settings = SessionSettings(**session_settings)
         self.session_settings = session_settings
         self._dm = Dm(client, f"{CHANNEL_PREFIX}{session_id}")
         self._tool_names: dict[str, str] = {}
@@ -73,14 +77,13 @@ class Session(SessionABC):
     def _messages(self) -> list[Message]:
         """Without results whose call was forgotten, which a model's API would refuse."""
         messages = self._dm.use(Conversation.items)
-        names = {
-            call["id"]: call.get("function", {}).get("name", "")
-            for message in messages
-            for call in message.tool_calls
-            if "id" in call
-        }
-        self._tool_names |= names
-        return [m for m in messages if m.role != "tool" or m.tool_call_id in names]
+        calls = [call for message in messages for call in message.tool_calls if "id" in call]
+        self._tool_names |= {call["id"]: call.get("function", {}).get("name", "") for call in calls}
+        _, results = matched(
+            calls, [vars(m) for m in messages if m.role == "tool" and m.tool_call_id]
+        )
+        answering = {result["id"] for result in results}
+        return [m for m in messages if m.role != "tool" or m.id in answering]
 
     def _add(self, items: list[Item]) -> None:
         items = storable(items)

@@ -1,18 +1,34 @@
 """What the server answers. Fields that a later server adds are ignored."""
 
+from dataclasses import dataclass, field, fields
 from datetime import datetime
-from typing import Any, Literal
-
-from pydantic import BaseModel, ConfigDict
+from types import UnionType
+from typing import Any, Self, dataclass_transform, get_args, get_origin
 
 from buzzsite.client.tool_calls import paired
 
-Kind = Literal["fact", "preference", "mapping", "instruction"]
-State = Literal["active", "pending", "archived"]
+
+@dataclass_transform(frozen_default=True, kw_only_default=True, field_specifiers=(field,))
+class Record:
+    def __init_subclass__(cls) -> None:
+        dataclass(cls, frozen=True, kw_only=True)  # type: ignore[call-overload]
+
+    @classmethod
+    def read(cls, json: dict[str, Any]) -> Self:
+        known = [each for each in fields(cls) if each.name in json]  # type: ignore[arg-type]
+        return cls(**{each.name: _typed(json[each.name], each.type) for each in known})
 
 
-class Record(BaseModel):
-    model_config = ConfigDict(frozen=True)
+def _typed(value: Any, kind: Any) -> Any:
+    if value is None:
+        return None
+    if isinstance(kind, UnionType):
+        return _typed(value, get_args(kind)[0])
+    if get_origin(kind) is list:
+        return [_typed(item, get_args(kind)[0]) for item in value]
+    if kind is datetime:
+        return datetime.fromisoformat(value)
+    return kind.read(value) if isinstance(kind, type) and issubclass(kind, Record) else value
 
 
 class Memory(Record):
@@ -34,10 +50,32 @@ class Memory(Record):
     created_at: datetime
     updated_at: datetime
     last_used_at: datetime
+    expires_at: datetime | None = None
+    for_end_users: bool = False
+    # Why it is pending or archived.
+    reason: str | None = None
+    # The id of a later memory that seems to replace it.
+    outdated_by: str | None = None
 
 
-class Saved(Memory):
+class Replaced(Record):
+    version: int
+    text: str
+    app: str | None
+
+
+class Written(Memory):
+    # What it was before, if the save made a new version.
+    replaced: Replaced | None = None
+
+
+class Saved(Written):
     # The ids of those that were archived to make room.
+    evicted: list[str]
+
+
+class Batch(Record):
+    results: list[Written]
     evicted: list[str]
 
 
@@ -67,6 +105,30 @@ class Channel(Record):
     shared: bool
 
 
+class EndUser(Record):
+    user_id: str
+    created_at: datetime
+
+
+class Skipped(Record):
+    line: int | None
+    where: str
+    reason: str
+
+
+class Imported(Record):
+    format: str
+    dry_run: bool
+    added: int
+    known: int
+    revised: int
+    restored: int
+    sessions: int
+    messages: int
+    skipped: list[Skipped]
+    notes: list[str]
+
+
 class Message(Record):
     id: str
     role: str
@@ -74,9 +136,11 @@ class Message(Record):
     speaker: str | None = None
     name: str | None = None
     tool_call_id: str | None = None
-    tool_calls: list[dict[str, Any]] = []
+    tool_calls: list[dict[str, Any]] = field(default_factory=list)
     created_at: datetime | None = None
-    extra: dict[str, Any] = {}
+    extra: dict[str, Any] = field(default_factory=dict)
+    # Of a turn that was posted as content parts. The server keeps only their text.
+    parts: list[dict[str, Any]] | None = None
 
 
 class Command(Record):
@@ -108,7 +172,7 @@ class Passage(Record):
     channel: str
     created_at: datetime
     # The current text of memories that were learned from it and have been corrected since.
-    corrections: list[str] = []
+    corrections: list[str] = field(default_factory=list)
 
 
 class Context(Record):
@@ -116,7 +180,7 @@ class Context(Record):
     # The parts of `system` that do not, and do, change from turn to turn.
     system_stable: str = ""
     system_turn: str = ""
-    passages: list[Passage] = []
+    passages: list[Passage] = field(default_factory=list)
     history: list[Message]
     memories: list[Memory]
     tokens: int
@@ -134,7 +198,7 @@ class Context(Record):
             lines.append(self.turn)
         for line in lines:
             whole = self.turn if self.turn and self.turn.id == line.id else line
-            message = {"role": line.role, "content": whole.content}
+            message = {"role": line.role, "content": whole.parts or whole.content}
             if line.role != "tool":
                 messages.append(message | {"tool_calls": line.tool_calls})
             elif line.tool_call_id:

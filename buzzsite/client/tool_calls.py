@@ -6,6 +6,7 @@ Forgetting can take one half, and so can a run that was cut short.
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+Call = dict[str, Any]
 ChatMessage = dict[str, Any]
 
 
@@ -13,17 +14,24 @@ def paired(messages: Iterable[ChatMessage]) -> list[ChatMessage]:
     """Round by round, because some servers use the same ids in every answer."""
     kept = []
     for message, results in _rounds(messages):
-        calls = message.get("tool_calls") or []
-        if not _answer_all(calls, results):
-            answered = {result.get("tool_call_id") for result in results}
-            calls = [call for call in calls if _ids([call]) & answered]
-            results = [result for result in results if result.get("tool_call_id") in _ids(calls)]
+        calls, results = matched(message.get("tool_calls") or [], results)
         rest = {name: value for name, value in message.items() if name != "tool_calls"}
         if calls:
             kept += [rest | {"tool_calls": calls}, *results]
         elif message.get("content") or message.get("role") == "user":
             kept.append(rest)
     return kept
+
+
+def matched(calls: list[Call], results: list[ChatMessage]) -> tuple[list[Call], list[ChatMessage]]:
+    """The calls that have a result, and the results that have a call."""
+    if _answer_all(calls, results):
+        return calls, results
+    both = _ids(calls) & {result.get("tool_call_id") for result in results}
+    return (
+        [call for call in calls if _ids([call]) & both],
+        [result for result in results if result.get("tool_call_id") in both],
+    )
 
 
 def count_results(message: ChatMessage) -> int:
@@ -50,11 +58,11 @@ def _rounds(messages: Iterable[ChatMessage]) -> Iterator[tuple[ChatMessage, list
     yield first, results
 
 
-def _answer_all(calls: list[dict[str, Any]], results: list[ChatMessage]) -> bool:
+def _answer_all(calls: list[Call], results: list[ChatMessage]) -> bool:
     """Results that name no call, as Ollama's do not, answer them in order."""
     named = {result.get("tool_call_id") for result in results} - {None}
     return len(calls) == sum(map(count_results, results)) and named <= _ids(calls)
 
 
-def _ids(calls: list[dict[str, Any]]) -> set[str]:
+def _ids(calls: list[Call]) -> set[str]:
     return {call[name] for call in calls for name in ("id", "call_id") if call.get(name)}

@@ -4,7 +4,7 @@ from importlib.util import find_spec
 
 if find_spec("buddy") is None:
     raise ModuleNotFoundError(
-        "This adapter needs Buddy: pip install 'buzzsite[buddy]'", name="buddy"
+        "This adapter needs Buddy: install buzzsite-client[buddy] or buzzsite[buddy].", name="buddy"
     )
 
 from buzzsite.client.buddy.memory_db import MemoryDb

@@ -1,4 +1,3 @@
-import logging
 import re
 import threading
 from contextlib import suppress
@@ -7,12 +6,10 @@ from typing import Any, Self
 from buddy.memory.v2.db import base
 from buddy.memory.v2.db.schema import MemoryRow
 
-from buzzsite.client import Client, Invalid, Memory, NotFound, Saved
+from buzzsite.client import Client, Invalid, Memory, NotFound
+from buzzsite.client.arguments import Attributes
 from buzzsite.client.buddy.users import PREFIX, check_user, user_of
-from buzzsite.client.client import Attributes
-from buzzsite.client.fitting import cut, storable
-
-logger = logging.getLogger(__name__)
+from buzzsite.client.fitting import cut, storable, warn_of_evictions
 
 MOST_TOPICS, TOPIC_CHARS = 50, 255
 CONTROL = re.compile(r"[\x00-\x1f\x7f]+")
@@ -97,7 +94,7 @@ class MemoryDb(base.MemoryDb):
             saved = self.client.restore(known.id)
         else:
             return updated
-        _warn_of_evictions(saved)
+        warn_of_evictions(saved)
         return saved
 
     def _find(self, row_id: str) -> Memory | None:
@@ -152,12 +149,3 @@ def _attributes(row: MemoryRow, known: Memory | None) -> Attributes:
     if row.last_updated:
         attributes["observed_at"] = row.last_updated.astimezone()
     return attributes
-
-
-def _warn_of_evictions(saved: Saved) -> None:
-    if saved.evicted:
-        logger.warning(
-            "The memory cap is reached, so Buzzsite archived the least recently used: %s. "
-            "They can be restored on the Knowledge page.",
-            ", ".join(saved.evicted),
-        )

@@ -13,8 +13,8 @@ from buddy.storage.session import AgentSession
 from buzzsite.client import Client, Invalid, NotFound, Session
 from buzzsite.client.buddy.runs import items_of, runs_of, spoken_in
 from buzzsite.client.buddy.users import PREFIX, check_user, user_of
-from buzzsite.client.connection import encode
 from buzzsite.client.dm import Dm
+from buzzsite.client.encoding import encode
 
 
 class Storage(base.Storage):

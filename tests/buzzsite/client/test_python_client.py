@@ -17,9 +17,9 @@ COLLISION = {"code": "collision", "message": "Try again.", "field": None}
 ALONE = """
 import sys
 from buzzsite.client import Client
-assert "django" not in sys.modules
-sys.modules.update(buddy=None, agents=None)
-for adapter in ("buddy", "openai_agents"):
+assert not {"django", "pydantic"} & sys.modules.keys()
+sys.modules.update(buddy=None, agents=None, langgraph=None)
+for adapter in ("buddy", "openai_agents", "langgraph"):
     try:
         __import__(f"buzzsite.client.{adapter}")
     except ImportError as error:
@@ -158,6 +158,7 @@ def test_it_needs_no_django_and_names_a_missing_extra():
     printed = subprocess.run([sys.executable, "-c", ALONE], capture_output=True, text=True)
     assert "buzzsite[buddy]" in printed.stdout, printed.stderr
     assert "buzzsite[openai-agents]" in printed.stdout
+    assert "buzzsite-client[langgraph]" in printed.stdout
 
 
 @pytest.mark.parametrize(
@@ -245,3 +246,44 @@ def test_a_call_is_paired_only_with_a_result_of_its_own_round(memory):
     result["tool_call_id"] = "call_0"
     chat.post([said("Ghent?"), calls("call_0"), said("Lyon?"), calls("call_0", "call_1"), result])
     assert chat.context().messages()[1:] == [said("Ghent?"), said("Lyon?"), calls("call_0"), result]
+
+
+def test_memories_are_saved_filtered_and_forgotten_in_bulk(memory):
+    then = datetime(2024, 3, 1, tzinfo=UTC)
+    old = {"text": "The lamp was late.", "observed_at": then, "metadata": {"paid": True}}
+    saved = memory.remember_many([old, "The kettle was late."], topics=("orders", "late"))
+    lamp, kettle = saved.results
+    assert memory.memories(topics=("late", "orders"), metadata={"paid": True})[0].id == lamp.id
+    assert [m.id for m in memory.memories(observed_after=then, kind=None)] == [kettle.id]
+    assert [m.id for m in memory.recall("late", observed_after=then, app=None)] == [kettle.id]
+    for selection in ({}, {"ids": []}, {"topics": ["orders"], "app": None}):
+        with pytest.raises(Invalid):
+            memory.forget_many(**selection)
+    assert (memory.forget_many([lamp.id]), memory.forget_many(topics=["orders"])) == (1, 1)
+
+
+def test_content_parts_are_stored_as_words_and_reach_the_model_whole(memory):
+    picture = {"type": "image_url", "image_url": {"url": "data:image/png;base64,AAAA"}}
+    chat, parts = memory.session("support"), [{"type": "text", "text": "What is this?"}, picture]
+    chat.say(parts)
+    assert chat.context().messages()[-1] == {"role": "user", "content": parts}
+    chat.reply([{"type": "text", "text": "A kettle."}])
+    chat.say([picture])
+    assert [m.content for m in chat.messages()] == ["What is this?", "A kettle.", "[image_url]"]
+    with pytest.raises(Invalid) as refusal:
+        chat.say(["Hello."])
+    assert refusal.value.field == "messages[0].content"
+
+
+def test_a_notebook_is_imported_exported_listed_and_erased(connection, memory, user, tmp_path):
+    (source := tmp_path / "notes.csv").write_text("text,kind\nI like tea.,preference\n")
+    assert memory.import_file(source, dry_run=True).added == 1
+    assert memory.memories() == []
+    memory.import_file(source)
+    exported = memory.export()
+    assert user in [each.user_id for each in connection.users()]
+    for _ in range(2):
+        connection.erase_user(user)
+    assert user not in [each.user_id for each in connection.users()]
+    assert memory.import_file(exported).added == 1
+    assert [(m.text, m.kind) for m in memory.memories()] == [("I like tea.", "preference")]
