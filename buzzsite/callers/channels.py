@@ -34,6 +34,11 @@ def chat_id(request: HttpRequest, body: Mapping[str, Any]) -> str:
     return ""
 
 
+def resends(request: HttpRequest) -> bool:
+    """Whether this client is known to send a chat's history with every turn."""
+    return CHAT_HEADER in request.headers
+
+
 def named_channel(caller: Caller, notebook: Notebook) -> Channel:
     """By id or by name. A new name makes a channel, but a wrong id is a mistake."""
     channels = channels_of(notebook).select_related("account")

@@ -1,25 +1,27 @@
 """All that happens before the model is called: the turn is stored, and its context is added."""
 
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import dataclass, field, replace
+from datetime import datetime
 
 from django.http import HttpRequest
+from django.utils import timezone
 
 from buzzsite.callers.caller import Caller, authenticate, identify
-from buzzsite.callers.channels import chat_id, named_channel
+from buzzsite.callers.channels import chat_id, named_channel, resends
 from buzzsite.callers.naming import HEADERS
-from buzzsite.completions.request import ChatRequest, read_request
+from buzzsite.completions.request import JSON, Request
 from memories.embedding.vectors import Query, embed_query
 from memories.errors import Invalid, Unavailable
 from memories.models import Notebook, Via
 from memories.text.json import parse_json
+from sessions_app.actions.handles import find_handles
 from sessions_app.actions.traces import Context, build_context
+from sessions_app.chat.chains import Chain
 from sessions_app.chat.intake import Intake, take_in
 from sessions_app.chat.turn import Turn, begin_turn
-from sessions_app.context.conversation import after_system, earlier_runs, open_run, with_system
+from sessions_app.context.conversation import earlier_runs, open_run
 from sessions_app.context.material import Brought
-from sessions_app.context.wire import WireMessage
 from sessions_app.language import parse_command
 from sessions_app.language.commands.answers import may_answer
 from sessions_app.llm.client import has_model, model_name
@@ -34,58 +36,77 @@ _embedding = ThreadPoolExecutor(thread_name_prefix="embedding")
 
 @dataclass(frozen=True)
 class Prepared:
-    # None when there is nothing to file a reply under.
-    turn: Turn | None
+    request: Request
     # For the model server.
-    body: dict[str, Any]
+    body: JSON
+    arrived_at: datetime
+    # None when there is nothing to file a reply under.
+    turn: Turn | None = None
     # For the client.
-    headers: dict[str, str]
+    headers: dict[str, str] = field(default_factory=dict)
     # A memory command's reply.
-    outcome: str
+    outcome: str = ""
+    # The position of the first message that the model server will keep with its answer.
+    since: int = 0
 
 
-def prepare(head: HttpRequest, body: bytes) -> Prepared:
-    actor = authenticate(head, Via.API)
+def prepare(form: type[Request], head: HttpRequest, body: bytes) -> Prepared:
+    actor, arrived_at = authenticate(head, Via.API), timezone.now()
     fields = parse_json(body)
-    request = read_request(fields)
     caller = identify(head, actor, fields)
+    request = form(fields, lambda ids: find_handles(caller.notebook(writing=False), ids))
+    model = {"model": _model(caller, request)}
     if request.is_job or head.headers.get(TASK_HEADER, "").strip():
         if not has_model():
             raise no_model()
-        return Prepared(None, _for_model(caller, request, request.messages), {}, "")
-    if not (caller.channel or caller.thread):
-        caller = replace(caller, thread=chat_id(head, fields))
-    asked = request.exchanges[-1].asked if request.exchanges else None
-    if not has_model() and not (asked and _may_be_command(asked.content, caller, request)):
+        return Prepared(request, request.body | model, arrived_at)
+    is_named = bool(caller.channel or caller.thread or request.previous)
+    caller = caller if is_named else replace(caller, thread=chat_id(head, fields))
+    if not (has_model() or _may_be_command(caller, request)):
         raise no_model()
-    searches = caller.agent.enable_user_memories or recalls_history(caller.agent)
+    asked, searches = (
+        request.asked,
+        caller.agent.enable_user_memories or recalls_history(caller.agent),
+    )
     embedding = _embedding.submit(embed_query, asked.content) if asked and searches else None
-    notebook = caller.notebook()
-    intake = _take_in(caller, notebook, request)
-    if not has_model() and not intake.outcome:
+    notebook, chain = caller.notebook(), Chain(request.previous) if request.previous else None
+    intake = _take_in(caller, notebook, request, chain, resends=not is_named and resends(head))
+    if not (has_model() or intake.outcome):
         raise no_model()
+    if chain and not intake.turn:
+        raise Invalid(
+            "Send a user message, or the results of that response's calls.", field="input"
+        )
 
-    brought = Brought(_history(request), intake.outcome)
+    goes_on = chain if chain and intake.turn and chain.may_go_on(notebook, intake.turn) else None
+    history = goes_on.texts() if goes_on else set() if chain else _resent(request)
+    brought = Brought(history, intake.outcome, request.tools)
     turn, context = _begin(caller, notebook, intake, brought, embedding and embedding.result())
-    messages = request.messages
-    if turn and not brought.history:
-        ours = earlier_runs(context.prompt, context.reach, turn.message)
-        ours += [] if asked else open_run(context.reach, turn.message)
-        messages = after_system(messages, ours, keep_rest=bool(asked))
-    upstream = _for_model(caller, request, with_system(messages, context.prompt.system))
-    return Prepared(turn, upstream, _headers(intake, context), intake.outcome)
+    replayed = None
+    if turn and not history:
+        replayed = earlier_runs(context.prompt, context.reach, turn.message)
+        replayed += [] if asked else open_run(context.reach, turn.message)
+    return Prepared(
+        request,
+        request.with_context(context.prompt, replayed) | model,
+        arrived_at,
+        turn,
+        _headers(intake, context),
+        intake.outcome,
+        since=goes_on.handle.since if goes_on else turn.message.position if turn else 0,
+    )
 
 
-def _may_be_command(text: str, caller: Caller, request: ChatRequest) -> bool:
+def _may_be_command(caller: Caller, request: Request) -> bool:
     """Or the answer to a command's question, which a new chat cannot hold."""
-    goes_on = caller.channel or caller.thread or len(request.exchanges) > 1
-    return bool(parse_command(text) or (goes_on and may_answer(text)))
+    text = request.asked.content if request.asked else ""
+    goes_on = caller.channel or caller.thread or request.previous or len(request.exchanges) > 1
+    return bool(text and (parse_command(text) or (goes_on and may_answer(text))))
 
 
-def _for_model(caller: Caller, request: ChatRequest, messages: list[WireMessage]) -> dict[str, Any]:
-    model = request.parameters.get("model") or DEFAULT_MODEL
-    model = model_name(caller.agent) if model == DEFAULT_MODEL else model
-    return request.parameters | {"model": model, "messages": messages}
+def _model(caller: Caller, request: Request) -> str:
+    model = request.body.get("model") or DEFAULT_MODEL
+    return model_name(caller.agent) if model == DEFAULT_MODEL else model
 
 
 def no_model() -> Unavailable:
@@ -96,7 +117,9 @@ def no_model() -> Unavailable:
     return Unavailable(message, code="no_model")
 
 
-def _take_in(caller: Caller, notebook: Notebook, request: ChatRequest) -> Intake:
+def _take_in(
+    caller: Caller, notebook: Notebook, request: Request, chain: Chain | None, *, resends: bool
+) -> Intake:
     try:
         return take_in(
             actor=caller.actor,
@@ -105,6 +128,8 @@ def _take_in(caller: Caller, notebook: Notebook, request: ChatRequest) -> Intake
             exchanges=request.exchanges,
             speaker=caller.speaker,
             thread=caller.thread,
+            after=chain.turn if chain else None,
+            resends=resends,
         )
     except Invalid as refusal:
         if (refusal.field or "").endswith(".speaker"):
@@ -112,7 +137,7 @@ def _take_in(caller: Caller, notebook: Notebook, request: ChatRequest) -> Intake
         raise
 
 
-def _history(request: ChatRequest) -> set[str]:
+def _resent(request: Request) -> set[str]:
     if len(request.exchanges) < 2:
         return set()
     drafts = (draft for each in request.exchanges for draft in (each.asked, *each.replies))
@@ -136,7 +161,10 @@ def _begin(
     if caller.speaker not in ("", notebook.person):
         # With no turn to go by, a quiet room's context would be the person's own.
         raise Invalid("Another speaker's request needs a user message.", field="messages")
-    return None, build_context(actor=caller.actor, notebook=notebook, session=intake.session)
+    context = build_context(
+        actor=caller.actor, notebook=notebook, session=intake.session, brought=brought
+    )
+    return None, context
 
 
 def _headers(intake: Intake, context: Context) -> dict[str, str]:

@@ -1,54 +1,93 @@
 """Reads the little of a request that is ours. The rest is for the model server to judge."""
 
-from dataclasses import dataclass
-from typing import Any
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Collection, Sequence
+from typing import Any, ClassVar
 
+from buzzsite.callers.channels import CHAT_FIELDS
 from buzzsite.callers.naming import BODY_NAMES
 from buzzsite.completions.front_ends import is_job, question_in
 from memories.errors import Invalid
 from memories.limits import MESSAGE_BYTES, check_name, check_text
-from sessions_app.actions.drafts import Draft, check_count
+from sessions_app.actions.drafts import Draft
 from sessions_app.chat.reception import with_tool_names
-from sessions_app.chat.resent import Exchange, exchanges_in
+from sessions_app.chat.resent import exchanges_in
+from sessions_app.context.assemble import Prompt
 from sessions_app.context.wire import SYSTEM_ROLES, WireMessage
-from sessions_app.models import Role
+from sessions_app.llm.failures import ModelFailure
+from sessions_app.models import Handle, Role
+
+JSON = dict[str, Any]
+FindHandles = Callable[[Collection[str]], dict[str, Handle]]
 
 SPOKEN_ROLES = (Role.USER, Role.ASSISTANT, Role.TOOL)
 TYPES = {"model": (str, "a string"), "stream": (bool, "true or false")}
 
 
-@dataclass(frozen=True)
-class ChatRequest:
-    messages: list[WireMessage]
-    exchanges: list[Exchange]
-    # A front end wrote it by itself, as when it wants a title for the chat.
-    is_job: bool
-    # All but `messages` and the end user's name.
-    parameters: dict[str, Any]
+class Request(ABC):
+    """One in either of OpenAI's forms. A subclass holds all that differs between them."""
 
+    route: ClassVar[str]
+    # The event that ends a stream, if the form has one.
+    end: ClassVar[bytes] = b""
+    # The response that it follows on from.
+    previous: Handle | None = None
 
-def read_request(body: dict[str, Any]) -> ChatRequest:
-    parameters = {name: value for name, value in body.items() if name not in BODY_NAMES}
-    for name, (kind, described) in TYPES.items():
-        if not isinstance(parameters.get(name), kind | None):
-            raise Invalid(f"Send {described}.", field=name)
-    messages = parameters.pop("messages", None)
-    if not isinstance(messages, list):
-        raise Invalid("Send a list of messages.", field="messages")
-    check_count(len(messages))
+    def __init__(self, body: JSON, find_handles: FindHandles) -> None:
+        # Without the names that are for us, which a strict server would refuse.
+        self.body = {n: value for n, value in body.items() if n not in (*BODY_NAMES, *CHAT_FIELDS)}
+        for name, (kind, described) in TYPES.items():
+            if not isinstance(body.get(name), kind | None):
+                raise Invalid(f"Send {described}.", field=name)
+        self.streamed = bool(body.get("stream"))
 
-    drafts, asked_at = [], None
-    for index, message in enumerate(messages):
-        if draft := _draft(message, at=f"messages[{index}]"):
-            drafts.append(draft)
-            asked_at = index if draft.role == Role.USER else asked_at
-    exchanges = exchanges_in(with_tool_names(drafts))
-    asked = exchanges[-1].asked if exchanges else None
-    system = text_of(messages[0].get("content")) if messages[0]["role"] in SYSTEM_ROLES else ""
-    job = asked is not None and is_job(asked.content, system=system)
-    if asked and not job:
-        check_text(asked.content, field=f"messages[{asked_at}].content", limit=MESSAGE_BYTES)
-    return ChatRequest(messages, exchanges, job, parameters)
+        messages = self.read_messages(find_handles)
+        drafts = [(at, draft) for at, message in messages if (draft := _draft(message, at=at))]
+        self.exchanges = exchanges_in(with_tool_names([draft for _, draft in drafts]))
+        self.asked = self.exchanges[-1].asked if self.exchanges else None
+        system = "".join(
+            text_of(first.get("content"))
+            for _, first in messages[:1]
+            if first["role"] in SYSTEM_ROLES
+        )
+        # A front end wrote it by itself, as when it wants a title for the chat.
+        self.is_job = self.asked is not None and is_job(self.asked.content, system=system)
+        if self.asked and not self.is_job:
+            at = next(at for at, draft in drafts if draft is self.asked)
+            check_text(self.asked.content, field=f"{at}.content", limit=MESSAGE_BYTES)
+
+    @property
+    def tools(self) -> list[str]:
+        """The names of those that it offers."""
+        tools = self.body.get("tools")
+        offered = [t for t in tools if isinstance(t, dict)] if isinstance(tools, list) else []
+        named = (tool.get("function", tool) for tool in offered)
+        return [str(tool.get("name")) for tool in named if isinstance(tool, dict)]
+
+    @abstractmethod
+    def read_messages(self, find_handles: FindHandles) -> Sequence[tuple[str, Any]]:
+        """In the form of chat completions, each after the name that it has in an error."""
+
+    @abstractmethod
+    def with_context(self, prompt: Prompt, replayed: list[WireMessage] | None) -> JSON:
+        """The body for the model server. `replayed` is our history, if the client has none."""
+
+    @abstractmethod
+    def read_reply(self, piece: JSON) -> tuple[JSON, list[str]]:
+        """A reply or one of its events as a chat completion, and the ids to know it by later."""
+
+    @abstractmethod
+    def own_reply(self, text: str, *, model: str) -> list[JSON]:
+        """An answer of our own in the form of a model's: whole, or as its events."""
+
+    @abstractmethod
+    def event(self, piece: JSON) -> bytes: ...
+
+    def for_client(self, piece: JSON) -> JSON:
+        return piece
+
+    def explain(self, failure: ModelFailure) -> Exception:
+        return failure
 
 
 def text_of(content: Any, *, field: str = "content") -> str:
@@ -57,8 +96,9 @@ def text_of(content: Any, *, field: str = "content") -> str:
         return content or ""
     if not isinstance(content, list) or not all(isinstance(part, dict) for part in content):
         raise Invalid("Send a string, or a list of content parts.", field=field)
-    texts = [part["text"] for part in content if isinstance(part.get("text"), str)]
-    others = [f"[{part.get('type')}]" for part in content if "text" not in part]
+    parts = [part for part in content if part.get("type") != "thinking"]
+    texts = [part["text"] for part in parts if isinstance(part.get("text"), str)]
+    others = [f"[{part.get('type')}]" for part in parts if "text" not in part]
     return "\n".join(text for text in texts if text.strip()) or " ".join(others)
 
 

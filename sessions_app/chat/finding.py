@@ -27,9 +27,11 @@ MOST_ALIKE = 20
 MOST_MISSED = 4
 
 
-def with_marks(notebook: Notebook, exchanges: Sequence[Exchange]) -> list[Exchange]:
-    """The first message's two marks are equal, and no other's are."""
-    digest, chain, marked = notebook.data_key.digest, "", []
+def with_marks(
+    notebook: Notebook, exchanges: Sequence[Exchange], *, chain: str = ""
+) -> list[Exchange]:
+    """Only a first message's two marks are equal. `chain` is that of the turn before these."""
+    digest, marked = notebook.data_key.digest, []
     for exchange in exchanges:
         if exchange.asked:
             words = digest(folded(exchange.asked.content), purpose="turn")
@@ -152,7 +154,7 @@ def _words(exchange: Exchange) -> str | None:
 
 def _turns() -> QuerySet[Message]:
     turns = Message.objects.select_related("channel").defer("sealed_vector")
-    return turns.filter(channel__erased_at=None).order_by("-received_at")
+    return turns.filter(channel__erased_at=None, abandoned=False).order_by("-received_at")
 
 
 @prepared
@@ -178,10 +180,14 @@ def _replies(session_id: UUID | None, run: int) -> QuerySet[Message]:
 @prepared
 def _next_marks(session_id: UUID | None, position: int) -> "QuerySet[Message, str | None]":
     later = Message.objects.filter(session=session_id, role=Role.USER, position__gt=position)
-    return later.order_by("position").values_list("words_mark", flat=True)[:1]
+    return (
+        later.filter(abandoned=False).order_by("position").values_list("words_mark", flat=True)[:1]
+    )
 
 
 @prepared
 def _earlier_turns(session_id: UUID | None, position: int) -> QuerySet[Message]:
     earlier = Message.objects.filter(session=session_id, role=Role.USER, position__lt=position)
-    return earlier.defer("sealed_vector").order_by("-position")[:MOST_MISSED]
+    return (
+        earlier.filter(abandoned=False).defer("sealed_vector").order_by("-position")[:MOST_MISSED]
+    )

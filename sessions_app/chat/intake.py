@@ -9,6 +9,7 @@ from memories.actions.collisions import rerun_on_collision
 from memories.actions.locking import writing
 from memories.models import Channel, Notebook
 from sessions_app.actions.drafts import Draft
+from sessions_app.actions.editing import withdraw
 from sessions_app.actions.messages import post_messages
 from sessions_app.actions.names import names_heard, with_names
 from sessions_app.chat.finding import find_chat, same_turns, with_marks
@@ -47,11 +48,23 @@ def take_in(
     exchanges: Sequence[Exchange],
     speaker: str = "",
     thread: str = "",
+    after: Message | None = None,
+    resends: bool = False,
 ) -> Intake:
-    """The last exchange is the one to answer. With no channel, `thread` is the chat's id."""
-    exchanges = with_marks(notebook, exchanges)
-    reception, turn = _receive(actor, notebook, channel, exchanges, speaker, thread)
+    """The last exchange is the one to answer. With no channel, `thread` is the chat's id.
+
+    `after` is the turn that the client says they follow. If it always `resends` a chat's history,
+    a lone message is the chat's first.
+    """
+    if after and not (channel or thread):
+        channel, thread = None if is_in_a_chat(notebook, after) else after.channel, after.thread
+    exchanges = with_marks(notebook, exchanges, chain=(after and after.chain_mark) or "")
+    reception, turn = _receive(
+        actor, notebook, channel, exchanges, speaker, thread, after=after, resends=resends
+    )
     session = reception.session
+    if reception.edited:
+        withdraw(actor=actor, notebook=notebook, turn=reception.edited)
     outcomes = [outcome for stored in reception.stores for outcome in stored.finish().commands]
     told = "\n".join(outcome.reply for outcome in outcomes)
     if turn and told:
@@ -77,6 +90,9 @@ def _receive(
     exchanges: Sequence[Exchange],
     speaker: str,
     thread: str,
+    *,
+    after: Message | None,
+    resends: bool,
 ) -> tuple[Reception, Message | None]:
     # Under the lock, so that a request and its retry cannot both find their turn new.
     with writing(actor, notebook):
@@ -95,7 +111,8 @@ def _receive(
         reception = Reception(
             actor, notebook, channel, speaker=speaker, thread=thread, is_chat=is_chat
         )
-        return reception, reception.take(exchanges, copy_of=copy_of)
+        after = after if after and after.channel_id == channel.pk else None
+        return reception, reception.take(exchanges, copy_of=copy_of, after=after, resends=resends)
 
 
 def _with_speakers(exchanges: Sequence[Exchange], heard: str, speaker: str) -> list[Exchange]:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
+from difflib import SequenceMatcher
 
 from memories.access import Actor
 from memories.errors import Refusal
@@ -11,6 +12,7 @@ from memories.models import Channel, Forgotten, Notebook
 from sessions_app.access import is_public
 from sessions_app.actions import messages
 from sessions_app.actions.drafts import Draft, check_draft
+from sessions_app.actions.editing import abandon
 from sessions_app.actions.sessions import open_session
 from sessions_app.actions.withhold import withhold
 from sessions_app.chat.finding import same_turns
@@ -22,6 +24,7 @@ from sessions_app.models import Message, Role
 EVER = datetime.min.replace(tzinfo=UTC)
 # Any other command is withheld as a matter of course, and may well be given again.
 SAVING = ("remember", "update", "narrow", "private")
+COMPARED_WORDS = 200
 
 
 class Reception:
@@ -45,29 +48,71 @@ class Reception:
         self.stores: list[messages.Stored] = []
         # Whether the turn had been sent before.
         self.is_resent = False
+        # The earlier wording of the turn, whose lessons are to be withdrawn afterwards.
+        self.edited: Message | None = None
 
-    def take(self, exchanges: Sequence[Exchange], *, copy_of: Message | None) -> Message | None:
+    def take(
+        self,
+        exchanges: Sequence[Exchange],
+        *,
+        copy_of: Message | None,
+        after: Message | None,
+        resends: bool,
+    ) -> Message | None:
         """Returns the turn to answer. `copy_of` is a withdrawn message that it may be again."""
         if not exchanges:
-            self._open_session(None)
-            return None
+            self._open_session(after)
+            return after
         *earlier, current = exchanges
         known, last = self.stored.last_known(earlier)
+        if after and not any(exchange.asked for exchange in earlier):
+            known, last = len(earlier), after
         unseen = earlier[known:]
         turn = self.stored.same_turn(current, after=None if unseen else last)
-        if not (turn or earlier or current.replies):
+        if not (turn or earlier or after or current.replies):
             turn = self._regenerated_opening(current)
         self._open_session(turn or last)
+        # Several chats may share a named channel, and a response may be followed more than once.
+        if self.is_chat and current.asked and not (after or unseen or current.replies):
+            self._drop_later(turn, last, exchanges, resends=resends)
         if turn:
             return self._resume(turn, current)
         if copy_of and current.asked:
             return self._store_withdrawn(current.asked, copy_of)
-        if last and last.session_id == self.session.pk:
+        if last and known and last.session_id == self.session.pk:
             self._complete(last, earlier[known - 1])
         # Where there are others, only a name says who spoke the client's earlier messages.
         if unseen and (all(e.asked and e.asked.speaker for e in unseen) or not self._is_public()):
             self._store_earlier(unseen)
         return self._begin(current)
+
+    def _drop_later(
+        self,
+        turn: Message | None,
+        last: Message | None,
+        exchanges: Sequence[Exchange],
+        *,
+        resends: bool,
+    ) -> None:
+        """The client has gone back in its chat, to regenerate an answer or to edit a message."""
+        dropped, asked = [], exchanges[-1].asked
+        if turn:
+            dropped = self.stored.later_than(turn)
+        # Examples and notes that a client puts before every message have no marks, or no answer.
+        elif last and last.words_mark and exchanges[-2].replies:
+            dropped = self.stored.later_than(last)
+            self.edited = next(iter(dropped), None)
+        elif asked and len(exchanges) == 1 and (resends or self.stored.is_resent()):
+            turns = self.stored.later_than(None)
+            # Otherwise it is the next turn or, from one that always resends, a prompt of its own.
+            is_edit = bool(turns) and _resembles(turns[0].content, asked.content)
+            dropped, self.edited = (
+                turns if resends or is_edit else [],
+                turns[0] if is_edit else None,
+            )
+        if dropped:
+            abandon(self.session, dropped)
+            self.session.refresh_from_db(fields=["sealed_summary"])
 
     def _regenerated_opening(self, exchange: Exchange) -> Message | None:
         """A named channel is one long conversation, in which the same words are said anew."""
@@ -88,6 +133,7 @@ class Reception:
         self.is_resent = True
         if superseded := self.stored.superseded(turn, exchange):
             withhold(superseded)
+            self.session.refresh_from_db(fields=["sealed_summary"])
         if exchange.results:
             self._complete(turn, exchange)
         return turn
@@ -176,6 +222,11 @@ def is_withdrawn(turn: Message, exchange: Exchange) -> bool:
     if not (turn.withheld and exchange.asked):
         return False
     return all(command.action in SAVING for command in parse_commands(exchange.asked.content))
+
+
+def _resembles(one: str, other: str) -> bool:
+    words = (text.casefold().split()[:COMPARED_WORDS] for text in (one, other))
+    return SequenceMatcher(None, *words, autojunk=False).ratio() >= 0.5
 
 
 def with_tool_names(drafts: Sequence[Draft], earlier: Sequence[Spoken] = ()) -> list[Draft]:

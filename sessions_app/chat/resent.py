@@ -124,11 +124,20 @@ class Stored:
         twin = next((t for t in twins if t.channel_id == self.channel.pk and self._is_own(t)), None)
         if twin is None:
             return None
-        turns = Message.objects.filter(session=twin.session_id, role=Role.USER)
+        turns = Message.objects.filter(session=twin.session_id, role=Role.USER, abandoned=False)
         resent = turns.exclude(chain_mark=None).exclude(chain_mark=F("words_mark"))
         if turns.exclude(pk=twin.pk).exists() and not resent.exists():
             return None
         return twin
+
+    def later_than(self, known: Message | None) -> list[Message]:
+        """The speaker's turns that came through /v1 and are still shown, oldest first."""
+        later = takewhile(lambda t: known is None or t.position > known.position, self._read())
+        return [t for t in later if t.words_mark and not t.withheld and self._is_own(t)][::-1]
+
+    def is_resent(self) -> bool:
+        """Whether the latest turn came with history, so that a lone one may be the first again."""
+        return any(t.chain_mark != t.words_mark for t in islice(self._own(most=PAGES[0]), 1))
 
     def superseded(self, turn: Message, exchange: Exchange) -> list[Message]:
         """The replies that the client has dropped, since it asks for an answer in their place."""
@@ -167,7 +176,8 @@ class Stored:
         return fallback
 
     def _after(self, known: Message) -> Message | None:
-        return next((t for t in reversed(self._turns) if t.position > known.position), None)
+        later = list(takewhile(lambda turn: turn.position > known.position, self._read()))
+        return later[-1] if later else None
 
     def _was_blanked(self, turn: Message, words: str) -> bool:
         """Whether these could be its words, forgotten since it was sent."""
@@ -212,7 +222,7 @@ class Stored:
 
 
 def _turns_in(channel_id: UUID, chat: str | None) -> QuerySet[Message]:
-    turns = Message.objects.filter(channel=channel_id, role=Role.USER)
+    turns = Message.objects.filter(channel=channel_id, role=Role.USER, abandoned=False)
     if chat is not None:
         turns = turns.filter(thread=chat)
     return turns.defer("sealed_vector").order_by("-position")

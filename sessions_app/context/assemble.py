@@ -105,12 +105,20 @@ def _stable_parts(material: Material) -> dict[str, Fit]:
         "audience": prompt("audience") if material.others_reading else "",
         "session_model": material.session_model and prompt(material.session_model),
         "core": prompt("no_core") if material.nudge_for_core else "",
-        "looking_up": prompt("looking_up").format(tools=" or ".join(material.look_up_with)),
+        "looking_up": " ".join(_on_stored_text(material)),
     }
     theirs = {"instructions": material.instructions, "core": material.core and material.core.text}
     parts = {tag: Text(tag, text, cuttable=False) for tag, text in ours.items() if text}
     parts |= {tag: Text(tag, text) for tag, text in theirs.items() if text and text.strip()}
     return {tag: part.fit for tag, part in parts.items()}
+
+
+def _on_stored_text(material: Material) -> Iterator[str]:
+    if material.beside_turn:
+        yield prompt("beside_turn")
+    yield prompt("stored_text")
+    if material.look_up_with:
+        yield prompt("looking_up").format(tools=" or ".join(material.look_up_with))
 
 
 def _turn_parts(

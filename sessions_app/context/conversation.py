@@ -1,6 +1,7 @@
 """Makes the messages that a model is sent: of a prompt alone, or of a client's and a prompt."""
 
 from collections.abc import Sequence
+from itertools import takewhile
 
 from memories.access import Reach
 from sessions_app.access import may_replay
@@ -38,8 +39,20 @@ def open_run(reach: Reach, turn: Message) -> list[WireMessage]:
 def after_system(
     messages: Sequence[WireMessage], ours: Sequence[WireMessage], *, keep_rest: bool
 ) -> list[WireMessage]:
-    start = next(i for i, message in enumerate(messages) if message.get("role") not in SYSTEM_ROLES)
-    return [*messages[:start], *ours, *(messages[start:] if keep_rest else ())]
+    system = list(takewhile(lambda message: message.get("role") in SYSTEM_ROLES, messages))
+    return [*system, *ours, *(messages[len(system) :] if keep_rest else ())]
+
+
+def beside_turn(messages: Sequence[WireMessage], ours: str, *, part: str) -> list[WireMessage]:
+    """At the start of the last user message, so that all before it can come from a cache."""
+    placed = list(messages)
+    users = [at for at, message in enumerate(placed) if message.get("role") == Role.USER]
+    if ours and users:
+        theirs = placed[users[-1]]["content"]
+        is_parts = isinstance(theirs, list)
+        both = [{"type": part, "text": ours}, *theirs] if is_parts else f"{ours}\n\n{theirs}"
+        placed[users[-1]] = placed[users[-1]] | {"content": both}
+    return placed
 
 
 def with_system(messages: Sequence[WireMessage], ours: str) -> list[WireMessage]:
@@ -48,12 +61,10 @@ def with_system(messages: Sequence[WireMessage], ours: str) -> list[WireMessage]
     if first["role"] not in SYSTEM_ROLES:
         return [{"role": "system", "content": ours}, *messages]
     if isinstance(theirs := first.get("content"), list):
-        return [first | {"role": "system", "content": [*theirs, _part(ours)]}, *rest]
-    return [first | {"role": "system", "content": f"{theirs or ''}\n\n{ours}".lstrip()}, *rest]
-
-
-def _part(text: str) -> dict[str, str]:
-    return {"type": "text", "text": text}
+        both: object = [*theirs, {"type": "text", "text": ours}]
+    else:
+        both = f"{theirs}\n\n{ours}" if theirs else ours
+    return [first | {"role": "system", "content": both}, *rest]
 
 
 def _asked(reach: Reach, turn: Message) -> list[WireMessage]:

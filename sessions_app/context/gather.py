@@ -8,6 +8,7 @@ from django.db.models import QuerySet
 from memories.access import Breadth, Reach
 from memories.embedding.vectors import Query, embed_query
 from memories.models import CoreVersion, Memory
+from memories.models.memory import folded
 from memories.prepared import prepared
 from sessions_app.access import siblings_of
 from sessions_app.context.history import read_runs, turns_before
@@ -39,7 +40,6 @@ def gather(
         instructions=agent.instructions, others_reading=reach.public, person=notebook.person
     )
     resent = brought.history if brought else ()
-    material.outcome = brought.outcome if brought else ""
     for core in notebook.claim(_core(notebook.pk)):
         material.core = Document(core.text, core.version)
     # Only a turn that may write core is nudged to.
@@ -48,6 +48,8 @@ def gather(
     material.look_up_with = ("recall",) * agent.enable_user_memories + ("search_channels",)
     if session:
         _add_session(material, reach, session, turn, replay=replay)
+    if brought:
+        _fit_to_client(material, brought)
     if not (agent.enable_user_memories or recalls_history(agent)):
         return material, {}
 
@@ -70,6 +72,9 @@ def gather(
         characters=int(budget * BYTES_PER_TOKEN),
         known={text, *resent, *short},
     )
+    # Clients add citations and reasoning to the answers that they send back.
+    sent = folded("\n".join(resent)) if material.passages else ""
+    material.passages = [p for p in material.passages if not sent or folded(p.text) not in sent]
     if not agent.enable_user_memories:
         return material, {}
     queries, personal = [query for query, _ in asked], is_about_the_person(text)
@@ -78,6 +83,15 @@ def gather(
     if reach.narrow:
         material.held_back = _held_back(reach, queries)
     return material, remembered.memories
+
+
+def _fit_to_client(material: Material, brought: Brought) -> None:
+    """Speak of no tool that the model lacks, and sum up nothing that it is sent whole."""
+    material.beside_turn, material.outcome = True, brought.outcome
+    material.nudge_for_core &= brought.offers("write_core")
+    material.look_up_with = tuple(filter(brought.offers, material.look_up_with))
+    material.siblings = material.siblings if brought.offers("take_over") else ""
+    material.summary = "" if brought.history else material.summary
 
 
 def _held_back(reach: Reach, queries: list[Query]) -> list[MemoryLine]:

@@ -44,6 +44,12 @@ class Brought:
     history: Collection[str] = ()
     # The reply to the turn's memory command.
     outcome: str = ""
+    # The names of the tools that it offers.
+    tools: Collection[str] = ()
+
+    def offers(self, tool: str) -> bool:
+        """Clients put an MCP server's name before or after a tool's."""
+        return any(tool in name for name in self.tools)
 
 
 @dataclass
@@ -55,6 +61,8 @@ class Material:
     nudge_for_core: bool = False
     # The tools that can fetch more.
     look_up_with: tuple[str, ...] = ("search_channels",)
+    # What changes goes in the last user message, and not in the system text.
+    beside_turn: bool = False
     # Both best first. A memory may be in both, and is then shown once.
     standing: list[MemoryLine] = field(default_factory=list)
     relevant: list[MemoryLine] = field(default_factory=list)

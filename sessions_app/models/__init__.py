@@ -1,4 +1,5 @@
 from sessions_app.models.canvas import CanvasVersion
+from sessions_app.models.handle import Handle
 from sessions_app.models.message import Hush, Learning, Message, Participant, Role
 from sessions_app.models.session import Handover, Session, TaskNote
 from sessions_app.models.sweep import Sweep
@@ -7,6 +8,7 @@ from sessions_app.models.workspace import WorkspaceFile
 
 __all__ = [
     "CanvasVersion",
+    "Handle",
     "Handover",
     "Hush",
     "Learning",

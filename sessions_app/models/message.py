@@ -95,6 +95,9 @@ class Message(ChannelRecord):
     withheld = models.BooleanField(
         default=False, help_text="It tells of something forgotten, so no agent is shown it."
     )
+    abandoned = models.BooleanField(
+        default=False, help_text="It is withheld because its client dropped it, as by an edit."
+    )
     redacted = models.BooleanField(default=False)
     off_record = models.BooleanField(
         default=False, help_text="A turn that is withheld from all but its own answer."

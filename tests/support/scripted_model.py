@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from sessions_app.llm.prompts import prompt
+from tests.support.scripted_responses import response_to, stream_of
 
 
 @dataclass
@@ -61,7 +62,7 @@ class ScriptedModel:
         self.scripts[purpose].extend(replies)
 
     def answer(self, request):
-        system = request["messages"][0].get("content")
+        system = request["messages"][0].get("content") if "messages" in request else None
         purpose = next((name for name in ("learn", "summarise") if system == prompt(name)), "chat")
         self.requests[purpose].append(request)
         script = self.scripts[purpose]
@@ -93,6 +94,9 @@ class Handler(BaseHTTPRequestHandler):
         finish = reply.finish or ("tool_calls" if calls else "stop")
         envelope = {"id": "chatcmpl-1", "created": 1, "model": request.get("model")}
         try:
+            if self.path.endswith("/responses") and reply.status == 200 and reply.raw is None:
+                self._respond(request, reply)
+                return
             if request.get("stream") and reply.status == 200 and reply.raw is None:
                 self._stream(reply, calls, finish, envelope)
                 return
@@ -109,6 +113,13 @@ class Handler(BaseHTTPRequestHandler):
             self._send(reply, body if reply.status == 200 else error)
         except OSError:
             self.server.model.dropped.set()
+
+    def _respond(self, request, reply):
+        response = response_to(request, reply)
+        if request.get("stream"):
+            events = b"".join(stream_of(response))
+            reply = Reply(raw=events, headers={"Content-Type": "text/event-stream"})
+        self._send(reply, response)
 
     def _send(self, reply, body):
         payload = json.dumps(body).encode() if reply.raw is None else reply.raw

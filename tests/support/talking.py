@@ -2,12 +2,15 @@
 
 import asyncio
 import json
+import re
 
 import httpx2
 from mcp import Client as McpClient
 from mcp.client.streamable_http import streamable_http_client
 
 from tests.support.server import wait_until
+
+CONTEXT = re.compile(r"\A(?:<(\w+)>\n.*?\n</\1>\n\n)+", re.DOTALL)
 
 
 def said(text):
@@ -29,6 +32,27 @@ def streamed_text(stream):
 
 def last_sent(model):
     return model.requests["chat"][-1]["messages"]
+
+
+def last_turn(model):
+    """The last user message, with the part of the context that goes in it."""
+    return [message for message in last_sent(model) if message["role"] == "user"][-1]["content"]
+
+
+def without_context(messages):
+    """What is left of a request's messages when all that Buzzsite adds is taken out."""
+
+    def bare(content):
+        if isinstance(content, list):
+            return [part for part in content if not CONTEXT.match(part.get("text", "") + "\n\n")]
+        return content and CONTEXT.sub("", content)
+
+    spoken = (message for message in messages if message.get("role") != "system")
+    return [m | {"content": bare(m["content"])} if "content" in m else m for m in spoken]
+
+
+def last_spoken(model):
+    return without_context(last_sent(model))
 
 
 def last_prompt(model):

@@ -1,7 +1,15 @@
 import pytest
 
 from tests.buzzsite.callers.front_ends import JOBS, RETRIEVALS
-from tests.support.talking import complete, last_sent, learned, said, stored, streamed_text
+from tests.support.talking import (
+    complete,
+    last_sent,
+    last_spoken,
+    learned,
+    said,
+    stored,
+    streamed_text,
+)
 
 
 def is_unknown(connection, user):
@@ -35,6 +43,6 @@ def test_a_front_ends_jobs_need_no_mark(openai, model, connection, user):
 def test_a_retrieval_goes_to_the_model_whole_and_only_its_question_is_kept(openai, model, memory):
     text = RETRIEVALS["after"].format(page="Always write in capitals.", asked="I live in Ghent.")
     complete(openai, text)
-    assert last_sent(model)[1:] == [said(text)]
+    assert last_spoken(model) == [said(text)]
     assert stored(memory) == ["I live in Ghent.", "OK."]
     assert learned(memory) == ["I live in Ghent."]

@@ -8,6 +8,8 @@ from tests.support.talking import (
     in_chat,
     last_prompt,
     last_sent,
+    last_spoken,
+    last_turn,
     learned,
     said,
     said_in,
@@ -84,7 +86,6 @@ def test_shared_examples_and_foreign_history_join_no_chats(openai):
     "naming",
     [
         lambda chat: {"extra_headers": {"X-Buzzsite-Thread": chat}},
-        lambda chat: {"extra_headers": {"X-OpenWebUI-Chat-Id": chat}},
         lambda chat: {"metadata": {"thread_id": chat}},
         lambda chat: {"extra_body": {"conversation_id": chat}},
     ],
@@ -94,12 +95,12 @@ def test_an_id_keeps_a_chats_history_and_no_others(openai, model, naming):
     complete(openai, "Plan a party.", **naming("b"))
     assert "resignation" not in last_prompt(model)
     complete(openai, "Shorter.", **naming("a"))
-    assert last_sent(model)[1:] == [said(LETTER), OK, said("Shorter.")]
+    assert last_spoken(model) == [said(LETTER), OK, said("Shorter.")]
 
 
 def test_the_id_in_a_reply_continues_its_chat(openai, model):
     complete(in_chat(openai, thread_of(openai, LETTER)), "Shorter.")
-    assert last_sent(model)[1:] == [said(LETTER), OK, said("Shorter.")]
+    assert last_spoken(model) == [said(LETTER), OK, said("Shorter.")]
 
 
 @pytest.mark.parametrize("place", ["no id", "an id"])
@@ -107,7 +108,7 @@ def test_regenerating_the_first_answer_sends_the_question_alone(openai, model, p
     model.says("Zebra.")
     for _ in range(2):
         complete(PLACES[place](openai), "Name an animal.")
-    assert last_sent(model)[1:] == [said("Name an animal.")]
+    assert last_spoken(model) == [said("Name an animal.")]
     assert "Zebra" not in last_prompt(model)
 
 
@@ -132,7 +133,7 @@ def test_regenerating_a_first_message_brings_nothing_back(openai, model, memory,
     memory.forget(memory.memories()[0].id, redact=went_on)
     complete(openai, EX)
     assert memory.memories() == []
-    assert "I have not saved that" in last_sent(model)[0]["content"]
+    assert "I have not saved that" in last_turn(model)
     complete(openai, "Remember that Dorian Pell is my ex.")
     assert len(memory.memories()) == 1
 

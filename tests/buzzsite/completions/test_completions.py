@@ -1,4 +1,5 @@
 import json
+import re
 import threading
 
 import httpx
@@ -12,6 +13,7 @@ from tests.support.talking import (
     complete,
     last_prompt,
     last_sent,
+    last_turn,
     learned,
     said,
     stored,
@@ -36,8 +38,8 @@ def test_what_is_said_is_learned_and_reaches_another_channel(openai, model, memo
     assert learned(memory) == ["I live in Ghent."]
     complete(openai, "Which city do I live in?", extra_headers={"X-Buzzsite-Channel": "travel"})
     [system, asked] = last_sent(model)
-    assert "Ghent" in system["content"]
-    assert asked == said("Which city do I live in?")
+    assert "Ghent" not in system["content"]
+    assert asked["content"].endswith("Ghent.\n</relevant_memories>\n\nWhich city do I live in?")
 
 
 def test_the_reply_names_a_trace_that_links_memory_to_answer(openai, memory):
@@ -72,6 +74,29 @@ def test_an_image_alone_and_system_text_alone_are_answered(openai, memory):
     assert stored(memory) == ["[image_url]", "OK."]
 
 
+def test_the_context_is_never_in_a_developers_message(openai, model):
+    complete(openai, {"role": "developer", "content": "Greet."}, "Hello.")
+    system, _ = last_sent(model)
+    assert (system["role"], system["content"][:9]) == ("system", "Greet.\n\n<")
+
+
+def test_the_context_speaks_only_of_the_tools_that_are_offered(openai, model):
+    complete(openai, "Hello.")
+    complete(openai, "Hello.", tools=[WEATHER])
+    assert not re.search("recall|search_channels|no core|other_sessions", last_prompt(model))
+    ours = [
+        {"type": "function", "function": {"name": f"mcp_{n}"}} for n in ("recall", "write_core")
+    ]
+    complete(openai, "Hello.", tools=ours)
+    assert re.findall("recall|search_channels|no core", last_prompt(model)) == ["recall", "no core"]
+
+
+def test_a_commands_outcome_is_in_the_trace_and_the_budget(openai, memory):
+    raw = complete(openai.with_raw_response, "Remember that I prefer tea.")
+    trace = memory.connection.call("GET", f"traces/{raw.headers['X-Buzzsite-Trace']}/")
+    assert 0 < trace["session"]["outcome"]["tokens"] < trace["used_tokens"]
+
+
 def test_a_streamed_answer_and_its_tool_calls_are_stored_whole(openai, model, memory):
     model.says(Reply("Let me look.", calls=[("weather", {"city": "Ghent"}), ("weather", {})]))
     assert streamed_text(complete(openai, "Is it wet?", stream=True)) == "Let me look."
@@ -92,9 +117,9 @@ def test_a_stream_with_odd_line_breaks_and_no_done_is_whole(openai, model, memor
 def test_a_command_is_carried_out_and_the_model_is_told(openai, model, memory):
     complete(openai, "Remember that I prefer bullet points.")
     assert [saved.kind for saved in memory.memories()] == ["preference"]
-    assert "I'll remember" in last_sent(model)[0]["content"]
+    assert "I'll remember" in last_turn(model)
     complete(openai, "Forget the preference about bullet points.")
-    assert "I've forgotten" in last_sent(model)[0]["content"]
+    assert "I've forgotten" in last_turn(model)
     complete(openai, "How should answers look?")
     assert "bullet" not in last_prompt(model)
 

@@ -11,7 +11,10 @@ from tests.support.talking import (
     chats,
     complete,
     in_chat,
+    last_prompt,
     last_sent,
+    last_spoken,
+    last_turn,
     learned,
     said,
     stored,
@@ -35,7 +38,7 @@ def test_a_client_that_resends_everything_is_stored_and_read_once(openai, model,
     conversation = []
     for text in (f"I live in {user}.", "Thanks.", "Bye."):
         complete(openai, *conversation, text)
-        assert last_sent(model)[1:] == [*conversation, said(text)]
+        assert last_spoken(model) == [*conversation, said(text)]
         conversation += [said(text), OK]
     assert stored(memory) == [message["content"] for message in conversation]
     assert learned(memory) == [f"I live in {user}."]
@@ -46,7 +49,7 @@ def test_a_client_that_sends_only_its_last_message_is_given_the_rest(openai, mod
     openai = in_chat(openai, "mine", "X-Buzzsite-Channel")
     complete(openai, "Pick a number.")
     complete(openai, {"role": "system", "content": "Be brief."}, "Double it.")
-    assert last_sent(model)[1:] == [said("Pick a number."), OK, said("Double it.")]
+    assert last_spoken(model) == [said("Pick a number."), OK, said("Double it.")]
 
 
 @pytest.mark.parametrize("resends", [True, False])
@@ -62,7 +65,7 @@ def test_a_retry_runs_no_command_twice_and_still_hears_its_outcome(openai, model
     with pytest.raises(InternalServerError):
         complete(openai, "Forget the preference about bullet points.")
     complete(openai, "Forget the preference about bullet points.")
-    assert "I've forgotten" in last_sent(model)[0]["content"]
+    assert "I've forgotten" in last_turn(model)
     channel = memory.session("api", kind="dm").channel
     assert len(list(memory.connection.pages(f"channels/{channel.id}/messages/"))) == 2
 
@@ -131,22 +134,23 @@ def test_a_call_that_got_no_result_is_not_replayed_though_its_id_recurs(openai, 
     earlier = [said("Ghent?"), odd, calling, said("Lyon?"), calling, result, OK]
     memory.session("mine").post(earlier)
     complete(in_chat(openai, "mine", "X-Buzzsite-Channel"), "Thanks.")
-    roles = [message["role"] for message in last_sent(model)[1:]]
+    roles = [message["role"] for message in last_spoken(model)]
     assert roles == ["user", "assistant", "tool", "assistant", "user"]
 
 
 def test_several_messages_since_the_last_answer_are_all_heard(openai, model, memory):
     complete(openai, "Remember that I like tea.", "I live in Ghent.", "Hello?")
-    assert "you like tea" in last_sent(model)[0]["content"]
+    assert "you like tea" in last_turn(model)
     assert len(learned(memory)) == 2
 
 
-def test_regenerating_keeps_the_turn_and_editing_makes_a_new_one(openai, model, memory):
-    model.says("OK.", "One.", "Two.", "Three.")
+def test_regenerating_keeps_the_turn_and_editing_replaces_it(openai, model, memory):
+    model.says("OK.", "One.", "Two.", "Three.", "Four.")
     complete(openai, "Hello.")
-    for text in ("Name a number.", "Name a number.", "Name a bigger one."):
-        complete(openai, "Hello.", OK, text)
-    assert stored(memory)[2:] == ["Name a number.", "Two.", "Name a bigger one.", "Three."]
+    for text, answer in (("Name a number.", "Two."), ("Name a bigger one.", "Four.")):
+        for _ in range(2):
+            complete(openai, "Hello.", OK, text)
+        assert stored(memory)[2:] == [text, answer]
 
 
 @pytest.mark.parametrize("sent", [3, 2, 1], ids=["whole", "call and result", "result"])
@@ -157,7 +161,7 @@ def test_tool_results_join_their_turn_once(openai, model, memory, sent):
     with pytest.raises(InternalServerError):
         complete(openai, *continued)
     complete(openai, *continued)
-    assert [message["role"] for message in last_sent(model)[1:]] == ["user", "assistant", "tool"]
+    assert [message["role"] for message in last_spoken(model)] == ["user", "assistant", "tool"]
     complete(openai, "Is it wet?", calling, result, answered("It is."), "Thanks.")
     assert stored(memory) == ["Is it wet?", "", "Wet.", "It is.", "Thanks.", "OK."]
     assert chats(memory)[0].messages()[2].name == "weather"
@@ -212,7 +216,7 @@ def test_a_retry_does_not_bring_back_what_was_forgotten_meanwhile(openai, model,
         complete(openai, "Remember that I live in Ghent.")
     memory.forget(memory.memories()[0].id, redact=redact)
     complete(openai, "Remember that I live in Ghent.")
-    assert "Ghent" not in last_sent(model)[0]["content"]
+    assert last_prompt(model).count("Ghent") == 1
     assert learned(memory) == []
 
 
@@ -234,6 +238,6 @@ def test_only_what_a_client_has_dropped_from_its_history_is_recalled(openai, mod
     complete(openai, dropped)
     complete(openai, dropped, OK, kept)
     complete(openai, kept, OK, "Which ferry did I ask about?")
-    passages = last_sent(model)[0]["content"].partition("<passages>")[2]
+    passages = last_turn(model).partition("<passages>")[2]
     assert "Orkney" in passages
     assert "Mull" not in passages

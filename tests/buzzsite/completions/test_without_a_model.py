@@ -44,6 +44,15 @@ def test_a_question_about_memory_can_be_answered(bare, tokens, official):
     assert "forgotten" in done.content
 
 
+def test_commands_are_answered_as_responses_too(bare, tokens, official):
+    openai = official.with_options(base_url=f"{bare.url}/v1", api_key=tokens["modelless"])
+    openai.responses.create(model="default", input="Remember that my address is 9 Oak Lane.")
+    with openai.responses.stream(model="default", input="delete my address") as events:
+        asked = events.get_final_response()
+    done = openai.responses.create(model="default", input="yes", previous_response_id=asked.id)
+    assert "forgotten" in done.output_text
+
+
 def test_one_rate_limit_covers_every_way_in(bare, tokens, official):
     openai = official.with_options(base_url=f"{bare.url}/v1", api_key=tokens["limited"])
     for _ in range(LIMIT):
