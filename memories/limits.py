@@ -14,6 +14,7 @@ MEMORY_BYTES = 64 * KIB
 MESSAGE_BYTES = FILE_BYTES = MIB
 REQUEST_BYTES = 10 * MIB
 IMPORT_BYTES = 100 * MIB
+HISTORY_BYTES = 1024 * MIB  # Conversations are streamed, so an import may hold more of them.
 MESSAGES_PER_CALL = MEMORIES_PER_CALL = 1000
 JSON_DEPTH = 64
 NAME_CHARS = 255
@@ -26,6 +27,8 @@ CONTROL = re.compile(r"[\x00-\x1f\x7f]")
 
 
 def size_name(limit: int) -> str:
+    if limit >= 1024 * MIB:
+        return f"{limit // (1024 * MIB)} GiB"
     return f"{limit // MIB} MiB" if limit >= MIB else f"{limit // KIB} KiB"
 
 

@@ -36,6 +36,7 @@ PASTED_LIST = "## Preferences\n- Keep answers short.\n\n## Work\n- I run the bil
 class ImportQuery(serializers.Serializer):
     dry_run = optional(serializers.BooleanField, "Report, and change nothing.")
     raise_cap = optional(serializers.BooleanField, "Needs the owner token of an admin.")
+    learn = optional(serializers.BooleanField, "Learn from its chats, into the review queue.")
     one_notebook = optional(serializers.BooleanField, "Ignore the user ids in the source.")
     format = optional(serializers.ChoiceField, "If detection is wrong.", choices=TEXT_FORMATS)
     encoding = optional(serializers.CharField, "Of a text file, such as cp1251.", max_length=40)

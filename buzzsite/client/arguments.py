@@ -50,6 +50,7 @@ class PlaceFilters(Filters, total=False):
 class ImportOptions(TypedDict, total=False):
     dry_run: bool
     raise_cap: bool
+    learn: bool
     one_notebook: bool
     format: str
     encoding: str

@@ -125,6 +125,8 @@ class Imported(Record):
     restored: int
     sessions: int
     messages: int
+    canvases: int = 0
+    files: int = 0
     skipped: list[Skipped]
     notes: list[str]
 

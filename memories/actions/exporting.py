@@ -13,16 +13,16 @@ from memories.access import Actor, check_notebook, check_owner
 from memories.actions.activity import log
 from memories.errors import Invalid, NotFound, Unavailable
 from memories.exchange.destinations import FORMATS, fit
-from memories.exchange.records import Bundle, Core, Earlier, Entry, Profile, Room, Version
+from memories.exchange.records import Bundle, Cited, Core, Earlier, Entry, Profile, Room, Version
 from memories.exchange.rows import TIMES
 from memories.limits import NAME_CHARS, check_name
-from memories.models import Agent, Channel, Memory, Notebook, Revision, Verb
+from memories.models import Agent, Channel, Memory, Notebook, Revision, Source, Verb
 
 logger = logging.getLogger(__name__)
 
 COPIED = (
     *("text", "key", "kind", "state", "app", "pinned", "shareable", "metadata", "origin"),
-    *("confirmed", "reason", "version", *TIMES),
+    *("confirmed", "reason", "version", "for_end_users", "said_openly", "expires_at", *TIMES),
 )
 
 
@@ -34,6 +34,9 @@ class Selection:
     own_only: bool = False
     # If given, only the memories among these are taken, and no core.
     among: QuerySet[Memory] | None = None
+
+    def is_everyone_for(self, actor: Actor) -> bool:
+        return not (self.user_id or self.own_only) and actor.agent is None
 
 
 EVERYTHING = Selection()
@@ -52,7 +55,6 @@ def export_memories(
             kept = tuple(Version(row.version, row.text, row.created_at) for row in versions)
             bundle.cores.append(Core(kept, notebook.user_id))
     bundle = fit(bundle, format)
-    bundle.notes.insert(0, _whose(bundle))
     if selection.among is not None:
         bundle.notes.append("Core, and memories outside the filters, were left out.")
     _log_export(actor, agent, count=len(bundle.entries), format=format)
@@ -71,7 +73,7 @@ def selected_notebooks(actor: Actor, agent: Agent, selection: Selection) -> list
     user_id = selection.user_id
     check_name(user_id, field="user_id", blank=True)
     notebooks = agent.notebooks.select_related("account").order_by("account__user_id")
-    if not (user_id or selection.own_only) and actor.agent is None:
+    if selection.is_everyone_for(actor):
         check_owner(actor, agent.owner_id, what="agent")
         return list(notebooks)
     found = list(notebooks.filter(account__user_id=user_id))
@@ -81,12 +83,13 @@ def selected_notebooks(actor: Actor, agent: Agent, selection: Selection) -> list
     return found
 
 
-def _whose(bundle: Bundle) -> str:
+def whose(bundle: Bundle) -> str:
     people = bundle.people()
     holders = ["the owner"] if "" in people else []
     if count := len(people - {""}):
         holders.append("1 end user" if count == 1 else f"{count:,} end users")
-    return f"It holds memories of {' and of '.join(holders)}." if holders else "It holds nothing."
+    what = "memories and conversations" if bundle.conversations else "memories"
+    return f"It holds {what} of {' and of '.join(holders)}." if holders else "It holds nothing."
 
 
 def _log_export(actor: Actor, agent: Agent, *, count: int, format: str) -> None:
@@ -103,7 +106,7 @@ def _entries(notebook: Notebook, among: QuerySet[Memory] | None) -> Iterator[Ent
     rows = notebook.memories.all() if among is None else notebook.memories.filter(pk__in=among)
     # Read in this order, a memory revised meanwhile still has all the versions before its own.
     memories = list(rows.defer("sealed_vector").order_by("created_at", "pk"))
-    revisions = _revisions(notebook)
+    revisions, sources = _revisions(notebook), _sources(notebook)
     channels = Channel.objects.filter(pk__in=notebook.memories.values("channel_id"))
     rooms = {c.pk: room_of(c, notebook) for c in channels.select_related("account__owner")}
     for memory in memories:
@@ -115,9 +118,21 @@ def _entries(notebook: Notebook, among: QuerySet[Memory] | None) -> Iterator[Ent
             channel=rooms[memory.channel_id] if memory.channel_id else None,
             topics=tuple(memory.topics),
             replaces=str(memory.replaces_id or ""),
+            outdated_by=str(memory.outdated_by_id or ""),
+            sources=tuple(sources.get(memory.pk, ())),
             revisions=tuple(r for r in revisions.get(memory.pk, ()) if r.version < memory.version),
             **{name: getattr(memory, name) for name in COPIED},
         )
+
+
+def _sources(notebook: Notebook) -> dict[UUID, list[Cited]]:
+    key, found = notebook.data_key, defaultdict(list)
+    for row in Source.objects.filter(memory__notebook=notebook).iterator():
+        evidence = Source.evidence.open(key, row.pk, row.sealed_evidence)
+        found[row.memory_id].append(
+            Cited(str(row.message_id), row.version, evidence, row.created_at)
+        )
+    return found
 
 
 def _revisions(notebook: Notebook) -> dict[UUID, list[Earlier]]:

@@ -10,11 +10,12 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import cached_property
 from itertools import islice
-from uuid import UUID, uuid4
+from uuid import UUID
 
 from memories.access import Actor, channels_of
 from memories.actions.channels import open_channel
 from memories.actions.exporting import room_of
+from memories.actions.import_rows import Prepared
 from memories.errors import Invalid, NotFound, Unreadable
 from memories.exchange.records import Entry, Room
 from memories.exchange.report import Outcome
@@ -44,6 +45,7 @@ class Slot:
 class Plan:
     actor: Actor
     notebook: Notebook
+    prepared: Prepared
     # Our own export may hold equal texts that edits left behind, and each must arrive.
     keeps_twins: bool
 
@@ -71,11 +73,12 @@ class Plan:
 
     def take(self, entry: Entry) -> Outcome:
         """Raises Invalid for an entry that has to be skipped."""
+        ready = self.prepared.of(entry)
         incoming = Slot(
-            pk=uuid4(),
+            pk=ready.pk,
             channel_id=self._channel_id(entry.channel),
-            text_digest=text_digest(self.notebook, entry.text),
-            key_digest=key_digest(self.notebook, entry.key),
+            text_digest=ready.text_digest,
+            key_digest=ready.key_digest,
             state=entry.state,
             replaces_id=None,
             observed_at=entry.dated,
@@ -153,8 +156,8 @@ class Plan:
 
     def _is_corrected(self, incoming: Slot, entry: Entry) -> bool:
         """Whether it is what a memory here used to say, and has not been said anew since."""
-        own_key = key_digest(self.notebook, entry.key.removeprefix("mem/"))
         for pk in islice(self._once_said.get(incoming.text_digest, ()), MOST_TWINS):
+            own_key = key_digest(self.notebook, entry.key.removeprefix("mem/"))
             if entry.id == str(pk) or entry.key.endswith(str(pk)):
                 return True  # Our own export of it, though its key or scope may have changed.
             slot = self._stored[pk]

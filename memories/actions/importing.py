@@ -1,12 +1,12 @@
 """Imports what a reader found: all of it or none, and never at another memory's cost."""
 
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from math import ceil
+from uuid import UUID
 
 from django.conf import settings
-from django.db import transaction
 from django.utils import timezone
 
 from memories.access import Actor
@@ -15,9 +15,9 @@ from memories.actions.cap import QUEUE_FACTOR
 from memories.actions.core import write_core
 from memories.actions.documents import KEPT_VERSIONS
 from memories.actions.import_plan import Plan
+from memories.actions.import_rows import Prepared
 from memories.actions.import_write import carry_out
-from memories.actions.locking import lock_account
-from memories.actions.notebooks import open_notebook, peek_notebook
+from memories.actions.notebooks import peek_notebook
 from memories.errors import Conflict, Invalid
 from memories.exchange.ownership import address
 from memories.exchange.records import Bundle, Core, Entry
@@ -34,6 +34,7 @@ class Choices:
     one_notebook: bool = False
     dry_run: bool = False
     raise_cap: bool = False
+    learn: bool = False
 
 
 class OverCap(Conflict):
@@ -59,26 +60,46 @@ def admit(*, actor: Actor, agent: Agent, bundle: Bundle, choices: Choices) -> Bu
     peek_notebook(actor=actor, agent=agent, user_id=choices.user_id)
     if choices.raise_cap and not may_raise_cap(actor):
         raise Invalid("Only an admin who may change owners can raise the cap.", field="raise_cap")
+    if choices.learn and not agent.enable_user_memories:
+        raise Invalid("This agent learns nothing: enable_user_memories is off.", field="learn")
     return screen(address(bundle, user_id=choices.user_id, one_notebook=choices.one_notebook))
 
 
-@transaction.atomic
+def prepare_memories(
+    admitted: Bundle, notebooks: Mapping[str, Notebook], choices: Choices
+) -> dict[str, Prepared]:
+    """Hold no lock. The notebooks need not have been saved."""
+    entries: dict[str, list[Entry]] = defaultdict(list)
+    for entry in admitted.entries:
+        entries[entry.user_id].append(entry)
+    return {
+        user_id: Prepared(notebook, entries[user_id], seal=not choices.dry_run)
+        for user_id, notebook in notebooks.items()
+    }
+
+
 def import_memories(
     *,
     actor: Actor,
     agent: Agent,
     admitted: Bundle,
+    notebooks: Mapping[str, Notebook],
+    prepared: Mapping[str, Prepared],
     choices: Choices,
+    report: Report,
+    cited: Mapping[str, UUID],
     progress: Progress | None = None,
-) -> Report:
-    """A dry run still makes notebooks and channels, which its caller must roll back."""
-    report = Report(admitted.format, choices.dry_run, admitted.skipped, admitted.notes)
-    plans = _plan(actor, agent, admitted, report)
+) -> None:
+    """The accounts must be locked. A dry run still writes, which its caller must roll back.
+
+    `cited` gives the messages that the entries' sources name.
+    """
+    plans = {u: _plan(actor, notebooks[u], prepared[u], admitted, report) for u in notebooks}
     for core in admitted.cores:
         _import_core(actor, plans[core.user_id].notebook, core, report)
     _fit_cap(actor, agent, list(plans.values()), choices, report)
     if choices.dry_run:
-        return report
+        return
 
     total = sum(len(plan.new) + len(plan.revisions) + len(plan.revivals) for plan in plans.values())
     done = 0
@@ -90,28 +111,23 @@ def import_memories(
             progress(done, total)
 
     for plan in plans.values():
-        carry_out(plan, advance)
+        carry_out(plan, cited, advance)
         if plan.new:
             log(actor, Verb.IMPORTED, agent=agent, subject=plan.notebook.pk, count=len(plan.new))
-    return report
 
 
-def _plan(actor: Actor, agent: Agent, bundle: Bundle, report: Report) -> dict[str, Plan]:
-    entries: dict[str, list[Entry]] = defaultdict(list)
-    for entry in bundle.entries:
-        entries[entry.user_id].append(entry)
-    plans = {}
-    # In one order, so that two imports cannot each hold an account that the other waits for.
-    for user_id in sorted(bundle.people()):
-        notebook = open_notebook(actor=actor, agent=agent, user_id=user_id)
-        notebook.account = lock_account(notebook.account_id)
-        plans[user_id] = plan = Plan(actor, notebook, keeps_twins=bundle.format == "buzzsite")
-        for entry in entries[user_id]:
-            try:
-                report.count(plan.take(entry), entry)
-            except Invalid as refusal:
-                bundle.skip(entry.place, refusal)
-    return plans
+def _plan(
+    actor: Actor, notebook: Notebook, prepared: Prepared, bundle: Bundle, report: Report
+) -> Plan:
+    if prepared.notebook.pk != notebook.pk:  # Another was made meanwhile, with another key.
+        prepared = Prepared(notebook, prepared.entries, seal=False)
+    plan = Plan(actor, notebook, prepared, keeps_twins=bundle.format == "buzzsite")
+    for entry in prepared.entries:
+        try:
+            report.count(plan.take(entry), entry)
+        except Invalid as refusal:
+            bundle.skip(entry.place, refusal)
+    return plan
 
 
 def _import_core(actor: Actor, notebook: Notebook, core: Core, report: Report) -> None:

@@ -1,27 +1,54 @@
-"""Adds many memories' rows at once, for an import or a batch. The account must be locked."""
+"""Inserts many rows in two steps, of which only the short second one needs a lock.
 
-from collections.abc import Sequence
+`bulk_create` compiles each value anew, and does so inside the transaction.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from typing import Any
 
 from django.db import DEFAULT_DB_ALIAS, connections
+from django.db.models import Model
 
-from memories.models import Memory
+Values = tuple[Any, ...]
 
 
-def insert(memories: Sequence[Memory]) -> None:
-    """`bulk_create` compiles each value anew, which was half of an import's time.
-
-    Most columns here hold the same few values, so each distinct one is prepared only once.
-    """
-    database, table = connections[DEFAULT_DB_ALIAS], Memory._meta
-    names, columns = [], []
-    for field in table.concrete_fields:
-        values = [getattr(memory, field.attname) for memory in memories]
+def prepare(rows: Sequence[Model]) -> list[Values]:
+    """Of one model. Most columns hold the same few values, and each is converted only once."""
+    database, columns = connections[DEFAULT_DB_ALIAS], []
+    for field in rows[0]._meta.concrete_fields if rows else ():
+        values = [getattr(row, field.attname) for row in rows]
         prepared = {value: field.get_db_prep_save(value, database) for value in set(values)}
-        names.append(database.ops.quote_name(str(field.column)))
         columns.append([prepared[value] for value in values])
-    places = ", ".join(["%s"] * len(names))
+    return list(zip(*columns, strict=True))
+
+
+def prepare_by_model(rows: Iterable[Model]) -> dict[type[Model], list[Values]]:
+    grouped = defaultdict(list)
+    for row in rows:
+        grouped[type(row)].append(row)
+    return {model: prepare(group) for model, group in grouped.items()}
+
+
+def insert_prepared(model: type[Model], prepared: Iterable[Values], **late: object) -> None:
+    """`late` sets, in every row, the columns whose values are known only under the lock."""
+    database, fields = connections[DEFAULT_DB_ALIAS], model._meta.concrete_fields
+    changes = {
+        at: field.get_db_prep_save(late[field.attname], database)
+        for at, field in enumerate(fields)
+        if field.attname in late
+    }
+    rows = [list(values) for values in prepared]
+    for row in rows:
+        for at, value in changes.items():
+            row[at] = value
+    names = ", ".join(database.ops.quote_name(str(field.column)) for field in fields)
+    places = ", ".join(["%s"] * len(fields))
     with database.cursor() as cursor:
-        cursor.executemany(
-            f"INSERT INTO {table.db_table} ({', '.join(names)}) VALUES ({places})",
-            list(zip(*columns, strict=True)),
-        )
+        cursor.executemany(f"INSERT INTO {model._meta.db_table} ({names}) VALUES ({places})", rows)
+
+
+def insert(rows: Sequence[Model]) -> None:
+    """Both steps at once."""
+    for model, prepared in prepare_by_model(rows).items():
+        insert_prepared(model, prepared)

@@ -41,9 +41,16 @@ def _notebooks(agent_id: UUID, owner_id: int, user_id: str) -> QuerySet[Notebook
 
 def open_notebook(*, actor: Actor, agent: Agent, user_id: str = "") -> Notebook:
     """For writing. It is made on first use."""
-    notebook = peek_notebook(actor=actor, agent=agent, user_id=user_id)
+    return keep_notebook(
+        actor=actor, notebook=peek_notebook(actor=actor, agent=agent, user_id=user_id)
+    )
+
+
+def keep_notebook(*, actor: Actor, notebook: Notebook) -> Notebook:
+    """Save one that was peeked at, with its key, unless another has been made meanwhile."""
     if not notebook._state.adding:
         return notebook
+    agent, user_id = notebook.agent, notebook.user_id
     with transaction.atomic():
         # The lock keeps a retirement from missing a notebook that is being made.
         if not Agent.objects.select_for_update(no_key=True).filter(pk=agent.pk, retired_at=None):

@@ -8,10 +8,11 @@ import io
 import unicodedata
 import zipfile
 import zlib
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager, contextmanager
 from functools import partial
 from pathlib import Path, PurePosixPath
-from typing import NamedTuple
+from typing import IO, NamedTuple
 
 from memories.errors import Invalid, TooLarge
 from memories.exchange.records import check_count
@@ -25,7 +26,15 @@ WANTED_DOT_FILES = {".cursorrules", ".windsurfrules", ".clinerules", ".rels"}
 
 class Member(NamedTuple):
     size: int
-    load: Callable[[], bytes]
+    open: Callable[[], AbstractContextManager[IO[bytes]]]
+
+    def load(self) -> bytes:
+        check_size(self.size)
+        return self.start(self.size + 1)
+
+    def start(self, size: int) -> bytes:
+        with self.open() as file:
+            return file.read(size)
 
 
 Folder = dict[str, Member]
@@ -52,38 +61,49 @@ def on_disk(root: Path) -> Folder:
     for path in root.rglob("*"):
         name = composed(path.relative_to(root).as_posix())
         if _is_content(name) and path.is_file():
-            folder[name] = Member(path.stat().st_size, path.read_bytes)
+            folder[name] = file_on_disk(path)
             check_count(len(folder), MOST_FILES, "files")
     return folder
 
 
+def file_on_disk(path: Path) -> Member:
+    return Member(path.stat().st_size, lambda: path.open("rb"))
+
+
 def in_memory(files: dict[str, bytes]) -> Folder:
-    return {composed(name): Member(len(data), partial(bytes, data)) for name, data in files.items()}
+    return {composed(name): file_in_memory(data) for name, data in files.items()}
 
 
-def zipped(data: bytes) -> Folder:
-    # Counted on the raw bytes, as opening an archive already builds an object for each member.
-    check_count(data.count(b"PK\x01\x02"), MOST_FILES, "files")
+def file_in_memory(data: bytes) -> Member:
+    return Member(len(data), partial(io.BytesIO, data))
+
+
+def zipped(file: IO[bytes]) -> Folder:
+    """Its members can be read for as long as the file is open."""
+    if isinstance(file, io.BytesIO):
+        # Counted on an upload's raw bytes, as opening it already builds an object for each member.
+        check_count(file.getvalue().count(b"PK\x01\x02"), MOST_FILES, "files")
     try:
-        archive = _opened(data)
+        archive = _opened(file)
     except (zipfile.BadZipFile, NotImplementedError, ValueError, OverflowError):
         raise Invalid("The ZIP archive is cut off or damaged. Download it again.") from None
     return {
-        name: Member(info.file_size, partial(_inflate, archive, info))
+        name: Member(info.file_size, partial(_inflating, archive, info))
         for info in archive.infolist()
         if _is_content(name := composed(info.filename.replace("\\", "/")))
     }
 
 
-def _opened(data: bytes) -> zipfile.ZipFile:
+def _opened(file: IO[bytes]) -> zipfile.ZipFile:
     try:
         # macOS and `zip` write names in UTF-8 without setting the flag that says so.
-        return zipfile.ZipFile(io.BytesIO(data), metadata_encoding="utf-8")
+        return zipfile.ZipFile(file, metadata_encoding="utf-8")
     except UnicodeDecodeError:
-        return zipfile.ZipFile(io.BytesIO(data))
+        return zipfile.ZipFile(file)
 
 
-def _inflate(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> bytes:
+@contextmanager
+def _inflating(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> Iterator[IO[bytes]]:
     if info.flag_bits & 1:
         raise Invalid("The ZIP archive has a password. Unpack it, and import what it holds.")
     # Python inflates the other methods without a bound, whatever size the archive declares.
@@ -91,7 +111,7 @@ def _inflate(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> bytes:
         raise Invalid("The ZIP archive uses a rare compression method. Unpack it first.")
     try:
         with archive.open(info) as member:
-            return member.read(info.file_size + 1)
+            yield member
     except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, ValueError):
         raise Invalid(f"{info.filename} in the ZIP archive is damaged.") from None
 

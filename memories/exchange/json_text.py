@@ -12,6 +12,7 @@ from memories.limits import JSON_DEPTH
 # Passes over everything up to the next bracket that is not inside a string.
 NEXT_BRACKET = re.compile(r'(?:[^"{}\[\]]++|"(?:[^"\\]++|\\.)*+")*+([{}\[\]])', re.DOTALL)
 BETWEEN_DOCUMENTS = re.compile(r"[\s\ufeff]*")
+CUT_OFF = "The JSON is cut off {}. Export or copy it again, whole."
 
 
 class Located(dict[str, Any]):
@@ -46,7 +47,7 @@ def parse_documents(text: str, *, wrapping: int = 0) -> list[Any]:
             document, position = decoder.raw_decode(text, position)
             documents.append(document)
     except json.JSONDecodeError as error:
-        raise Invalid(_explain(error)) from None
+        raise Invalid(explain(error)) from None
     except ValueError:
         raise Invalid("The JSON holds a number that is too long to read.") from None
     return documents
@@ -74,10 +75,11 @@ def _opening_lines(text: str, wrapping: int) -> Iterator[int]:
                 yield opened
 
 
-def _explain(error: json.JSONDecodeError) -> str:
+def explain(error: json.JSONDecodeError, *, lines_above: int = 0) -> str:
+    line = lines_above + error.lineno
     rest = error.doc[error.pos :].rstrip()
     if error.msg.startswith("Unterminated string") or re.fullmatch(r"[\w.\\-]{0,6}", rest):
-        return f"The JSON is cut off at line {error.lineno}. Export or copy it again, whole."
+        return CUT_OFF.format(f"at line {line}")
     cause = error.msg
     if rest.startswith(("//", "/*", "#")):
         cause = "JSON cannot have comments"
@@ -85,4 +87,4 @@ def _explain(error: json.JSONDecodeError) -> str:
         cause = "remove the comma before the closing bracket"
     elif rest.startswith("'"):
         cause = "JSON needs double quotes"
-    return f"The JSON is broken at line {error.lineno}, column {error.colno}: {cause}."
+    return f"The JSON is broken at line {line}, column {error.colno}: {cause}."

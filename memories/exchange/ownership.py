@@ -3,9 +3,10 @@
 from dataclasses import replace
 from typing import TypeVar
 
-from memories.exchange.records import Bundle, Conversation, Core, Entry
+from memories.exchange.records import Bundle, Conversation, Core, Entry, File, Thread
+from memories.exchange.turns import Turn, Turns
 
-R = TypeVar("R", Entry, Core, Conversation)
+R = TypeVar("R", Entry, Core, Conversation, File)
 
 
 def address(bundle: Bundle, *, user_id: str, one_notebook: bool) -> Bundle:
@@ -27,5 +28,26 @@ def address(bundle: Bundle, *, user_id: str, one_notebook: bool) -> Bundle:
 
     addressed.entries = taken(bundle.entries)
     addressed.cores = taken(bundle.cores)
-    addressed.conversations = taken(bundle.conversations)
+    addressed.files = taken(bundle.files)
+    addressed.conversations = taken(
+        [_part_of(each, user_id, whole=whole) for each in bundle.conversations]
+    )
     return addressed
+
+
+def _part_of(conversation: Conversation, user_id: str, *, whole: bool) -> Conversation:
+    """A shared room holds several people's turns."""
+
+    def is_theirs(turn: Turn) -> bool:
+        through = conversation.user_id if turn.user_id is None else turn.user_id
+        return through == user_id and turn.by_person
+
+    if not conversation.turns.people:
+        return conversation
+    turns = Turns(t._replace(user_id=None) for t in conversation.turns if whole or is_theirs(t))
+    if whole:
+        return replace(conversation, turns=turns)
+    if not turns:
+        return replace(conversation, turns=turns, threads=())
+    threads = tuple(Thread(t.thread, starts_after=t.starts_after) for t in conversation.threads)
+    return replace(conversation, turns=turns, user_id=user_id, threads=threads, canvas=())

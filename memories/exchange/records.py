@@ -5,15 +5,22 @@ from datetime import datetime
 from typing import Any
 
 from memories.errors import TooLarge
+from memories.exchange.turns import Turns
 
 # Within its 100 MiB, a source could hold fifty million tiny records, and each costs a kilobyte.
 MOST_RECORDS = 500_000
 MOST_PARTS = 4 * MOST_RECORDS  # Lines, or JSON objects and arrays.
+MOST_CONVERSATIONS, MOST_MESSAGES = 50_000, 2_000_000
 
 
 def check_count(count: int, limit: int, what: str) -> None:
     if count > limit:
         raise TooLarge(f"An import is limited to {limit:,} {what}. Split it into parts.")
+
+
+def check_history(conversations: int, messages: int) -> None:
+    check_count(conversations, MOST_CONVERSATIONS, "conversations")
+    check_count(messages, MOST_MESSAGES, "messages")
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,11 +64,21 @@ class Earlier(Version):
 
 @dataclass(frozen=True, slots=True)
 class Room:
-    """The channel that a memory is scoped to, by name, since ids mean nothing elsewhere."""
+    """A channel, by name, since ids mean nothing elsewhere."""
 
     name: str
     kind: str = "channel"
     shared: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Cited:
+    """A message, by its id in the export, that said a version of a memory in these words."""
+
+    message: str
+    version: int
+    evidence: str
+    created_at: datetime | None = None
 
 
 @dataclass(slots=True)
@@ -79,18 +96,23 @@ class Entry:
     topics: tuple[str, ...] = ()
     pinned: bool = False
     shareable: bool = False
+    for_end_users: bool = False
+    said_openly: bool = False
     metadata: dict[str, Any] = field(default_factory=dict)
     origin: str = ""
     confirmed: bool | None = None
     reason: str = ""
     replaces: str = ""  # The id of the memory that this pending one would revise.
+    outdated_by: str = ""
     version: int = 1
     revisions: tuple[Earlier, ...] = ()
+    sources: tuple[Cited, ...] = ()
     observed_at: datetime | None = None
     created_at: datetime | None = None
     updated_at: datetime | None = None
     last_used_at: datetime | None = None
     archived_at: datetime | None = None
+    expires_at: datetime | None = None
     place: Place = field(default=NOWHERE, compare=False)
 
     @property
@@ -118,19 +140,44 @@ class Core:
 
 
 @dataclass(frozen=True, slots=True)
-class Turn:
-    role: str
-    content: str
-    name: str = ""
+class Thread:
+    """The agent's session in a conversation, or in one thread of it. Named as in Session."""
+
+    thread: str = ""
+    summary: str = ""
+    summary_through: int = 0
+    starts_after: int = 0
+    task: str = ""
     created_at: datetime | None = None
+    updated_at: datetime | None = None
 
 
 @dataclass(slots=True)
 class Conversation:
-    id: str
-    turns: list[Turn]
+    """A channel, with all that it holds."""
+
+    room: Room
+    turns: Turns
     user_id: str = ""
-    summary: str = ""
+    title: str = ""
+    created_at: datetime | None = None
+    threads: tuple[Thread, ...] = ()
+    canvas: tuple[Version, ...] = ()
+    # A digest of what it says, for one that has no id. Keyed anew, it ends the room's name.
+    mark: str = ""
+    place: Place = NOWHERE
+
+
+@dataclass(slots=True)
+class File:
+    """One of a notebook's workspace."""
+
+    path: str
+    text: str
+    user_id: str = ""
+    version: int = 1
+    created_at: datetime | None = None
+    updated_at: datetime | None = None
     place: Place = NOWHERE
 
 
@@ -151,14 +198,16 @@ class Bundle:
     entries: list[Entry] = field(default_factory=list)
     cores: list[Core] = field(default_factory=list)
     conversations: list[Conversation] = field(default_factory=list)
+    files: list[File] = field(default_factory=list)
     profile: Profile = field(default_factory=Profile)
     skipped: list[Skipped] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
 
     def people(self) -> set[str]:
         """The `user_id` of each notebook that it has anything for."""
-        groups = (self.entries, self.cores, self.conversations)
-        return {record.user_id for group in groups for record in group}
+        groups = (self.entries, self.cores, self.conversations, self.files)
+        named = {record.user_id for group in groups for record in group}
+        return named.union(*(conversation.turns.people for conversation in self.conversations))
 
     def skip(self, place: Place, reason: object) -> None:
         self.skipped.append(Skipped(place, str(reason)))

@@ -2,19 +2,23 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
+from datetime import datetime
 from enum import StrEnum
 
 from typing_extensions import TypedDict
 
 from memories.exchange.records import Entry, Skipped
 
-SAMPLE = 50
+SAMPLE = 200  # As many as the default cap holds.
 SOURCE_NAMES = {
     "buzzsite": "a Buzzsite export",
     "markdown": "a Buzzsite Markdown export",
     "list": "a list",
     "csv": "a CSV table",
     "claude": "Claude's export",
+    "chatgpt": "ChatGPT's export",
+    "open-webui": "Open WebUI's chats",
+    "chats": "a record of chats",
     "memory.md": "Markdown notes or rules",
     "xlsx": "an Excel workbook",
     "letta": "a Letta agent file",
@@ -61,6 +65,8 @@ class ImportReportJSON(CountsJSON):
     cores: int
     sessions: int
     messages: int
+    canvases: int
+    files: int
     cap_raised_to: int | None
     notes: list[str]
 
@@ -72,10 +78,15 @@ class Report:
     skipped: list[Skipped]
     notes: list[str]
     notebooks: dict[str, Counter[str]] = field(default_factory=dict)
+    # The first few memories that change the notebook.
     sample: list[tuple[Outcome, Entry]] = field(default_factory=list)
     cores: int = 0
     sessions: int = 0
     messages: int = 0
+    canvases: int = 0
+    files: int = 0
+    # The first few conversations that are new or have grown: title, date and new messages.
+    chats: list[tuple[str, datetime | None, int]] = field(default_factory=list)
     cap_raised_to: int | None = None
 
     @property
@@ -88,7 +99,7 @@ class Report:
 
     def count(self, outcome: Outcome, entry: Entry) -> None:
         self.notebooks.setdefault(entry.user_id, Counter())[outcome] += 1
-        if len(self.sample) < SAMPLE:
+        if outcome != Outcome.KNOWN and len(self.sample) < SAMPLE:
             self.sample.append((outcome, entry))
 
     def as_json(self) -> ImportReportJSON:
@@ -108,6 +119,8 @@ class Report:
             "cores": self.cores,
             "sessions": self.sessions,
             "messages": self.messages,
+            "canvases": self.canvases,
+            "files": self.files,
             "cap_raised_to": self.cap_raised_to,
             "notes": [printable(note) for note in dict.fromkeys(self.notes)],
         }

@@ -13,6 +13,7 @@ from memories.exchange.dates import read_date, settle_order
 from memories.exchange.records import (
     MOST_RECORDS,
     Bundle,
+    Cited,
     Earlier,
     Entry,
     Hints,
@@ -98,6 +99,20 @@ def _revisions(value: object) -> tuple[Earlier, ...]:
     )
 
 
+def _sources(value: object) -> tuple[Cited, ...]:
+    """Other tools have a field of this name too, which cites no message of ours."""
+    return tuple(
+        Cited(
+            message=read_word(item["message"], "source"),
+            version=_version(item.get("version")),
+            evidence=read_word(item["evidence"], "evidence"),
+            created_at=read_date(item.get("created_at")),
+        )
+        for item in (value if isinstance(value, list) else ())
+        if isinstance(item, dict) and item.keys() >= {"message", "evidence"}
+    )
+
+
 def _numbered(value: object) -> list[tuple[int, dict[str, Any]]]:
     if not value:
         return []
@@ -126,22 +141,26 @@ def _entry(row: Row, order: str) -> Entry:
         topics=_topics(get("topics")),
         pinned=bool(_flag(get("pinned"), "pinned")),
         shareable=bool(_flag(get("shareable"), "shareable")),
+        for_end_users=bool(_flag(get("for_end_users"), "for_end_users")),
+        said_openly=bool(_flag(get("said_openly"), "said_openly")),
         metadata=read_metadata(get("metadata")),
         origin=read_word(get("origin"), "origin"),
         confirmed=_flag(get("confirmed"), "confirmed"),
         reason=read_word(get("reason"), "reason"),
         replaces=read_word(get("replaces"), "replaces"),
+        outdated_by=read_word(get("outdated_by"), "outdated_by"),
         version=_version(get("version")),
         revisions=_revisions(get("revisions")),
+        sources=_sources(get("sources")),
         place=row.place,
     )
     if entry.revisions and entry.revisions[-1].version >= entry.version:
         raise Invalid("One of its revisions is not older than its version.")
     for name in TIMES:
         setattr(entry, name, read_date(get(name), order))
-    expiry = read_date(get("expires_at"), order)
+    expiry = entry.expires_at = read_date(get("expires_at"), order)
     if expiry and expiry <= datetime.now(UTC) and entry.state == "active":
-        entry.state, entry.archived_at = "archived", expiry
+        entry.state, entry.reason, entry.archived_at = "archived", "expired", expiry
     return entry
 
 

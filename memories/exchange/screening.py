@@ -7,13 +7,11 @@ from typing import TypeVar
 
 from memories import limits
 from memories.errors import Invalid, Refusal
-from memories.exchange.buddy.layout import KEY_PREFIX
-from memories.exchange.records import Bundle, Conversation, Core, Earlier, Entry
+from memories.exchange.records import Bundle, Conversation, Core, Earlier, Entry, File
+from memories.exchange.turns import Turn
 from memories.text.credentials import find_credential_under, mask_credentials
 
-R = TypeVar("R", Entry, Core, Conversation)
-# It becomes a channel's name.
-SESSION_ID_CHARS = limits.NAME_CHARS - len(KEY_PREFIX)
+R = TypeVar("R", Entry, Core, Conversation, File)
 
 
 def screen(bundle: Bundle) -> Bundle:
@@ -21,6 +19,7 @@ def screen(bundle: Bundle) -> Bundle:
     passed = replace(bundle, skipped=list(bundle.skipped), notes=list(bundle.notes))
     passed.entries = _passing(bundle.entries, _screen_entry, passed)
     passed.cores = _passing(bundle.cores, _screen_core, passed)
+    passed.files = _passing(bundle.files, _screen_file, passed)
     passed.conversations = _passing(bundle.conversations, _screen_conversation, passed)
     return passed
 
@@ -52,6 +51,11 @@ def _screen_entry(entry: Entry, bundle: Bundle) -> Entry:
     _refuse_credential(entry.app)
     if entry.channel:
         limits.check_name(entry.channel.name, field="channel")
+    for cited in entry.sources:
+        limits.check_text(cited.evidence, field="evidence", limit=limits.MESSAGE_BYTES, blank=True)
+    if entry.sources:
+        masked = (replace(c, evidence=mask_credentials(c.evidence)) for c in entry.sources)
+        entry = replace(entry, sources=tuple(masked))
     if not entry.metadata:
         return entry
     limits.check_json(entry.metadata, field="metadata", limit=limits.MEMORY_BYTES)
@@ -73,13 +77,45 @@ def _screen_core(core: Core, bundle: Bundle) -> Core:
     return core
 
 
+def _screen_file(file: File, bundle: Bundle) -> File:
+    limits.check_text(file.text, field="file", limit=limits.FILE_BYTES)
+    return file
+
+
 def _screen_conversation(conversation: Conversation, bundle: Bundle) -> Conversation:
-    limits.check_name(conversation.id, field="session_id", limit=SESSION_ID_CHARS)
-    limits.check_text(conversation.summary, field="summary", limit=limits.MESSAGE_BYTES, blank=True)
+    room = conversation.room
+    limits.check_name(room.name, field="channel")
+    limits.check_name(conversation.title, field="title", blank=True)
+    if room.shared and room.kind == "dm":
+        raise Invalid("A DM cannot be shared.")
+    if conversation.turns.people and not room.shared:
+        raise Invalid("Only a shared room holds the messages of several notebooks.")
+    for version in conversation.canvas:
+        limits.check_text(version.text, field="canvas", limit=limits.FILE_BYTES, blank=True)
+    for thread in conversation.threads:
+        limits.check_name(thread.thread, field="thread", limit=limits.THREAD_CHARS, blank=True)
+        for text in (thread.summary, thread.task):
+            limits.check_text(text, field="summary", limit=limits.MESSAGE_BYTES, blank=True)
     for turn in conversation.turns:
-        limits.check_text(turn.content, field="message", limit=limits.MESSAGE_BYTES)
-        limits.check_name(turn.name, field="tool name", blank=True)
-    return replace(conversation, summary=mask_credentials(conversation.summary))
+        _screen_turn(turn)
+    return replace(
+        conversation,
+        title=mask_credentials(conversation.title)[: limits.NAME_CHARS],
+        threads=tuple(
+            replace(t, summary=mask_credentials(t.summary), task=mask_credentials(t.task))
+            for t in conversation.threads
+        ),
+    )
+
+
+def _screen_turn(turn: Turn) -> None:
+    limits.check_text(turn.content, field="message", limit=limits.MESSAGE_BYTES, blank=True)
+    for name in filter(None, (turn.speaker, turn.turn_of, turn.user_id)):
+        limits.check_name(name, field="speaker")
+    for thread in filter(None, (turn.thread, turn.session)):
+        limits.check_name(thread, field="thread", limit=limits.THREAD_CHARS)
+    if turn.details:
+        limits.check_json(turn.details, field="details", limit=limits.REQUEST_BYTES)
 
 
 def _refuse_credential(text: str, *, under: str = "") -> None:

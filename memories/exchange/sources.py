@@ -1,5 +1,6 @@
 """Tells what a file, a folder or pasted text is, and hands it to its reader."""
 
+import io
 import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -7,8 +8,9 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 
 from memories.errors import Invalid
-from memories.exchange import folders, transcripts
+from memories.exchange import folders, streamed
 from memories.exchange.buddy import stores
+from memories.exchange.chats import reading, transcript
 from memories.exchange.decoding import decode, unix_lines
 from memories.exchange.formats import (
     claude,
@@ -28,8 +30,8 @@ from memories.exchange.formats import (
     table,
     workbook,
 )
-from memories.exchange.json_text import parse_documents
-from memories.exchange.records import MOST_PARTS, NO_HINTS, Bundle, Hints, check_count
+from memories.exchange.json_text import parse_documents, place_of
+from memories.exchange.records import MOST_PARTS, NO_HINTS, Bundle, Hints, Place, check_count
 from memories.exchange.relay import relays
 from memories.exchange.report import printable
 from memories.exchange.unused import note_unused
@@ -39,6 +41,7 @@ JSON_READERS: dict[str, Callable[[Any, Bundle, Hints], None]] = {
     "buzzsite": native.read,
     "buzz": snapshot.read,
     "claude": claude.read,
+    "chats": lambda document, bundle, hints: reading.read(_items(document), bundle, hints),
     "mcp": graph.read,
     "openmemory": mem0.read_openmemory,
     "letta": letta.read,
@@ -90,11 +93,11 @@ def read_location(location: str, hints: Hints = NO_HINTS) -> Bundle:
             data = file.read(len(SQLITE))
             if data == SQLITE:
                 return stores.read(stores.sqlite_url(path))
-            folders.check_size(path.stat().st_size)
-            data += file.read(IMPORT_BYTES)  # A pipe has no size to check beforehand.
+            if not path.is_file():  # A pipe can be read only once.
+                return read_bytes(data + file.read(IMPORT_BYTES), name=path.name, hints=hints)
+        return _read_source(folders.file_on_disk(path), path.name, hints)
     except OSError as error:
         raise Invalid(f"Cannot read {error.filename or path}: {error.strerror}.") from None
-    return read_bytes(data, name=path.name, hints=hints)
 
 
 @_printable_refusals()
@@ -109,18 +112,26 @@ def read_files(files: dict[str, bytes], hints: Hints = NO_HINTS) -> Bundle:
 @_printable_refusals()
 def read_bytes(data: bytes, *, name: str = "", hints: Hints = NO_HINTS) -> Bundle:
     folders.check_size(len(data))
-    if data.startswith(ZIP) or name.lower().endswith(".zip"):
-        folder = folders.zipped(data)
-        if not folder.keys() & folders.OFFICE_PARTS:
-            return _read_folder(folder, hints)
-    return _read_file(data, name, hints)
+    return _read_source(folders.file_in_memory(data), name, hints)
 
 
-def _read_file(data: bytes, name: str, hints: Hints) -> Bundle:
+def _read_source(source: folders.Member, name: str, hints: Hints) -> Bundle:
+    if source.start(4) in ZIP or name.lower().endswith(".zip"):
+        with source.open() as file:
+            folder = folders.zipped(file)
+            if not folder.keys() & folders.OFFICE_PARTS:
+                return _read_folder(folder, hints)
+    return _read_file(source, name, hints)
+
+
+def _read_file(file: folders.Member, name: str, hints: Hints) -> Bundle:
+    if large := streamed.read_large(file, hints):
+        return large
+    data = file.load()
     if data.startswith(SQLITE):
         raise Invalid("This is a database. Import it on the server, with `buzzsite import`.")
     if data.startswith(ZIP):
-        if workbook.PART not in (folder := folders.zipped(data)):
+        if workbook.PART not in (folder := folders.zipped(io.BytesIO(data))):
             raise Invalid("This is a document or a nested archive. Save it as CSV or plain text.")
         return workbook.read(data, folder, hints)
     bundle = Bundle()
@@ -141,6 +152,8 @@ def _read_file(data: bytes, name: str, hints: Hints) -> Bundle:
             markdown.read(unix_lines(text), bundle, hints)
         case "memory.md":
             notes.read({name: unix_lines(text)}, bundle, hints)
+        case "chats":
+            reading.read_transcript(unix_lines(text), bundle, hints)
         case _:
             lists.read(unix_lines(text), bundle, hints)
     return bundle
@@ -173,9 +186,7 @@ def _text_format(text: str, path: PurePosixPath) -> str:
             f"{suffix[:20]} files are not a known format. {WHAT_TO_BRING} "
             "If this one has a memory on each line, choose the list format (--format list)."
         )
-    if transcripts.is_text(text):
-        raise transcripts.refusal()
-    return "list"
+    return "chats" if transcript.is_transcript(text) else "list"
 
 
 def _read_json(text: str, bundle: Bundle, hints: Hints) -> None:
@@ -205,8 +216,8 @@ def _json_format(document: Any) -> str:
         return "letta"
     if items and all(isinstance(item, dict) and item.keys() & claude.PARTS for item in items):
         return "claude"
-    if transcripts.is_records(records):
-        raise transcripts.refusal()
+    if reading.holds_chats(items):
+        return "chats"
     if mem0.has_records(document):
         return "mem0"
     if any(map(graph.is_node, items)):
@@ -220,22 +231,35 @@ def _json_format(document: Any) -> str:
     raise Invalid(f"This JSON is not a known export.{fields} {WHAT_TO_BRING}")
 
 
+def _items(document: Any) -> list[tuple[Place, Any]]:
+    items = document if isinstance(document, list) else [document]
+    return [(place_of(item, position), item) for position, item in enumerate(items, 1)]
+
+
 def _read_folder(folder: folders.Folder, hints: Hints) -> Bundle:
-    exports = [name for name in folder if PurePosixPath(name).name.lower() == "memories.json"]
+    names = {name: PurePosixPath(name).name.lower() for name in folder}
+    exports = [name for name in folder if names[name] == "memories.json"]
     if len(exports) > 1:
         raise Invalid("There are several memories.json files here. Import one at a time.")
-    chosen = {} if exports else note_names.choose(folder)
-    if exports or (len(folder) == 1 and not any(map(note_names.is_known, chosen))):
-        [(name, data)] = folders.load(folder, exports or folder).items()
-        bundle, taken = _read_file(data, name, hints), {name}
+    chats = streamed.chat_files(folder, hints, by_name=True)
+    # The notes in a chat export are files that its chats were about.
+    has_notes = not exports and (not chats or "memory.md" in names.values())
+    chosen = note_names.choose(folder) if has_notes else {}
+    bundle, taken = Bundle(), set[str]()
+    if exports or (len(folder) == 1 and not chats and not any(map(note_names.is_known, chosen))):
+        [name] = taken = set(exports or folder)
+        bundle = _read_file(folder[name], name, hints)
     elif chosen:
         bundle, taken = _read_notes(folder, chosen, hints), set(chosen)
-    else:
+    elif not (chats := chats or streamed.chat_files(folder, hints, by_name=False)):
         raise Invalid(
-            "The folder or archive holds no memories.json, MEMORY.md, or other Markdown notes or "
-            "rules. Import the file that holds the memories by itself."
+            "The folder or archive holds no conversations.json, memories.json, MEMORY.md, or other "
+            "Markdown notes or rules. Import the file that holds the memories by itself."
         )
-    note_unused(bundle, "files", sorted(folder.keys() - taken, key=lambda n: (n.count("/"), n)))
+    if chats:
+        streamed.read_chats(chats, bundle, hints)
+    left = folder.keys() - taken - chats.keys()
+    note_unused(bundle, "files", sorted(left, key=lambda name: (name.count("/"), name)))
     return bundle
 
 

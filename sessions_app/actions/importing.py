@@ -1,22 +1,27 @@
-"""The whole of an import: memories, and Buddy's sessions as history."""
+"""The whole of an import: memories, conversations and files. All of it happens, or none."""
 
-from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 from django.db import transaction
+from django.utils import timezone
 
 from memories.access import Actor
-from memories.actions.channels import open_channel
-from memories.actions.importing import Choices, Progress, admit, import_memories
-from memories.actions.notebooks import open_notebook
-from memories.exchange.buddy.layout import KEY_PREFIX
-from memories.exchange.records import Bundle, Conversation, Turn
-from memories.exchange.report import Report
-from memories.limits import MESSAGES_PER_CALL
-from memories.models import Agent, ChannelKind
-from sessions_app.actions.drafts import Draft
-from sessions_app.actions.messages import post_messages
-from sessions_app.actions.sessions import last_position, open_session
-from sessions_app.models import Session
+from memories.actions.importing import Choices, Progress, admit, import_memories, prepare_memories
+from memories.actions.locking import one_write, writing
+from memories.actions.notebooks import keep_notebook, peek_notebook
+from memories.actions.queueing import queue_on_commit
+from memories.actions.staging import staging
+from memories.errors import Invalid
+from memories.exchange.records import Bundle, File
+from memories.exchange.report import SAMPLE, Report
+from memories.models import Agent, Notebook
+from memories.models.tombstone import was_forgotten
+from sessions_app.actions.import_history import History
+from sessions_app.actions.import_places import Arrival, place_conversations
+from sessions_app.actions.replays import LONG_AGO
+from sessions_app.actions.workspace import path_digest
+from sessions_app.models import WorkspaceFile
 
 
 def import_bundle(
@@ -27,51 +32,122 @@ def import_bundle(
     choices: Choices,
     progress: Progress | None = None,
 ) -> Report:
-    admitted = admit(actor=actor, agent=agent, bundle=bundle, choices=choices)
-    with transaction.atomic():
-        report = import_memories(
-            actor=actor, agent=agent, admitted=admitted, choices=choices, progress=progress
-        )
-        for conversation in admitted.conversations:
-            if added := _import_conversation(actor, agent, conversation):
-                report.sessions += 1
-                report.messages += added
-        transaction.set_rollback(choices.dry_run)
-    if known := len(admitted.conversations) - report.sessions:
-        report.notes.append(f"Sessions already known: {known:,}.")
+    bundle = admit(actor=actor, agent=agent, bundle=bundle, choices=choices)
+    # In one order, so that two imports cannot each hold an account that the other waits for.
+    notebooks = {
+        u: peek_notebook(actor=actor, agent=agent, user_id=u) for u in sorted(bundle.people())
+    }
+    report = Report(bundle.format, choices.dry_run, bundle.skipped, bundle.notes)
+    _drop_forgotten(bundle, notebooks)
+    arrivals = place_conversations(bundle, notebooks)
+    _describe(arrivals, agent, choices, report)
+    with staging(agent) as stage:
+        history = None
+        if arrivals and not choices.dry_run:
+            if bundle.entries:  # Passing the cap must not come to light after minutes of work.
+                _try_memories(actor, agent, bundle, choices)
+            notebooks = {u: keep_notebook(actor=actor, notebook=n) for u, n in notebooks.items()}
+            arrivals = [replace(a, notebook=notebooks[a.conversation.user_id]) for a in arrivals]
+            history = History(bundle, arrivals, notebooks, stage, learn=choices.learn)
+            history.prepare(progress)
+        prepared = prepare_memories(bundle, notebooks, choices)
+        with one_write():
+            notebooks = {u: _lock(actor, notebook) for u, notebook in notebooks.items()}
+            if history:
+                history.commit(actor)
+            for file in bundle.files:
+                _import_file(notebooks[file.user_id], file, bundle, report)
+            import_memories(
+                actor=actor,
+                agent=agent,
+                admitted=bundle,
+                notebooks=notebooks,
+                prepared=prepared,
+                choices=choices,
+                report=report,
+                cited=history.cited if history else {},
+                progress=progress,
+            )
+            transaction.set_rollback(choices.dry_run)
+    if history and choices.learn:
+        history.queue_known()
+        for notebook in notebooks.values():
+            queue_on_commit("sessions_app.tasks.learn", notebook.pk)
     return report
 
 
-def _import_conversation(actor: Actor, agent: Agent, conversation: Conversation) -> int:
-    """Store it as a DM of its user, and return how many of its messages were new."""
-    notebook = open_notebook(actor=actor, agent=agent, user_id=conversation.user_id)
-    channel, _ = open_channel(
-        actor=actor, notebook=notebook, name=KEY_PREFIX + conversation.id, kind=ChannelKind.DM
-    )
-    session, is_new = open_session(actor=actor, notebook=notebook, channel=channel)
-    drafts = [
-        Draft(turn.role, turn.content, created_at=turn.created_at, name=turn.name)
-        for turn in _not_yet_in(session, conversation.turns)
-    ]
-    for start in range(0, len(drafts), MESSAGES_PER_CALL):
-        batch = drafts[start : start + MESSAGES_PER_CALL]
-        post_messages(actor=actor, notebook=notebook, session=session, drafts=batch, history=True)
-    # If any message tells of something forgotten, Buddy's summary may too. Ours is made instead.
-    if is_new and conversation.summary and not session.messages.filter(withheld=True).exists():
-        session.summary, session.summary_through = conversation.summary, last_position(channel)
-        session.save(update_fields=["sealed_summary", "summary_through"])
-    return len(drafts)
+def _lock(actor: Actor, notebook: Notebook) -> Notebook:
+    """Until the enclosing transaction ends."""
+    notebook = keep_notebook(actor=actor, notebook=notebook)
+    with writing(actor, notebook) as account:
+        notebook.account = account
+    return notebook
 
 
-def _not_yet_in(session: Session, turns: list[Turn]) -> list[Turn]:
-    """Known by time where they have one, so that a redacted message is not put back."""
-    held: Counter[tuple[str, object]] = Counter()
-    for message in session.messages.defer("sealed_vector").prefetch_related("channel"):
-        held.update([(message.role, message.created_at), (message.role, message.content)])
-    new = []
-    for turn in turns:
-        mark = (turn.role, turn.created_at or turn.content)
-        held[mark] -= 1
-        if held[mark] < 0:
-            new.append(turn)
-    return new
+def _try_memories(actor: Actor, agent: Agent, bundle: Bundle, choices: Choices) -> None:
+    alone = Bundle(bundle.format, bundle.entries)
+    trial = Choices(dry_run=True, raise_cap=choices.raise_cap)
+    import_bundle(actor=actor, agent=agent, bundle=alone, choices=trial)
+
+
+def _drop_forgotten(bundle: Bundle, notebooks: Mapping[str, Notebook]) -> None:
+    """ChatGPT's memories are messages, and none that was sent before a forgetting undoes it."""
+    if bundle.format != "chatgpt":
+        return
+    entries, bundle.entries = bundle.entries, []
+    for entry in entries:
+        if was_forgotten(notebooks[entry.user_id], entry.text, said_at=entry.dated or LONG_AGO):
+            bundle.skip(entry.place, "It has been forgotten here since.")
+        else:
+            bundle.entries.append(entry)
+
+
+def _describe(arrivals: Sequence[Arrival], agent: Agent, choices: Choices, report: Report) -> None:
+    for arrival in arrivals:
+        conversation = arrival.conversation
+        report.canvases += arrival.has_new_canvas if arrival.channel else bool(conversation.canvas)
+        if count := arrival.new_messages:
+            report.sessions += 1
+            report.messages += count
+            if len(report.chats) < SAMPLE:
+                title = conversation.title or arrival.room.name
+                report.chats.append((title, conversation.created_at, count))
+    if known := sum(bool(each.known) and not each.new_messages for each in arrivals):
+        report.notes.append(f"Conversations already known: {known:,}.")
+    if not any(each.conversation.turns for each in arrivals):
+        return
+    if choices.learn:
+        report.notes.append("The learner reads your messages, and what it finds awaits review.")
+    elif report.format != "buzzsite":
+        report.notes.append("Nothing is learned from history unless you ask for that (learn).")
+    needs = {
+        "recall_history to everywhere": agent.recall_history != "everywhere",
+        "read_chat_history on": not agent.read_chat_history,
+        "add_history_to_messages on": not agent.add_history_to_messages,
+    }
+    if lacking := [setting for setting, is_lacking in needs.items() if is_lacking]:
+        report.notes.append(
+            f"To recall passages of these conversations in other chats, set the agent's "
+            f"{' and '.join(lacking)}."
+        )
+    else:
+        report.notes.append("The agent recalls passages of them, as recall_history is everywhere.")
+
+
+def _import_file(notebook: Notebook, file: File, bundle: Bundle, report: Report) -> None:
+    """A file has no earlier versions, so one that is there is never replaced."""
+    try:
+        digest = path_digest(notebook, file.path)
+    except Invalid as refusal:
+        bundle.skip(file.place, refusal)
+        return
+    if held := notebook.files.filter(path_digest=digest).first():
+        if held.text != file.text:
+            bundle.skip(file.place, f"The workspace has another {file.path}, which stays.")
+        return
+    row = WorkspaceFile(notebook=notebook, path_digest=digest, version=file.version)
+    row.path, row.text = file.path, file.text
+    row.created_at = file.created_at or timezone.now()
+    row.updated_at = file.updated_at or row.created_at
+    row.save()
+    report.files += 1

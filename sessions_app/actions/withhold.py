@@ -54,6 +54,9 @@ def withhold(messages: Iterable[Message], *, redact: bool = False) -> None:
             Message.objects.filter(pk__in=batch).update(withheld=True, changed=revision)
             if redact:
                 drop_evidence(Source.objects.filter(message_id__in=batch))
+        if channel.sealed_title and any(message.run == 1 for message in rows):
+            # A title is made from the first exchange.
+            Channel.objects.filter(pk=channel.pk).update(sealed_title=b"")
         summarised = {message.session_id for message in rows if message.in_history}
         rebuild_summaries(channel.sessions.filter(pk__in=summarised))
 

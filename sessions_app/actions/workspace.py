@@ -14,7 +14,7 @@ PATH_CHARS = 1024
 
 
 def find_file(notebook: Notebook, path: str) -> WorkspaceFile:
-    if file := notebook.files.filter(path_digest=_digest(notebook, path)).first():
+    if file := notebook.files.filter(path_digest=path_digest(notebook, path)).first():
         return file
     raise NotFound("file", field="path")
 
@@ -27,7 +27,7 @@ def write_file(
     *, actor: Actor, notebook: Notebook, path: str, text: str, version: int | None = None
 ) -> tuple[WorkspaceFile, bool]:
     """Returns whether it is new, too. Version 0 means that it must not exist yet."""
-    digest = _digest(notebook, path)
+    digest = path_digest(notebook, path)
     limits.check_text(text, field="text", limit=limits.FILE_BYTES)
     with writing(actor, notebook):
         file = notebook.files.filter(path_digest=digest).first()
@@ -49,7 +49,7 @@ def delete_file(*, actor: Actor, notebook: Notebook, path: str, version: int | N
         file.delete()
 
 
-def _digest(notebook: Notebook, path: str) -> str:
+def path_digest(notebook: Notebook, path: str) -> str:
     limits.check_name(path, field="path", limit=PATH_CHARS)
     # Clients do write these paths to real disks.
     if "\\" in path or any(part.strip() in ("", ".", "..") for part in path.split("/")):

@@ -26,7 +26,7 @@ QUIET_BELOW = 500
 
 
 class Command(BaseCommand):
-    help = "Import memories, all or nothing. The format is detected."
+    help = "Import memories and chats, all or nothing. The format is detected."
     requires_system_checks: list[str] = []
 
     def add_arguments(self, parser: ArgumentParser) -> None:
@@ -36,6 +36,7 @@ class Command(BaseCommand):
         add("--one-notebook", action="store_true", help="ignore the user ids in the source")
         add("--dry-run", action="store_true", help="report, and change nothing")
         add("--raise-cap", action="store_true", help="raise the owner's cap for good, if need be")
+        add("--learn", action="store_true", help="learn from its chats, into the review queue")
         add("--format", choices=TEXT_FORMATS, default="", help="if detection gets it wrong")
         add("--encoding", default="", help="of a text file, such as cp1251")
         add("--date-order", choices=ORDERS, default="", help="how to read 03/04/2025")
@@ -48,6 +49,7 @@ class Command(BaseCommand):
             one_notebook=options["one_notebook"],
             dry_run=options["dry_run"],
             raise_cap=options["raise_cap"],
+            learn=options["learn"],
         )
         try:
             agent = named_agent(options["owner"], options["agent"])
@@ -80,7 +82,7 @@ class Command(BaseCommand):
         shown = set()
 
         def show(done: int, total: int) -> None:
-            if total >= QUIET_BELOW and (tenth := 10 * done // total) not in shown:
+            if total >= QUIET_BELOW and (tenth := (10 * done // total, total)) not in shown:
                 shown.add(tenth)
                 self.stderr.write(f"Importing: {done:,} of {total:,}", style_func=str)
 
@@ -101,6 +103,8 @@ def in_words(report: Report) -> Iterator[str]:
         yield f"Cores written: {report.cores:,}."
     if report.sessions:
         yield f"Sessions added as history: {report.sessions:,}. Messages: {report.messages:,}."
+    if report.canvases or report.files:
+        yield f"Canvases written: {report.canvases:,}. Workspace files: {report.files:,}."
     if report.cap_raised_to:
         yield f"The owner's cap rises to {report.cap_raised_to:,}."
     yield from facts["notes"]

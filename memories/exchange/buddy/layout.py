@@ -9,8 +9,9 @@ from typing import Any
 
 from memories.errors import Invalid
 from memories.exchange.dates import read_date
-from memories.exchange.records import NO_HINTS, Bundle, Conversation, Entry, Place, Turn
+from memories.exchange.records import NO_HINTS, Bundle, Conversation, Entry, Place, Room, Thread
 from memories.exchange.rows import Row, add_rows, read_word
+from memories.exchange.turns import Turn, Turns
 
 KEY_PREFIX = "buddy/"
 # Buddy files a memory under this name when its application names no user.
@@ -131,7 +132,9 @@ def _conversation(row: Mapping[str, Any], place: Place) -> Conversation:
     turns = [turn for run in _objects(runs) for turn in _turns(run)]
     if not turns:
         raise Invalid("The session has no messages.")
-    return Conversation(session_id, turns, _person(row), read_word(summary, "summary"), place)
+    thread = Thread(summary=read_word(summary, "summary"), summary_through=len(turns))
+    room = Room(KEY_PREFIX + session_id, "dm")
+    return Conversation(room, Turns(turns), _person(row), threads=(thread,), place=place)
 
 
 def _turns(run: dict[str, Any]) -> Iterator[Turn]:
@@ -147,10 +150,11 @@ def _turns(run: dict[str, Any]) -> Iterator[Turn]:
             and content.strip()
             and not message.get("from_history")
         ):
+            name = read_word(message.get("tool_name"), "tool name") if role == "tool" else ""
             yield Turn(
                 role=role,
                 content=content,
-                name=read_word(message.get("tool_name"), "tool name") if role == "tool" else "",
+                details={"name": name} if name else None,
                 created_at=read_date(message.get("created_at") or run.get("created_at")),
             )
 

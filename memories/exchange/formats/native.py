@@ -1,29 +1,68 @@
 """Our own JSON export: the one format that keeps everything."""
 
-import json
+from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import asdict
 from typing import Any
 
 from memories.errors import Invalid
-from memories.exchange.dates import write_date
+from memories.exchange.dates import read_date, write_date
+from memories.exchange.formats import native_channels
+from memories.exchange.formats.native_parts import as_json, as_text, listed, objects
+from memories.exchange.json_stream import Stream
 from memories.exchange.json_text import place_of
-from memories.exchange.records import Bundle, Core, Entry, Hints, Version
+from memories.exchange.records import (
+    MOST_RECORDS,
+    Bundle,
+    Core,
+    Entry,
+    File,
+    Hints,
+    Profile,
+    check_count,
+)
 from memories.exchange.rows import TIMES, Row, add_rows, read_versions, read_word, whole_number
 
 FORMAT = "buzzsite-export"
-VERSION = 1
+VERSION = 2
+FILE_FIELDS = ("path", "text", "version", "created_at", "updated_at")
 WRAPPING = 5  # The levels above a memory's metadata, which may itself be as deep as the limit.
 
 
 def read(document: Any, bundle: Bundle, hints: Hints) -> None:
-    if whole_number(document.get("version")) != VERSION:
+    _check_version(document.get("version"))
+    if whole_number(document["version"]) > 1:
+        channels = objects(document, "channels")
+        native_channels.read(((place_of(each), each) for each in channels), bundle)
+    _read_notebooks(document, bundle, hints)
+
+
+def read_stream(stream: Stream, bundle: Bundle, hints: Hints) -> None:
+    """The same, holding only one channel at a time."""
+    document = {}
+    for key in stream.keys():  # noqa: SIM118 (it is no dict)
+        if key == "channels":
+            native_channels.read(stream.items(), bundle)
+        else:
+            document[key] = stream.value()
+        if key == "version":
+            _check_version(document[key])
+    _read_notebooks(document, bundle, hints)
+
+
+def _check_version(version: object) -> None:
+    if whole_number(version) not in range(1, VERSION + 1):
         raise Invalid(
-            f"This export has version {str(document.get('version'))[:20]}, and this Buzzsite "
-            f"reads version {VERSION}. Upgrade Buzzsite to import it."
+            f"This export has version {str(version)[:20]}, and this Buzzsite "
+            f"reads up to version {VERSION}. Upgrade Buzzsite to import it."
         )
+
+
+def _read_notebooks(document: dict[str, Any], bundle: Bundle, hints: Hints) -> None:
+    match document:
+        case {"agent": {"name": str(name)}}:
+            bundle.profile = Profile(name)
     rows = []
-    for notebook in _objects(document, "notebooks"):
+    for notebook in objects(document, "notebooks"):
         user_id = notebook.get("user_id")
         try:
             if versions := read_versions(notebook.get("core")):
@@ -32,27 +71,48 @@ def read(document: Any, bundle: Bundle, hints: Hints) -> None:
                 )
         except Invalid as error:
             bundle.skip(place_of(notebook), f"Core: {error}")
-        for memory in _objects(notebook, "memories"):
+        for position, memory in enumerate(objects(notebook, "memories"), 1):
             memory["user_id"] = user_id
-            rows.append(Row(place_of(memory), memory))
+            rows.append(Row(place_of(memory, position), memory))
+        for file in objects(notebook, "files") if "files" in notebook else ():
+            try:
+                bundle.files.append(_file(file, user_id))
+            except Invalid as error:
+                bundle.skip(place_of(file), error)
+    check_count(len(bundle.files), MOST_RECORDS, "records")
     add_rows(bundle, rows, hints)
 
 
+def _file(fields: dict[str, Any], user_id: object) -> File:
+    return File(
+        path=read_word(fields.get("path"), "path"),
+        text=read_word(fields.get("text"), "text"),
+        user_id=read_word(user_id, "user_id"),
+        version=whole_number(fields.get("version")) or 1,
+        created_at=read_date(fields.get("created_at")),
+        updated_at=read_date(fields.get("updated_at")),
+        place=place_of(fields),
+    )
+
+
 def write(bundle: Bundle) -> Iterator[str]:
-    """One memory a line, so that an export can be searched and compared with ordinary tools."""
+    """One record a line, so that an export can be searched and compared with ordinary tools."""
     cores = {core.user_id: core.versions for core in bundle.cores}
-    notebooks: dict[str, list[Entry]] = {user_id: [] for user_id in cores}
+    entries, files = defaultdict(list), defaultdict(list)
     for entry in bundle.entries:
-        notebooks.setdefault(entry.user_id, []).append(entry)
+        entries[entry.user_id].append(entry)
+    for file in bundle.files:
+        files[file.user_id].append(as_json(file, *FILE_FIELDS))
     yield f'{{\n  "format": "{FORMAT}",\n  "version": {VERSION},\n'
-    yield f'  "agent": {_json(asdict(bundle.profile))},\n  "notebooks": ['
-    for number, user_id in enumerate(sorted(notebooks)):
-        core = [_version(version) for version in cores.get(user_id, ())]
-        yield f'{"," if number else ""}\n    {{\n      "user_id": {_json(user_id or None)},\n'
-        yield f'      "core": {_json(core)},\n      "memories": ['
-        for position, entry in enumerate(notebooks[user_id]):
-            yield f"{',' if position else ''}\n        {_json(fields_of(entry))}"
-        yield "\n      ]\n    }"
+    yield f'  "agent": {as_text(as_json(bundle.profile))},\n  "notebooks": ['
+    for number, user_id in enumerate(sorted({*cores, *entries, *files})):
+        core = [as_json(version) for version in cores.get(user_id, ())]
+        yield f'{"," if number else ""}\n    {{\n      "user_id": {as_text(user_id or None)},\n'
+        yield f'      "core": {as_text(core)},\n'
+        yield from listed("memories", map(fields_of, entries[user_id]), ",\n")
+        yield from listed("files", files[user_id], "\n    }")
+    yield '\n  ],\n  "channels": ['
+    yield from native_channels.write(bundle.conversations)
     yield "\n  ]\n}\n"
 
 
@@ -73,28 +133,16 @@ def fields_of(entry: Entry) -> dict[str, Any]:
         "topics": list(entry.topics),
         "pinned": entry.pinned,
         "shareable": entry.shareable,
+        "for_end_users": entry.for_end_users,
+        "said_openly": entry.said_openly,
         "metadata": entry.metadata,
         "origin": entry.origin,
         "confirmed": entry.confirmed,
         "reason": entry.reason or None,
         "replaces": entry.replaces or None,
+        "outdated_by": entry.outdated_by or None,
         "version": entry.version,
-        **{name: write_date(getattr(entry, name)) for name in TIMES},
-        "revisions": [_version(revision) for revision in entry.revisions],
+        **{name: write_date(getattr(entry, name)) for name in (*TIMES, "expires_at")},
+        "revisions": [as_json(revision) for revision in entry.revisions],
+        "sources": [as_json(cited) for cited in entry.sources],
     }
-
-
-def _version(version: Version) -> dict[str, Any]:
-    fields = asdict(version)
-    return fields | {name: write_date(fields[name]) for name in TIMES if name in fields}
-
-
-def _json(value: object) -> str:
-    return json.dumps(value, ensure_ascii=False)
-
-
-def _objects(parent: dict[str, Any], name: str) -> list[dict[str, Any]]:
-    found = parent.get(name)
-    if not isinstance(found, list) or not all(isinstance(item, dict) for item in found):
-        raise Invalid(f"The export is damaged: {place_of(parent)} has no list of {name}.")
-    return found

@@ -7,7 +7,8 @@ from itertools import chain
 from pathlib import PurePosixPath
 from urllib.parse import unquote
 
-from memories.exchange import transcripts
+from memories.exchange.chats import transcript
+from memories.exchange.chats.reading import read_transcript
 from memories.exchange.folders import composed
 from memories.exchange.formats import front_matter, lists, markdown, mem0_markdown, note_names
 from memories.exchange.prose.dating import past_day_in
@@ -24,10 +25,12 @@ COMMENT = re.compile(r"(?s)(```.*?(?:```|\Z)|`[^`\n]*`)|[ \t]*<!--.*?(?:-->\n?|\
 
 
 def read(files: Mapping[str, str], bundle: Bundle, hints: Hints) -> None:
-    add_rows(bundle, chain.from_iterable(_file(name, files, bundle) for name in files), hints)
+    add_rows(
+        bundle, chain.from_iterable(_file(name, files, bundle, hints) for name in files), hints
+    )
 
 
-def _file(name: str, files: Mapping[str, str], bundle: Bundle) -> Iterator[Row]:
+def _file(name: str, files: Mapping[str, str], bundle: Bundle, hints: Hints) -> Iterator[Row]:
     text, place = files[name], Place(within=name)
     if markdown.is_export(text):
         yield from markdown.rows(text, bundle, within=name)
@@ -37,10 +40,11 @@ def _file(name: str, files: Mapping[str, str], bundle: Bundle) -> Iterator[Row]:
         bundle.cores.append(Core((Version(1, front_matter.split(text).body.strip()),), place=place))
     elif note_names.is_persona(name):
         bundle.skip(place, "It is the agent's persona. Import it by itself to make it core.")
-    elif not note_names.is_rules(name) and transcripts.is_text(text):
+    elif not note_names.is_rules(name) and transcript.is_transcript(text):
         if len(files) == 1:
-            raise transcripts.refusal()
-        bundle.skip(place, transcripts.REASON)
+            read_transcript(text, bundle, hints)
+        else:
+            bundle.skip(place, "It is a conversation. Import it by itself to keep it as history.")
     else:
         yield from rows(name, files, bundle)
 

@@ -9,7 +9,8 @@ from itertools import islice
 from typing import Any, NamedTuple
 
 from memories.errors import Invalid
-from memories.exchange import transcripts
+from memories.exchange.chats import plain
+from memories.exchange.chats.collecting import Collector
 from memories.exchange.decoding import unix_lines
 from memories.exchange.formats.native import fields_of
 from memories.exchange.records import Bundle, Hints, Place
@@ -105,7 +106,7 @@ def read(text: str, bundle: Bundle, hints: Hints) -> None:
         width = len(header.labels)
         if others and len(last) < width and all(len(cells) >= width for _, cells in others):
             raise Invalid(f"The file is cut off: line {line} has too few cells.")
-    add_rows(bundle, rows(header, records, bundle), hints)
+    add_rows(bundle, rows(header, records, bundle, hints), hints)
 
 
 def write(bundle: Bundle) -> Iterator[str]:
@@ -122,12 +123,16 @@ def write(bundle: Bundle) -> Iterator[str]:
 
 
 def rows(
-    header: Header, records: list[tuple[int, list[str]]], bundle: Bundle, within: str = ""
+    header: Header,
+    records: list[tuple[int, list[str]]],
+    bundle: Bundle,
+    hints: Hints,
+    within: str = "",
 ) -> Iterator[Row]:
     """Of the records under a header, each with its line. A sheet's header has no delimiter."""
     width, names = len(header.labels), [field_name(label[:80]) for label in header.labels]
-    if transcripts.is_records(dict(zip(names, cells, strict=False)) for _, cells in records):
-        raise transcripts.refusal()
+    if set(names) & set(plain.SPEAKER) and _read_as_chat(header, records, bundle, hints, within):
+        return
     _check_whole(header, [cells for _, cells in records])
     unused = (label for i, label in enumerate(header.labels) if i not in header.columns.values())
     note_unused(bundle, "columns", (x.strip() for x in unused if x.strip() not in ("", END)))
@@ -151,6 +156,24 @@ def rows(
                 # Data frames write 1001 as 1001.0 once the column has a gap.
                 cells[user] = re.sub(r"^(\d+)\.0$", r"\1", cells[user])
         yield Row(place, {name: _value(cells[i]) for name, i in header.columns.items()})
+
+
+def _read_as_chat(
+    header: Header, records: list[tuple[int, list[str]]], bundle: Bundle, hints: Hints, within: str
+) -> bool:
+    def message(cells: list[str]) -> dict[str, str]:
+        return dict(zip(header.labels, map(str.strip, cells), strict=False))
+
+    if not plain.is_answered(message(cells) for _, cells in records):
+        return False
+    collector = Collector(bundle, hints)
+    for line, cells in records:
+        if any(cell.strip() for cell in cells[len(header.labels) :]):
+            bundle.skip(Place(line, within), "It has more cells than the table has headings.")
+        elif cells != header.labels:
+            collector.take_plain(Place(line, within), message(cells))
+    collector.finish()
+    return True
 
 
 def _check_whole(header: Header, rows: list[list[str]]) -> None:

@@ -39,7 +39,9 @@ def read(data: bytes, folder: folders.Folder, hints: Hints) -> Bundle:
     found: dict[str, Iterator[Row]] = {}
     for title, sheet in sheets.items():
         if header := table.header_among([cells for _, cells in sheet[: table.TITLE_ROWS]]):
-            found[title] = table.rows(header, sheet[header.row + 1 :], bundle, f"sheet {title}")
+            found[title] = table.rows(
+                header, sheet[header.row + 1 :], bundle, hints, f"sheet {title}"
+            )
     if not found:
         raise Invalid(table.NO_TEXT_COLUMN)
     note_unused(bundle, "sheets", (title for title in sheets if title not in found))

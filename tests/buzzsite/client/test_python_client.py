@@ -287,3 +287,5 @@ def test_a_notebook_is_imported_exported_listed_and_erased(connection, memory, u
     assert user not in [each.user_id for each in connection.users()]
     assert memory.import_file(exported).added == 1
     assert [(m.text, m.kind) for m in memory.memories()] == [("I like tea.", "preference")]
+    chats = memory.import_file(b"role,content\nuser,Any tips?\nassistant,None.\n", learn=True)
+    assert (chats.sessions, chats.messages, chats.added, chats.files) == (1, 2, 0, 0)

@@ -3,11 +3,12 @@
 from django.core.management import call_command
 
 from memories.access import OPERATOR
-from memories.actions.exporting import Selection, export_memories
+from memories.actions.exporting import Selection
 from memories.actions.importing import Choices
 from memories.exchange.destinations import render
 from memories.exchange.records import Bundle
 from memories.models import Memory
+from sessions_app.actions.exporting import export_bundle
 from sessions_app.actions.importing import import_bundle
 from tests.memories.exchange.reading import read
 
@@ -20,7 +21,7 @@ def bring(agent, source, *, actor=OPERATOR, progress=None, **choices):
 
 
 def take(agent, format="json", **options):
-    bundle = export_memories(
+    bundle = export_bundle(
         actor=OPERATOR, agent=agent, format=format, selection=Selection(**options)
     )
     return b"".join(render(bundle, format))

@@ -75,7 +75,17 @@ def test_case_and_spacing_make_no_new_memory_but_another_scope_or_key_does(agent
     report = bring(
         agent, "text,key,channel\nSHIPS  on friday,,\nShips on Friday,b,\nShips on Friday,,ops\n"
     )
-    assert [outcome for outcome, _ in report.sample] == ["known", "added", "added"]
+    assert report.totals["known"] == 1
+    assert [(outcome, entry.key) for outcome, entry in report.sample] == [
+        ("added", "b"),
+        ("added", ""),
+    ]
+
+
+def test_a_list_keeps_its_order(api):
+    lines = [f"Note {number}" for number in range(20)]
+    bring(api.agent, "\n".join(lines))
+    assert api.texts() == lines
 
 
 def test_a_known_text_is_restored_from_the_archive(agent, notebook):

@@ -88,9 +88,10 @@ def test_an_export_replaces_an_earlier_one(api, agent, tmp_path, format):
 
 
 def test_an_export_says_that_it_left_out_workspace_files(api, agent, capsys):
-    assert "workspace" not in api.send("GET", "export/")["Buzzsite-Notice"]
     api.put("workspace/plan.md", {"text": "A plan"})
     api.for_user("ana").put("workspace/plan.md", {"text": "Hers"})
-    assert "Left out 1 workspace file." in api.send("GET", "export/")["Buzzsite-Notice"]
-    command("export", agent)
+    assert "workspace" not in api.send("GET", "export/")["Buzzsite-Notice"]
+    notice = api.send("GET", "export/", format="csv")["Buzzsite-Notice"]
+    assert "Left out 1 workspace file." in notice
+    command("export", agent, "--format=markdown")
     assert "Left out 2 workspace files." in capsys.readouterr().err

@@ -155,8 +155,9 @@ def test_an_unused_field_is_named(source):
     ],
 )
 def test_a_conversation_never_becomes_memories(source):
-    with pytest.raises(Invalid, match="is a conversation"):
-        read(source)
+    bundle = read(source)
+    [chat] = bundle.conversations
+    assert (bundle.entries, [turn.role for turn in chat.turns]) == ([], ["user", "assistant"])
 
 
 def test_unknown_json_is_refused_with_its_fields_and_what_to_bring():

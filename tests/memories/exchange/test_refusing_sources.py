@@ -23,7 +23,7 @@ WRONG = {
     "database": (b"SQLite format 3\x00", "a.db", "buzzsite import"),
     "other json": ({"name": "app"}, "", "not a known export"),
     "transcript": ([{"role": "user", "content": "hi"}], "", "not a known export"),
-    "later export": ({"format": "buzzsite-export", "version": 2}, "", "Upgrade"),
+    "later export": ({"format": "buzzsite-export", "version": 3}, "", "Upgrade"),
     "cut json": ('{"results": [\n{"memory": "Lik', "", "cut off at line 2"),
     "cut json lines": ('{"memory": "a"}\n{"memory":', "", "cut off at line 2"),
     "broken json": ('[{"memory": "a"}\n {"memory": "b"}]', "", "broken at line 2"),

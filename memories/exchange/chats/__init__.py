@@ -1,0 +1,1 @@
+"""Reads chat exports as history. `reading.py` tells them apart, and each tool has a module."""

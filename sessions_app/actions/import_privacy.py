@@ -1,0 +1,46 @@
+"""Finds what a person asked not to be kept, in chats that were held with another assistant."""
+
+import re
+from collections.abc import Sequence
+
+from memories.exchange.turns import Turn
+from sessions_app.actions.off_record import ASKS
+from sessions_app.language import parse_commands
+from sessions_app.models import Role
+
+_KEEP = r"sav|stor|keep|kept|rememb|record|log(?:ged)?\b|memori|retain|hold on|note\b|down\b"
+# Reading a message for commands takes milliseconds, and an export has them by the 100,000.
+# So only those with the words that every such request has are read.
+MAY_ASK = re.compile(
+    r"the[ -]record|between (?:us|you and me)|in confidence|to yourself|incognito|<private|forget"
+    r"|\b(?:keep|leave|is|was|stays|all|strictly|['’]s)\b[^.\n]{0,60}\b(?:private|confidential)\b"
+    r"|\b(?:your|from|of|in|into|for|to)\s+(?:memor|notes)"
+    rf"|(?:n['’]?t|not|never|no|nothing|none|stop)\b[^.\n]{{0,80}}\b(?:{_KEEP})"
+    rf"|\b(?:{_KEEP})\w*\s+(?:nothing|(?:things )?again)|stop learning",
+    re.IGNORECASE,
+)
+FROM_HERE_ON = {"hush_chat", "pause"}
+SO_FAR = {"hush_chat", "unsay_chat"}
+
+
+def off_the_record(turns: Sequence[Turn]) -> set[int]:
+    """The indexes of the turns, replies included. The rules are those of a live chat."""
+    runs: list[list[int]] = [[]]
+    hushed: set[int] = set()
+    is_next = is_paused = False
+    wiped = 0
+    for index, turn in enumerate(turns):
+        if turn.role == Role.USER:
+            runs.append([])
+            commands = parse_commands(turn.content) if MAY_ASK.search(turn.content) else []
+            asked = ASKS.intersection(command.action for command in commands)
+            if asked or is_next or is_paused:
+                hushed.add(len(runs) - 1)
+            if "unsay" in asked:
+                hushed.add(len(runs) - 2)
+            if asked & SO_FAR:
+                wiped = len(runs)
+            is_next = "hush_next" in asked
+            is_paused = bool(asked & FROM_HERE_ON) or (is_paused and "resume" not in asked)
+        runs[-1].append(index)
+    return {index for run in hushed.union(range(wiped)) for index in runs[run]}

@@ -1,0 +1,101 @@
+"""Imported chats are history: they are recalled, run no command, and teach only on request."""
+
+import json
+
+import pytest
+
+from memories.models import Channel, Memory
+from sessions_app.models import Message
+from tests.memories.exchange.chat_exports import TOOLS, at, bio, chatgpt
+from tests.memories.exchange.moving import bring, take
+from tests.memories.exchange.reading import zip_of
+from tests.support.api import run_worker
+
+KILN = ("Our kiln cracked at cone nine last winter.", "Then fire it more slowly.")
+
+
+def passages(api, query):
+    chat = api.chat("today", kind="dm")
+    chat.say(query)
+    return [passage["text"] for passage in chat.context()["passages"]]
+
+
+def contents(**filters):
+    return [m.content for m in Message.objects.filter(**filters).order_by("position")]
+
+
+@pytest.mark.parametrize("tool", TOOLS)
+def test_an_export_becomes_history_with_its_dates_and_title(api, tool):
+    export = zip_of({"conversations.json": json.dumps([TOOLS[tool](*KILN, title="Kilns")])})
+    assert api.post("import/", export, dry_run="true")["messages"] == 2
+    assert not Channel.with_erased.exists()
+    report = api.post("import/", export)
+    assert (report["format"], report["sessions"], report["messages"]) == (tool, 1, 2)
+    channel = Channel.objects.get()
+    assert (channel.title, channel.created_at) == ("Kilns", at(0))
+    assert b"Kilns" not in bytes(channel.sealed_title) + channel.name.encode()
+    history = api.get(f"channels/{channel.pk}/messages/")["results"]
+    assert [message["content"] for message in history] == list(KILN)
+    assert [m.created_at for m in channel.messages.order_by("position")] == [at(0), at(1)]
+
+
+def test_the_report_names_the_setting_under_which_passages_are_recalled(api):
+    report = bring(api.agent, [chatgpt(*KILN)])
+    assert "set the agent's recall_history to everywhere" in " ".join(report.notes)
+    assert passages(api, "When did the kiln crack?") == []
+    api.configure(recall_history="everywhere")
+    assert KILN[0] in passages(api, "At which cone did our kiln crack?")
+    assert passages(api.for_user("ana"), "At which cone did our kiln crack?") == []
+
+
+def test_no_command_runs_and_nothing_is_learned_unasked(api):
+    api.save("I live in Ghent.")
+    turns = ("Forget that I live in Ghent.", "Done.", "Remember that I am vegan.", "I love jazz.")
+    bring(api.agent, [chatgpt(*turns)])
+    run_worker()
+    assert [memory.text for memory in Memory.objects.all()] == ["I live in Ghent."]
+
+
+def test_importing_again_adds_only_what_a_chat_has_gained(agent):
+    bring(agent, [chatgpt(*KILN)])
+    assert bring(agent, [chatgpt(*KILN)]).messages == 0
+    assert bring(agent, [chatgpt(*KILN, "It held.")]).messages == 1
+    assert (Channel.objects.count(), contents()) == (1, [*KILN, "It held."])
+
+
+def test_a_chat_with_no_id_or_date_is_known_again(agent):
+    chat = f"User: {KILN[0]}\nAssistant: {KILN[1]}"
+    assert [bring(agent, chat).messages for _ in range(2)] == [2, 0]
+
+
+def test_what_was_off_the_record_there_is_off_the_record_here(api):
+    api.configure(recall_history="everywhere")
+    hushed = chatgpt("Off the record: our kiln is stolen.", "Noted.", *KILN)
+    temporary = chatgpt("Our kiln is uninsured.", "Oh.", id="t", is_do_not_remember=True)
+    bring(api.agent, [hushed, temporary])
+    assert contents(withheld=False) == list(KILN)
+    assert not {b"stolen", b"uninsured"} & set(take(api.agent).replace(b".", b" ").split())
+
+
+def test_an_import_does_not_bring_back_what_was_forgotten(api):
+    api.delete(f"memories/{api.save('I am allergic to peanuts.')['id']}/")
+    turns = ("I am allergic to peanuts.", "Noted.", *KILN, bio("I am allergic to peanuts."))
+    bring(api.agent, [chatgpt(*turns)], learn=True)
+    run_worker()
+    assert contents(withheld=False) == list(KILN)
+    assert not [memory for memory in Memory.objects.all() if "peanuts" in memory.text]
+
+
+def test_a_credential_in_an_old_chat_is_never_recalled(api):
+    api.configure(recall_history="everywhere")
+    secret = "ghp_" + "a1B2" * 9
+    bring(api.agent, [chatgpt(f"The kiln controller's token is {secret}", title=secret)])
+    assert secret not in " ".join(passages(api, "What is the kiln controller's token?"))
+    assert secret not in Channel.objects.get(sealed_title__gt=b"").title
+
+
+def test_a_bound_token_imports_chats_into_its_own_notebook_alone(api):
+    ana = api.for_user("ana")
+    ana.post("import/", json.dumps([chatgpt(*KILN)]).encode())
+    found = [each.post("messages/search/", {"query": "kiln"})["results"] for each in (ana, api)]
+    assert list(map(bool, found)) == [True, False]
