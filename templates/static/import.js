@@ -10,7 +10,7 @@ function checkFiles() {
   let problem = "";
   if (files.length > mostFiles) problem = `Choose ${mostFiles} files at most, or a ZIP of them.`;
   if (files.reduce((sum, file) => sum + file.size, 0) > mostBytes) {
-    problem = `An import is limited to ${mostBytes / 2 ** 20} MiB. Split it into parts.`;
+    problem = `An upload is limited to ${mostBytes / 2 ** 20} MiB. Split it, or import it on the server.`;
   }
   picker.setCustomValidity(problem);
   if (problem) picker.reportValidity();
@@ -60,6 +60,7 @@ async function explainUnsent() {
 }
 
 form?.addEventListener("input", ({ target }) => {
+  if (target.name === "keep") return;
   part("outcome").replaceChildren();
   if (target === form.elements.file) checkFiles();
 });

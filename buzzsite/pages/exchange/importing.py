@@ -4,6 +4,7 @@ A preview keeps nothing on the server. The form stays in the browser, file and a
 sends it again, so no plaintext waits in a session, a cookie or a temporary file.
 """
 
+import re
 from typing import Any, cast
 
 from django import forms
@@ -13,12 +14,13 @@ from django.shortcuts import render
 from django.views.decorators.http import require_http_methods
 
 from buzzsite.files import uploaded
+from buzzsite.pages.exchange import ticks
 from buzzsite.pages.knowledge.filters import Filters
 from buzzsite.pages.page import ExactText, PageRequest, page
 from memories.access import agents_of, find_agent
 from memories.actions.importing import Choices, OverCap, may_raise_cap
 from memories.errors import Invalid, Refusal
-from memories.exchange.records import Bundle, Hints
+from memories.exchange.records import Bundle, Entry, Hints
 from memories.exchange.report import Report
 from memories.exchange.sources import read_bytes, read_files
 from memories.limits import IMPORT_BYTES
@@ -26,11 +28,16 @@ from memories.models import Owner
 from sessions_app.actions.importing import import_bundle
 
 SKIPPED_SHOWN = 200
+# A refusal names the command's option, as in "(--encoding)".
+OPTION = re.compile(r"\(--[a-z][^()]*\)")
 
 
 class ImportForm(forms.Form):
     agent = forms.ChoiceField(label="Into the memory of")
     text = ExactText(label="Or paste a list, a table or JSON", required=False, rows=6)
+    learn = forms.BooleanField(
+        label="Learn from my messages in imported chats, into the review queue", required=False
+    )
     user_id = forms.CharField(
         label="End user", required=False, help_text="Leave empty for your own notebook."
     )
@@ -74,11 +81,9 @@ def import_page(request: PageRequest) -> HttpResponse:
     }
     if posted and form.is_valid():
         try:
-            context |= _shown(_import(request, form.cleaned_data))
-        except OverCap as refusal:
-            context |= _shown(refusal.report) | {"over_cap": refusal.excess}
+            context |= _import(request, form.cleaned_data)
         except Refusal as refusal:
-            context["problem"] = refusal.message
+            context["problem"] = OPTION.sub("under Options", refusal.message)
     elif posted:
         name, errors = next(iter(form.errors.items()))
         context["problem"] = f"{form[name].label}: {errors[0]}"
@@ -88,18 +93,24 @@ def import_page(request: PageRequest) -> HttpResponse:
     return render(request, "exchange/import.html", context | {"file_lost": bool(request.FILES)})
 
 
-def _import(request: PageRequest, asked: dict[str, Any]) -> Report:
+def _import(request: PageRequest, asked: dict[str, Any]) -> dict[str, Any]:
     step = request.POST.get("step")
     choices = Choices(
         user_id=asked["user_id"],
         one_notebook=asked["one_notebook"],
+        learn=asked["learn"],
         raise_cap=step == "raise-cap",
         dry_run=step not in ("import", "raise-cap"),
     )
     agent = find_agent(request.owner, asked["agent"])
-    return import_bundle(
-        actor=request.actor, agent=agent, bundle=_read(request, asked), choices=choices
-    )
+    bundle = _read(request, asked)
+    left_out = ticks.take_out_unticked(bundle, request.POST)
+    try:
+        report = import_bundle(actor=request.actor, agent=agent, bundle=bundle, choices=choices)
+    except OverCap as refusal:
+        return _shown(refusal.report, left_out) | {"over_cap": refusal.excess}
+    to_learn = choices.learn and bool(bundle.conversations)
+    return _shown(report, left_out) | {"to_learn": to_learn}
 
 
 def _read(request: PageRequest, asked: dict[str, Any]) -> Bundle:
@@ -111,14 +122,16 @@ def _read(request: PageRequest, asked: dict[str, Any]) -> Bundle:
     return read_bytes(pasted.encode(), hints=Hints(asked["format"], "", asked["date_order"]))
 
 
-def _shown(report: Report) -> dict[str, Any]:
+def _shown(report: Report, left_out: list[Entry]) -> dict[str, Any]:
     facts = report.as_json()
     memories = facts["added"] + facts["revised"] + facts["restored"]
     return {
         "report": report,
         "facts": facts,
         "skipped": facts["skipped"][:SKIPPED_SHOWN],
-        "changes": memories + report.cores,
-        "total": memories + facts["known"],
+        "rows": ticks.rows(report, left_out),
+        "left_out": len(left_out),
+        "memories": memories,
+        "changes": memories + report.cores + report.messages + report.canvases + report.files,
         "for_end_users": report.dry_run and any(report.notebooks),
     }

@@ -1,7 +1,12 @@
+import json
+
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 
+from sessions_app.models import Learning, Message
+from tests.buzzsite.pages.visitor import Page
+from tests.memories.exchange.chat_exports import chatgpt
 from tests.memories.exchange.moving import bring, held
 
 
@@ -23,11 +28,46 @@ def submit(client, agent):
 def test_a_preview_shows_text_as_text_and_keeps_nothing(submit, agent, client):
     before = dict(client.session)
     response = submit("preview", text="- <img src=x> kayak\r\n- [2025-13-45] - Sings")
-    assert '<p class="text clamp">&lt;img src=x&gt; kayak' in response.text
+    assert 'class="text clamp">&lt;img src=x&gt; kayak' in response.text
     assert "line 2" in response.text
     assert "no-store" in response["Cache-Control"]
     assert "kayak" not in str(response.cookies)
     assert (held(agent), dict(client.session)) == ({}, before)
+
+
+def boxes(response):
+    page = Page(response, 200)
+    found = [each for _, each in page.tags if each.get("name") == "keep"]
+    return {"shown": page.fields["shown"], "keep": [b["value"] for b in found if "checked" in b]}
+
+
+def test_a_preview_lists_what_is_new_however_much_is_known(submit, agent, settings):
+    settings.MEMORY_CAP, known = 500, "".join(f"Note {number}\n" for number in range(201))
+    bring(agent, known)
+    page = Page(submit("preview", text=f"{known}Rows"), 200)
+    assert "1 new, 201 already known" in page.text
+    assert len(page.fields["shown"].split()) == 1
+
+
+def test_an_unticked_memory_stays_out_through_a_second_preview(submit, agent, settings):
+    settings.MEMORY_CAP, text = 2, "Rows\nSings\nPaints"
+    ticked = boxes(submit("preview", text=text))
+    del ticked["keep"][1]
+    submit("import", text=text, **boxes(submit("preview", text=text, **ticked)))
+    assert held(agent) == {"": {"Rows", "Paints"}}
+
+
+def test_chats_are_previewed_by_title_and_learned_from_on_request(submit):
+    text = json.dumps([chatgpt("I row.", "Good.", title="<b>Boats")])
+    preview = Page(submit("preview", text=text), 200)
+    assert "1 conversation, with 2 new messages" in preview.text
+    assert "<b>Boats4 Mar 2025" in preview.text
+    assert ("import" in preview.attribute("value"), Message.objects.count()) == (True, 0)
+    assert "recall_history" in submit("import", text=text).text
+    assert "nothing new" in submit("preview", text=text).text
+    assert "import" in Page(submit("preview", text=text, learn="on"), 200).attribute("value")
+    submit("import", text=text, learn="on")
+    assert Message.objects.get(learning=Learning.LATER).content == "I row."
 
 
 def test_several_files_import_as_a_folder(submit, agent):
@@ -51,6 +91,7 @@ def test_only_an_admin_is_offered_and_given_a_higher_cap(submit, agent, settings
 def test_a_refusal_keeps_what_was_pasted(submit):
     page = submit("import", text="text,date\nRows daily,03/04/2025").text
     assert "is ambiguous" in page
+    assert ("date order under Options" in page, "--date-order" in page) == (True, False)
     assert "Rows daily,03/04/2025</textarea>" in page
 
 
