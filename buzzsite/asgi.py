@@ -36,11 +36,11 @@ async def warm_up() -> AsyncIterator[None]:
 
 
 @asynccontextmanager
-async def finish_bookkeeping() -> AsyncIterator[None]:
+async def keep_books() -> AsyncIterator[None]:
     from memories.actions import bookkeeping
 
-    yield
-    bookkeeping.flush(timeout=2)
+    with bookkeeping.in_background():
+        yield
 
 
 # Routes that are served as ASGI, by path prefix. Every other path goes to Django.
@@ -50,7 +50,7 @@ MOUNTS: dict[str, ASGIApp] = {
 }
 
 # Entered in order when a web process starts, and left when it stops.
-LIFESPANS: list[Callable[[], AbstractAsyncContextManager[object]]] = [warm_up, finish_bookkeeping]
+LIFESPANS: list[Callable[[], AbstractAsyncContextManager[object]]] = [warm_up, keep_books]
 
 
 async def application(scope: Scope, receive: Receive, send: Send) -> None:

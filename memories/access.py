@@ -173,6 +173,8 @@ class Reach:
     breadth: Breadth = Breadth.PRIVATE
     # True when other people may read the reply.
     public: bool = False
+    # The notebook's, if it has only just been read. A search then need not ask what has changed.
+    revision: int | None = None
 
     @property
     def narrow(self) -> bool:

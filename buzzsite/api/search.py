@@ -1,3 +1,4 @@
+from dataclasses import replace
 from typing import Any
 
 from rest_framework import serializers
@@ -49,7 +50,7 @@ class Search(AgentResource):
         fields.pop("channel", None)  # Here it widens the reach, and is no filter.
         found = recall(
             actor=self.actor,
-            reach=reach,
+            reach=replace(reach, revision=self.notebook.revision),
             query=fields["query"],
             limit=fields["limit"],
             wanted=read_filter(self.notebook, fields),

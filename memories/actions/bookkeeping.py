@@ -1,18 +1,19 @@
 """What a search or a context records about itself: use and traces. It never waits for a writer.
 
-When the account is locked, the entry waits in this process. It is written by a background thread
-or by the account's next write, whichever has the lock first, so that eviction sees the use and a
-reply finds its trace. A killed process loses them.
+In a web process use always waits, for a moment, and a trace waits when the account is locked. They
+are written by a background thread or by the account's next write, whichever has the lock first, so
+that eviction sees the use and a reply finds its trace. A killed process loses those that wait.
 """
 
 import logging
 import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from functools import partial
 from uuid import UUID
 
-from django.db import DatabaseError, connection
+from django.db import DatabaseError, close_old_connections, connection
 from django.db.models import QuerySet
 
 from memories.actions.collisions import is_collision
@@ -29,8 +30,23 @@ MOST_AT_ONCE = 50
 PAUSE = 0.02
 
 _waiting: dict[UUID, list[Work]] = {}
-_lock = threading.Lock()
+_lock = threading.Condition()
 _clerk: threading.Thread | None = None
+# The account whose entries the clerk has taken and not yet committed.
+_in_hand: UUID | None = None
+_in_background = False
+
+
+@contextmanager
+def in_background() -> Iterator[None]:
+    """For the life of a web process. Any other might end before its clerk has written."""
+    global _in_background
+    _in_background = True
+    try:
+        yield
+    finally:
+        _in_background = False
+        flush(timeout=2)
 
 
 def record(account_id: UUID, entry: Work) -> None:
@@ -38,6 +54,14 @@ def record(account_id: UUID, entry: Work) -> None:
     is_behind = account_id in _waiting and not connection.in_atomic_block
     if is_behind or not _try(partial(_write_one, account_id, entry)):
         _put(account_id, [entry])
+
+
+def record_soon(account_id: UUID, entry: Work) -> None:
+    """For what the answer does not depend on."""
+    if _in_background and not connection.in_atomic_block:
+        _put(account_id, [entry])
+    else:
+        record(account_id, entry)
 
 
 def write_waiting(account_id: UUID, *, limit: int | None = None) -> None:
@@ -53,10 +77,16 @@ def write_waiting(account_id: UUID, *, limit: int | None = None) -> None:
         entry()
 
 
-def flush(timeout: float) -> None:
-    """Wait for what is left, as a process does before it stops."""
-    if clerk := _clerk:
-        clerk.join(timeout)
+def flush(account_id: UUID | None = None, *, timeout: float) -> None:
+    """Wait until this account's entries are written, or everybody's."""
+
+    def is_done() -> bool:
+        if account_id is None:
+            return not (_waiting or _in_hand)
+        return account_id not in _waiting and account_id != _in_hand
+
+    with _lock:
+        _lock.wait_for(is_done, timeout)
 
 
 def _try(write: Work) -> bool:
@@ -84,27 +114,34 @@ def _put(account_id: UUID, entries: Sequence[Work], *, first: bool = False) -> N
         if _clerk is None:
             _clerk = threading.Thread(target=_work_off, name="bookkeeping", daemon=True)
             _clerk.start()
+        _lock.notify_all()
 
 
 def _work_off() -> None:
-    while accounts := _accounts_or_leave():
+    while True:
+        with _lock:
+            _lock.notify_all()
+            _lock.wait_for(lambda: _waiting)
         time.sleep(PAUSE)
-        for account_id in accounts:
-            try:
-                _try(partial(_write_some, account_id))
-            except Exception:
-                logger.exception("Use or traces could not be recorded.")
-                _drop(account_id)
-        connection.close_if_unusable_or_obsolete()  # PostgreSQL's goes back to the pool.
-    connection.close()
+        for account_id in list(_waiting):
+            with _holding(account_id):
+                try:
+                    _try(partial(_write_some, account_id))
+                except Exception:
+                    logger.exception("Use or traces could not be recorded.")
+                    _drop(account_id)
+        with suppress(Exception):  # The clerk must outlive a broken connection.
+            close_old_connections()  # PostgreSQL's goes back to the pool.
 
 
-def _accounts_or_leave() -> list[UUID]:
-    global _clerk
+@contextmanager
+def _holding(account_id: UUID) -> Iterator[None]:
+    global _in_hand
+    _in_hand = account_id
+    yield
     with _lock:
-        if not _waiting:
-            _clerk = None
-        return list(_waiting)
+        _in_hand = None
+        _lock.notify_all()
 
 
 def _write_some(account_id: UUID) -> None:

@@ -46,7 +46,7 @@ def make_room(actor: Actor, account: Account, *, keep: Memory) -> list[UUID]:
     if not (over := excess(account, State.ACTIVE)):
         return []
     if over == 1:  # As on every save to a full account.
-        evicted = _archive(actor, _least_used(account.pk, keep.pk), Reason.EVICTED)
+        evicted = _archive(actor, _least_used(account.pk, keep.pk), Reason.EVICTED, keep.notebook)
     else:
         evicted = archive(actor, eviction_order(account).exclude(pk=keep.pk)[:over], Reason.EVICTED)
     if len(evicted) < over:
@@ -62,12 +62,17 @@ def archive(actor: Actor, memories: QuerySet[Memory], reason: Reason) -> list[UU
     return _archive(actor, list(memories.values_list("pk", "notebook_id")), reason)
 
 
-def _archive(actor: Actor, chosen: list[tuple[UUID, UUID]], reason: Reason) -> list[UUID]:
+def _archive(
+    actor: Actor, chosen: list[tuple[UUID, UUID]], reason: Reason, *at_hand: Notebook
+) -> list[UUID]:
     by_notebook: dict[UUID, list[UUID]] = defaultdict(list)
     for pk, notebook_id in chosen:
         by_notebook[notebook_id].append(pk)
     verb = Verb.EVICTED if reason == Reason.EVICTED else Verb.ARCHIVED
-    for notebook in _notebooks(list(by_notebook)) if chosen else ():
+    notebooks = [notebook for notebook in at_hand if notebook.pk in by_notebook]
+    if others := by_notebook.keys() - {notebook.pk for notebook in notebooks}:
+        notebooks += Notebook.objects.filter(pk__in=others).select_related("agent")
+    for notebook in notebooks:
         revision, now = notebook.next_revision(), timezone.now()
         for batch in in_batches(by_notebook[notebook.pk]):
             _shelve(list(batch), reason.value, now, revision)
@@ -78,11 +83,6 @@ def _archive(actor: Actor, chosen: list[tuple[UUID, UUID]], reason: Reason) -> l
 @prepared
 def _least_used(account_id: UUID, but: UUID) -> "QuerySet[Memory, tuple[UUID, UUID]]":
     return eviction_order(account_id).exclude(pk=but).values_list("pk", "notebook_id")[:1]
-
-
-@prepared
-def _notebooks(ids: list[UUID]) -> QuerySet[Notebook]:
-    return Notebook.objects.filter(pk__in=ids).select_related("agent")
 
 
 @prepared_update

@@ -10,6 +10,7 @@ and then the rows in them. For what that order cannot prevent, see collisions.py
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
+from contextvars import ContextVar
 from typing import TypeVar
 from uuid import UUID
 from weakref import WeakValueDictionary
@@ -36,18 +37,22 @@ MOST_RERUNS = 8
 
 _turns: "WeakValueDictionary[UUID, threading.Lock]" = WeakValueDictionary()
 _turns_lock = threading.Lock()
+# The notebook that an enclosing `writing` has locked.
+_held: ContextVar[Notebook | None] = ContextVar("held", default=None)
 
 
 @contextmanager
 def writing(actor: Actor, notebook: Notebook) -> Iterator[Account]:
     check_notebook(actor, notebook)
     with _in_turn(notebook):
-        account = lock_account(notebook.account_id)
-        # It may have been erased while this waited for the lock.
-        if not _notebook_ids(notebook.pk):
-            raise NotFound("notebook")
-        write_waiting(account.pk)
-        yield account
+        held = _held.get()
+        locked = held if held and held.pk == notebook.pk else _lock_notebook(notebook.pk)
+        write_waiting(locked.account_id)
+        token = _held.set(locked)
+        try:
+            yield locked.account
+        finally:
+            _held.reset(token)
 
 
 @rerun_on_collision
@@ -95,21 +100,22 @@ def _in_turn(notebook: Notebook | None) -> Iterator[None]:
             yield
 
 
-def lock_account(pk: UUID) -> Account:
-    for account in _locked_accounts(pk):
-        return account
+def _lock_notebook(pk: UUID) -> Notebook:
+    for notebook in _locked_notebooks(pk):
+        return notebook
     raise NotFound("notebook")
 
 
 @prepared
-def _locked_accounts(pk: UUID) -> QuerySet[Account]:
+def _locked_notebooks(pk: UUID) -> QuerySet[Notebook]:
+    # Its own row too, or PostgreSQL would not see that it was erased while this waited.
+    notebooks = Notebook.objects.select_for_update(of=["account", "self"], no_key=True)
+    return notebooks.select_related("account__owner").filter(pk=pk)
+
+
+def lock_account(pk: UUID) -> Account:
     accounts = Account.objects.select_for_update(of=["self"], no_key=True)
-    return accounts.select_related("owner").filter(pk=pk)
-
-
-@prepared
-def _notebook_ids(pk: UUID) -> "QuerySet[Notebook, UUID]":
-    return Notebook.objects.filter(pk=pk).values_list("pk", flat=True)
+    return find(accounts.select_related("owner"), pk, what="notebook")
 
 
 def lock_accounts(accounts: QuerySet[Account]) -> None:

@@ -11,7 +11,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from memories.access import Actor, Reach, check_notebook
-from memories.actions.bookkeeping import record
+from memories.actions.bookkeeping import record_soon
 from memories.embedding.vectors import embed_query
 from memories.models import Memory, State
 from memories.prepared import prepared_update
@@ -44,7 +44,7 @@ def mark_used(memories: Sequence[Memory]) -> None:
     try:
         for account_id in {memory.account_id for memory in active}:
             ids = [memory.pk for memory in active if memory.account_id == account_id]
-            record(account_id, partial(_stamp, ids, now))
+            record_soon(account_id, partial(_stamp, ids, now))
     except OperationalError:
         # A full disk is no reason to withhold the answer.
         logger.exception("The use of %d memories was not recorded.", len(active))

@@ -7,7 +7,8 @@ database's and applies what changed. It yields only ids, and the text is then re
 import threading
 from abc import ABC, abstractmethod
 from collections import OrderedDict
-from collections.abc import Collection, Hashable, Iterable
+from collections.abc import Collection, Hashable, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from uuid import UUID
 
@@ -28,6 +29,8 @@ class Corpus(ABC):
     """The searchable rows of one notebook."""
 
     id: UUID
+    # Its revision, if the caller has only just read it from the database.
+    revision: int | None = None
 
     @abstractmethod
     def revisions(self) -> tuple[int, int] | None:
@@ -53,6 +56,8 @@ class LiveIndex:
 
     def catch_up(self, corpus: Corpus) -> bool:
         """Return whether the corpus still exists."""
+        if self.revision is not None and self.revision == corpus.revision and not self.unsettled:
+            return True
         if (revisions := corpus.revisions()) is None:
             return False
         revision, last_erasure = revisions
@@ -112,13 +117,8 @@ class IndexCache:
         groups: Collection[Hashable] | None = None,
         sieve: Sieve | None = None,
     ) -> list[Hit]:
-        live = self._take(corpus, query.model)
-        with live.lock:
-            if not live.catch_up(corpus):
-                with self._lock:
-                    self._drop(corpus.id)
-                return []
-            hits = live.index.search(
+        with self.current(corpus, query.model) as index:
+            return index.search(
                 query.text,
                 query.vector,
                 limit=limit,
@@ -126,8 +126,19 @@ class IndexCache:
                 sieve=sieve,
                 now=timezone.now(),
             )
-            self._weigh(corpus.id, live)
-        return hits
+
+    @contextmanager
+    def current(self, corpus: Corpus, model: str) -> Iterator[Index]:
+        """The index, up to date and for this thread alone. It is empty if the corpus is gone."""
+        live = self._take(corpus, model)
+        with live.lock:
+            if live.catch_up(corpus):
+                yield live.index
+                self._weigh(corpus.id, live)
+            else:
+                with self._lock:
+                    self._drop(corpus.id)
+                yield Index()
 
     def _take(self, corpus: Corpus, model: str) -> LiveIndex:
         with self._lock:

@@ -35,7 +35,7 @@ def search(
 ) -> list[Found]:
     """The best matches within a turn's reach. This alone is not use."""
     asked = query if isinstance(query, Query) else embed_query(query)
-    corpus = NotebookCorpus(reach.notebook)
+    corpus = NotebookCorpus(reach.notebook, reach.revision)
     hits = indexes.search(corpus, asked, limit=limit, groups=reach.groups(), sieve=wanted.sieve)
     if not hits:
         return []
@@ -67,9 +67,8 @@ def rank(notebook: Notebook, query: Query, *, limit: int) -> list[Hit]:
 class NotebookCorpus(Corpus):
     states: tuple[State, ...] = (State.ACTIVE,)
 
-    def __init__(self, notebook: Notebook) -> None:
-        self.id = notebook.pk
-        self.notebook = notebook
+    def __init__(self, notebook: Notebook, revision: int | None = None) -> None:
+        self.id, self.notebook, self.revision = notebook.pk, notebook, revision
 
     def revisions(self) -> tuple[int, int] | None:
         return next(iter(_revisions(self.notebook.pk)), None)
@@ -119,6 +118,6 @@ class ShelvedCorpus(NotebookCorpus):
 
     states = (State.PENDING, State.ARCHIVED)
 
-    def __init__(self, notebook: Notebook) -> None:
-        super().__init__(notebook)
+    def __init__(self, notebook: Notebook, revision: int | None = None) -> None:
+        super().__init__(notebook, revision)
         self.id = uuid5(notebook.pk, "shelved")

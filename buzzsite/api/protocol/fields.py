@@ -1,5 +1,6 @@
 """Serializers that take only what the schema says, where DRF's would coerce or ignore."""
 
+from copy import copy, deepcopy
 from typing import Any
 
 from rest_framework import serializers
@@ -28,6 +29,13 @@ class Body(serializers.Serializer):
 
     # Fields of the reply, which a client may send back with its changes.
     ignored: tuple[str, ...] = ()
+
+    def get_fields(self) -> dict[str, serializers.Field]:
+        """DRF builds each anew, which costs a search as much as its ranking does."""
+        return {
+            name: deepcopy(field) if isinstance(field, serializers.BaseSerializer) else copy(field)
+            for name, field in self._declared_fields.items()
+        }
 
     def to_internal_value(self, data: Any) -> Any:
         for name in data if isinstance(data, dict) else ():

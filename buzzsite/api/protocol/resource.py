@@ -14,6 +14,7 @@ from rest_framework.viewsets import ViewSet
 from buzzsite.api.protocol.idempotency import once
 from buzzsite.callers import naming
 from memories.access import Actor, check_owner
+from memories.actions import bookkeeping
 from memories.actions.notebooks import open_notebook, peek_notebook
 from memories.actions.tokens import actor_of
 from memories.errors import Invalid
@@ -96,7 +97,10 @@ class AgentResource(Resource):
 
     @cached_property
     def notebook(self) -> Notebook:
-        return peek_notebook(actor=self.actor, agent=self.agent, user_id=self.user_id)
+        notebook = peek_notebook(actor=self.actor, agent=self.agent, user_id=self.user_id)
+        if self.request.method == "GET":  # It should show the use of a search just before it.
+            bookkeeping.flush(notebook.account_id, timeout=0.1)
+        return notebook
 
     @cached_property
     def own_notebook(self) -> Notebook:
