@@ -80,7 +80,6 @@ MIDDLEWARE = [
     "buzzsite.operations.metrics.latency.middleware",
     "django.middleware.security.SecurityMiddleware",
     "buzzsite.serving.hosts.HostMiddleware",
-    "buzzsite.api.middleware.skip_page_middleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "csp.middleware.CSPMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",

@@ -3,6 +3,7 @@
 import asyncio
 import json
 from collections.abc import Callable, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from io import BytesIO
 from typing import Any, ParamSpec, TypeVar
 
@@ -10,13 +11,11 @@ from django.core.handlers.asgi import ASGIRequest
 from django.db import close_old_connections
 from django.http import HttpRequest
 
-from buzzsite.serving.pool import WarmPool
-
 P = ParamSpec("P")
 T = TypeVar("T")
 
 # None is held while a model answers, so a few serve many conversations.
-_threads = WarmPool(16, name="mounts")
+_threads = ThreadPoolExecutor(16, thread_name_prefix="mounts")
 
 
 async def in_thread(work: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:

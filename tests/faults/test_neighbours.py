@@ -213,3 +213,16 @@ def test_work_for_after_the_lock_waits_for_the_outermost_and_is_dropped_if_undon
             raise ZeroDivisionError
         assert done == []
     assert done == [False]
+
+
+def test_a_web_process_records_use_after_it_has_answered(api, settings, django_assert_num_queries):
+    settings.MEMORY_CAP = 2
+    saved = api.save("The kiln fires at 1200 degrees.")
+    api.save("Invoices go out on Fridays.")
+    api.search("invoices", limit=1)
+    with bookkeeping.in_background():
+        with django_assert_num_queries(3):  # The token, the notebook and the results.
+            api.search("kiln", limit=1)
+        assert api.get(f"memories/{saved['id']}/")["last_used_at"] > saved["last_used_at"]
+        api.search("invoices", limit=1)
+        assert api.save("Tea is at four.")["evicted"] == [saved["id"]]
