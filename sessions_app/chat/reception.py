@@ -102,6 +102,8 @@ class Reception:
         elif last and last.words_mark and exchanges[-2].replies:
             dropped = self.stored.later_than(last)
             self.edited = next(iter(dropped), None)
+            if not dropped and len(exchanges) == 2 and (earlier := self._reworded_as(last)):
+                dropped, self.edited = earlier, earlier[0]
         elif asked and len(exchanges) == 1 and (resends or self.stored.is_resent()):
             turns = self.stored.later_than(None)
             # Otherwise it is the next turn or, from one that always resends, a prompt of its own.
@@ -113,6 +115,13 @@ class Reception:
         if dropped:
             abandon(self.session, dropped)
             self.session.refresh_from_db(fields=["sealed_summary"])
+
+    def _reworded_as(self, first: Message) -> list[Message]:
+        """It came alone, and passed for the next turn. Resent as the first, it shows an edit."""
+        if first.chain_mark != first.words_mark:
+            return []
+        earlier = [turn for turn in self.stored.later_than(None) if turn.position < first.position]
+        return earlier if earlier and _resembles(earlier[0].content, first.content) else []
 
     def _regenerated_opening(self, exchange: Exchange) -> Message | None:
         """A named channel is one long conversation, in which the same words are said anew."""
@@ -225,8 +234,8 @@ def is_withdrawn(turn: Message, exchange: Exchange) -> bool:
 
 
 def _resembles(one: str, other: str) -> bool:
-    words = (text.casefold().split()[:COMPARED_WORDS] for text in (one, other))
-    return SequenceMatcher(None, *words, autojunk=False).ratio() >= 0.5
+    before, after = (text.casefold().split()[:COMPARED_WORDS] for text in (one, other))
+    return SequenceMatcher(None, before, after, autojunk=False).ratio() >= 0.5
 
 
 def with_tool_names(drafts: Sequence[Draft], earlier: Sequence[Spoken] = ()) -> list[Draft]:

@@ -62,6 +62,15 @@ def test_editing_the_first_message_of_a_chat_with_an_id(openai, model, memory, h
     assert learned(memory) == ["I live in Bruges."]
 
 
+def test_an_edit_that_passed_for_the_next_turn_is_known_once_it_is_resent(openai, model, memory):
+    openai = in_chat(openai, "a")
+    for nut in ("peanuts", "pecans"):
+        complete(openai, edited := f"Remember that I am allergic to {nut}.")
+    complete(openai, edited, OK, "Which nuts am I allergic to?")
+    assert "peanuts" not in last_prompt(model)
+    assert ["pecans" in text for text in learned(memory)] == [True]
+
+
 def test_a_lone_prompt_of_a_front_ends_own_loses_nothing(openai, model, memory):
     openai = in_chat(openai, "a", OPEN_WEBUI)
     complete(openai, "I live in Ghent.")
