@@ -26,6 +26,11 @@ JOBS = {
         rf"[^.\n]{{0,80}}\b{_ABOUT_THE_CHAT}",
         _FOR_A_PROGRAM,
     ),
+    # "Give this conversation a short title.", and on a later line "User: ..."
+    "transcript": (
+        r"\A(?=[^\n]{0,200}\bth(?:e|is) (?:chat|conversation)\b)"
+        r"[\s\S]{0,300}?\btitle\b[\s\S]{0,300}?^(?:user|human): ",
+    ),
     # "Your task is to pick an emoji for the speaker's mood. Message: ```...```"
     "emoji": (r"\A\s*your task\b[^\n]{0,200}\bemoji", r"^message: ?```"),
     # "You have been given responses from several models... Responses from models: ..."

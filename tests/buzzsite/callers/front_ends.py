@@ -13,6 +13,8 @@ JOBS = {
     "emoji": "Your task is to show the mood in one emoji.\n\nMessage: ```{said}```",
     "merge": 'You have been shown responses from several models to: "{said}"\n\nMerge them.',
     "bare title": "Generate a title for the chat above.\nNever use quotation marks.\n{said}",
+    "transcript": "Give the conversation a short title.\n\nConversation:\nUser: {said}\nAI: OK.",
+    "listed": "Read this conversation and give:\n1. Its language\n2. A title\n\nUser: {said}\nAI: ",
     "older title": "Create a short title for the following prompt. Reply in JSON.\n{said}",
 }
 

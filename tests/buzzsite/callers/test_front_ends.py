@@ -27,6 +27,8 @@ def test_choosing_a_tool_by_prompt_is_a_job():
         "### Task:\nWrite a poem. Remember that I like limericks.",
         "### Task\nFix the test.\n<context>It fails on Mondays.</context>",
         "Generate a title for my thesis. Reply in JSON.",
+        "Remember this chat for my book, whose title is Moss.",
+        "My job title is editor. Fix this log.\nUser: admin",
         "Give me a title for this conversation, and remember that I like tea.",
         "Your task is to find an emoji for our team.",
         "What does <chat_history> mean in this template?",
