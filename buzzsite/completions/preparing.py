@@ -81,7 +81,8 @@ def prepare(form: type[Request], head: HttpRequest, body: bytes) -> Prepared:
     goes_on = chain if chain and intake.turn and chain.may_go_on(notebook, intake.turn) else None
     history = goes_on.texts() if goes_on else set() if chain else _resent(request)
     brought = Brought(history, intake.outcome, request.tools)
-    turn, context = _begin(caller, notebook, intake, brought, embedding and embedding.result())
+    embedded = embedding.result() if embedding else None
+    turn, context = _begin(caller, notebook, intake, brought, embedded)
     replayed = None
     if turn and not history:
         replayed = earlier_runs(context.prompt, context.reach, turn.message)

@@ -38,8 +38,8 @@ class Unfinished(Response):
 
 def once(request: Request, notebook: Notebook | None, work: Callable[[], Response]) -> Response:
     if (name := request.headers.get(HEADER)) is None:
-        response = work()
-        return response.finish() if isinstance(response, Unfinished) else response
+        done = work()
+        return done.finish() if isinstance(done, Unfinished) else done
     check_name(name, field=HEADER)
     key = DataKey(hashlib.sha512(bearer_secret(request.headers["Authorization"]).encode()).digest())
     asked = json.dumps([request.get_full_path(), request.data], sort_keys=True)
