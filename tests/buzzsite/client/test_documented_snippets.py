@@ -33,6 +33,13 @@ def test_the_python_clients_page(snippets, capsys):
     assert "staging.acme.example" in names["messages"][0]["content"]
 
 
+@pytest.mark.slow
+def test_the_langgraph_page(snippets, capsys):
+    pytest.importorskip("langgraph", reason="It needs the extra buzzsite[langgraph].")
+    exec(snippets("langgraph.md")[0], {})
+    assert capsys.readouterr().out == "{'content': 'Has a beagle called Biscuit.'}\n"
+
+
 def test_the_openai_page(snippets, model):
     exec(snippets("openai.md")[0], {})
     assert "I prefer bullet points" in last_sent(model)[0]["content"]
@@ -66,9 +73,8 @@ def test_the_buddy_page(snippets, model, memory):
 
 
 def test_the_openai_agents_page(snippets, model):
-    agents = pytest.importorskip("agents", reason="It needs the extra buzzsite[openai-agents].")
-    agents.set_default_openai_api("chat_completions")  # The scripted model has no Responses API.
+    pytest.importorskip("agents", reason="It needs the extra buzzsite[openai-agents].")
     exec(snippets("openai-agents.md")[0], {})
-    [system, asked] = last_sent(model)
-    assert "I prefer bullet points" in system["content"]
-    assert asked["content"] == "Summarise the plan."
+    sent = model.requests["chat"][-1]
+    assert "I prefer bullet points" in sent["instructions"]
+    assert [item["content"] for item in sent["input"]] == ["Summarise the plan."]
