@@ -12,5 +12,8 @@ forgetting = Signal()
 # leave the rooms that stay.
 erasing_person = Signal()
 
+# Inside the erasing transaction, before their keys are destroyed, with: ids.
+erasing_channels = Signal()
+
 # Before a marked channel, notebook or owner is deleted, with: row. A receiver returns `Batches`.
 purging = Signal()

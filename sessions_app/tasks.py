@@ -3,6 +3,7 @@
 import threading
 from contextlib import suppress
 from functools import partial
+from uuid import UUID
 
 from celery import shared_task
 from django.utils import timezone
@@ -10,7 +11,7 @@ from django.utils import timezone
 from memories.actions.queueing import queue_on_commit
 from memories.models import Notebook
 from memories.tasks import work_off
-from sessions_app.actions import sweeping, traces
+from sessions_app.actions import snapshots, sweeping, traces
 from sessions_app.actions.embedding import embed_batch
 from sessions_app.actions.obeying import finish_command
 from sessions_app.actions.summaries import summarise
@@ -23,6 +24,7 @@ from sessions_app.models import Session
 MOST_SWEPT = 200
 
 _embedding = threading.Lock()
+_snapshots = threading.Lock()
 # Fewer than the worker has threads, so a slow model never holds up embedding and housekeeping.
 _lanes = Lanes(4)
 
@@ -61,6 +63,12 @@ def sweep() -> None:
     for pk in sweeping.abandoned()[:MOST_SWEPT]:
         queue_on_commit(finish_forgetting.name, pk)
     work_off(embed_batch, _embedding)
+    work_off(snapshots.renew_next, _snapshots)
+
+
+@shared_task
+def want_snapshot(holder_id: str) -> None:
+    snapshots.want(UUID(holder_id))
 
 
 @shared_task

@@ -20,6 +20,7 @@ from memories.actions.locking import lock_accounts, lock_channels
 from memories.actions.purging import purge_in_batches
 from memories.actions.queueing import queue_on_commit
 from memories.models import Account, Agent, Channel, Memory, Notebook, State
+from memories.signals import erasing_channels
 
 # An erasure of up to this many rows is finished at once. The worker takes over a larger one.
 ROWS_AT_ONCE = 1000
@@ -33,7 +34,7 @@ class Erasure:
 
     def take_channels(self, channels: QuerySet[Channel]) -> None:
         """Their memories go with them, in every notebook. They never turn global."""
-        lock_channels(channels)
+        erasing_channels.send(Channel, ids=lock_channels(channels))
         channels.update(name=Cast("pk", CharField()), **self._mark())
 
     def take_notebooks(self, agent: Agent, notebooks: QuerySet[Notebook]) -> None:

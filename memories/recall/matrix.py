@@ -25,23 +25,29 @@ class Matrix:
         sums = len(self._group_sums) * (4 * self.dimensions + 200)
         return self._values.nbytes + self._scales.nbytes + sums
 
+    @property
+    def tables(self) -> tuple[Table, Table]:
+        return self._values, self._scales
+
     def extend_to(self, row_count: int) -> None:
         self._values.extend_to(row_count)
         self._scales.extend_to(row_count)
 
-    def put(self, row: int, group: int, vector: NDArray[Any]) -> None:
-        """Fill a row that is empty."""
+    def put(self, row: int, group: int | None, vector: NDArray[Any]) -> None:
+        """Fill a row that is empty. With no group, it is in no total."""
         vector = vector.astype(np.float32)
         scale = float(np.abs(vector).max()) / 127
         if not 0 < scale < np.inf:
             return
         rounded = np.rint(vector / scale)
         self._values.rows[row], self._scales.rows[row] = rounded, scale
-        self._group_sums[group] = self._group_sums.get(group, 0) + rounded * scale
+        if group is not None:
+            self._group_sums[group] = self._group_sums.get(group, 0) + rounded * scale
 
-    def clear(self, row: int, group: int) -> None:
+    def clear(self, row: int, group: int | None) -> None:
         if scale := self._scales.rows[row]:
-            self._group_sums[group] -= self._values.rows[row] * scale
+            if group is not None:
+                self._group_sums[group] -= self._values.rows[row] * scale
             self._values.rows[row] = self._scales.rows[row] = 0
 
     def filled(self, rows: NDArray[np.intp]) -> NDArray[np.bool_]:

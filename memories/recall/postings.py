@@ -7,6 +7,8 @@ notebook, and would hold its words in clear.
 
 from array import array
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
+from hashlib import blake2b
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,9 +20,20 @@ _TERM = (1 << 63) - 1 - _ROW
 _MOST_FRESH = 16_384
 
 
+def fingerprint(text: str) -> int:
+    """64 bits that, unlike those of `hash`, are the same in every process."""
+    digest = blake2b(text.encode(errors="surrogatepass"), digest_size=8).digest()
+    return int.from_bytes(digest, "little", signed=True)
+
+
+@lru_cache(maxsize=16_384)
+def _key(term: str) -> int:
+    return fingerprint(term) & _TERM
+
+
 class Postings:
-    def __init__(self) -> None:
-        self._settled = np.zeros(0, np.int64)
+    def __init__(self, blanks: int = 0) -> None:
+        self._settled = np.zeros(blanks, np.int64)
         self._fresh = np.zeros(0, np.int64)
         self._unsorted = array("q")
 
@@ -31,16 +44,21 @@ class Postings:
     def add(self, row: int, terms: Iterable[str]) -> None:
         if row > _ROW:
             raise OverflowError(f"An index holds at most {_ROW + 1:,} entries.")
-        self._unsorted.extend([hash(term) & _TERM | row for term in terms])
+        self._unsorted.extend([_key(term) | row for term in terms])
 
     def find(self, terms: Sequence[str]) -> list[NDArray[np.int64]]:
         """For each term, the rows that hold it, in ascending order."""
         self._sort(most_fresh=_MOST_FRESH)
-        keys = np.array([hash(term) & _TERM for term in terms], np.int64)
+        keys = np.array([_key(term) for term in terms], np.int64)
         fresh = _rows(self._fresh, keys)
         if not len(self._settled):
             return fresh
         return list(map(np.concatenate, zip(_rows(self._settled, keys), fresh, strict=True)))
+
+    def occurrences(self) -> NDArray[np.int64]:
+        """All of them, as a writable view."""
+        self._sort(most_fresh=0)
+        return self._settled
 
     def keep(self, kept: NDArray[np.bool_]) -> None:
         """Drop the other rows, and renumber these from zero."""

@@ -49,19 +49,19 @@ class Mentions:
     """The periods named in each row's text."""
 
     def __init__(self) -> None:
-        self._table = Table(_MENTION)
+        self.table = Table(_MENTION)
 
     @property
     def nbytes(self) -> int:
-        return self._table.nbytes
+        return self.table.nbytes
 
     def add(self, row: int, periods: Sequence[Period]) -> None:
         for first, last, yearly in periods:
-            self._table.append((row, day_number(first), day_number(last), yearly))
+            self.table.append((row, day_number(first), day_number(last), yearly))
 
     def overlap(self, period: Period, row_count: int) -> NDArray[np.floating]:
         """For each row, 1 if it names a time within the period, less if it names a wider one."""
-        named = self._table.rows
+        named = self.table.rows
         first, last = day_number(period.first), day_number(period.last)
         shift = _years_between((named["first"] + named["last"]) / 2, (first + last) / 2)
         shift *= named["yearly"] | period.yearly
@@ -73,8 +73,8 @@ class Mentions:
 
     def keep(self, kept: NDArray[np.bool_]) -> None:
         """Drop the other rows, and renumber these from zero."""
-        self._table.keep(kept[self._table.rows["row"]])
-        self._table.rows["row"] = (np.cumsum(kept) - 1)[self._table.rows["row"]]
+        self.table.keep(kept[self.table.rows["row"]])
+        self.table.rows["row"] = (np.cumsum(kept) - 1)[self.table.rows["row"]]
 
 
 def fit(

@@ -12,8 +12,9 @@ from memories.embedding.embedder import current_embedder
 from memories.embedding.vectors import embed
 from memories.errors import Refusal
 from memories.models import Channel
+from sessions_app.actions.snapshots import count_changes
 from sessions_app.models import Message
-from sessions_app.recall.backlog import searchable, unchecked, unembedded
+from sessions_app.recall.backlog import searchable, unprepared
 from sessions_app.recall.cutting import cut
 from sessions_app.recall.history import CUTS
 from sessions_app.recall.masking import holds_credential, text_before
@@ -26,7 +27,7 @@ BATCH = 64
 def embed_batch(*, skip: set[UUID]) -> bool:
     """Return whether there was work. Failures join `skip`, so they cannot block the rest."""
     embedding = current_embedder() is not None
-    waiting = (unembedded() if embedding else unchecked()).exclude(pk__in=skip)
+    waiting = unprepared().exclude(pk__in=skip)
     batch = sorted(waiting.prefetch_related("channel")[:BATCH], key=lambda row: row.channel_id)
     for channel, group in groupby(batch, key=lambda message: message.channel):
         messages = list(group)
@@ -34,6 +35,7 @@ def embed_batch(*, skip: set[UUID]) -> bool:
         skip |= {message.pk for message in messages} - {message.pk for message in done}
         _check_for_credentials(done)
         _store(channel, done)
+        count_changes(done)
     return bool(batch)
 
 

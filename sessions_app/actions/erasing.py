@@ -20,8 +20,9 @@ from memories.actions.erase import in_batches
 from memories.actions.locking import lock_channels
 from memories.errors import Unreadable
 from memories.models import Channel, Notebook, Owner
-from memories.signals import erasing_person, purging
+from memories.signals import erasing_channels, erasing_person, purging
 from sessions_app.actions.sessions import drop_summary
+from sessions_app.actions.snapshots import destroy_snapshots
 from sessions_app.actions.withhold import withhold
 from sessions_app.guests import APART, GUEST
 from sessions_app.models import Message, Participant, Role, Session
@@ -50,6 +51,12 @@ def blank_owner(*, row: Owner, **signal: Any) -> None:
             visit.delete()
 
 
+@receiver(erasing_channels)
+def destroy_their_snapshots(*, ids: set[UUID], **signal: Any) -> None:
+    """A notebook's snapshot is not sealed with the keys of the channels in it."""
+    destroy_snapshots(ids)
+
+
 @receiver(purging, sender=Channel)
 def purge_channel(*, row: Channel, **signal: Any) -> Batches:
     # Before its sessions, from which each message would otherwise be detached first.
@@ -76,7 +83,7 @@ def _blank(messages: QuerySet[Message], *, mark: UUID) -> None:
         messages.filter(channel__erased_at=None).values_list("channel", "session").distinct()
     )
     channels = Channel.objects.filter(pk__in={channel for channel, _ in places})
-    lock_channels(channels)
+    destroy_snapshots(lock_channels(channels))
     channels.update(
         blanking=Concat("blanking", Value(f"{mark.hex} "), output_field=TextField()),
         revision=F("revision") + 1,

@@ -19,6 +19,7 @@ from memories.actions.locking import lock_channels
 from memories.actions.queueing import queue_on_commit
 from memories.models import Channel, Source, Verb
 from sessions_app.actions.sessions import drop_summary
+from sessions_app.actions.snapshots import destroy_snapshots
 from sessions_app.models import Message, Session
 
 # A message is read before its channel is locked, so its other fields may be out of date.
@@ -41,6 +42,7 @@ def withhold(messages: Iterable[Message], *, redact: bool = False) -> None:
     """Call it inside a transaction."""
     ordered = sorted(messages, key=lambda message: message.channel_id)
     alive = _lock_channels_of(ordered)
+    destroy_snapshots({message.channel_id for message in ordered if message.in_history})
     for channel, group in groupby(ordered, key=lambda message: message.channel):
         if channel.pk not in alive:
             continue

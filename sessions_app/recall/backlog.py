@@ -2,6 +2,7 @@
 
 from django.db.models import QuerySet
 
+from memories.embedding.embedder import current_embedder
 from memories.embedding.vectors import without_vector
 from sessions_app.models import Message
 from sessions_app.recall.history import CUTS
@@ -13,6 +14,11 @@ def searchable() -> QuerySet[Message]:
 
 def unembedded() -> QuerySet[Message]:
     return without_vector(searchable(), suffix=CUTS)
+
+
+def unprepared() -> QuerySet[Message]:
+    """Those that this process can do something for."""
+    return unembedded() if current_embedder() else unchecked()
 
 
 def unchecked() -> QuerySet[Message]:

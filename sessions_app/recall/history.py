@@ -19,6 +19,8 @@ T = TypeVar("T")
 
 # Ends the name of the model that made a message's vectors.
 CUTS = f"/cuts{VERSION}"
+# The revision of a channel that an index has yet to read.
+UNREAD = -1
 BATCH = 256
 # With more channels than this, their totals are checked first, and each one only so often.
 FEW_CHANNELS = 100
@@ -37,8 +39,9 @@ class History:
     everywhere: bool = False
 
     @property
-    def id(self) -> UUID:
-        return self.channel.pk if self.channel and not self.everywhere else self.notebook.pk
+    def holder(self) -> Channel | Notebook:
+        """Whose index it is."""
+        return self.channel if self.channel and not self.everywhere else self.notebook
 
     def revisions(self, known: Mapping[UUID, int], *, counted_at: float) -> dict[UUID, int] | None:
         """Each channel's, or None if a quick check shows that only `channel` can have changed."""
@@ -53,23 +56,6 @@ class History:
     def own_revision(self) -> dict[UUID, int]:
         return dict(_revision(self.channel.pk)) if self.channel else {}
 
-    def changed(self, channel: UUID, *, since: int) -> list[UUID]:
-        """In the order said. Sorted here, or the database would walk the whole channel."""
-        return [pk for _, pk in sorted(_changed(channel, since))]
-
-    def read(self, ids: Sequence[UUID], *, model: str) -> Iterator[Said | UUID]:
-        """A bare id means that the message is not searchable."""
-        channels: dict[UUID, Channel] = {}
-        for start in range(0, len(ids), BATCH):
-            batch = ids[start : start + BATCH]
-            rows = {row.pk: row for row in _rows(padded(batch))}
-            if missing := {row.channel for row in rows.values()} - channels.keys():
-                channels |= {channel.pk: channel for channel in _channels(padded(list(missing)))}
-            for pk in batch:
-                row = rows.get(pk)
-                channel = channels.get(row.channel) if row else None
-                yield self._said(row, channel, model) if channel else pk
-
     def messages(self, ids: Sequence[UUID]) -> dict[UUID, Message]:
         """Those that are searchable now, in a channel that the agent belongs to now."""
         found: list[Message] = []
@@ -83,24 +69,42 @@ class History:
             found = here + [message for channel in there for message in channel.claim(found)]
         return {message.pk: message for message in found}
 
-    def _said(self, row: Any, channel: Channel, model: str) -> Said:
-        key = channel.data_key
-        embedded = model and row.vector_model == model + CUTS
-        own_room = not (channel.is_dm or channel.shared) and (
-            channel.account_id == self.notebook.account_id
-        )
-        own_turn = row.notebook == self.notebook.pk and row.by_person
-        personal = self.everywhere and (own_room or own_turn)
-        return Said(
-            id=row.pk,
-            text=Message.content.open(key, row.pk, row.sealed_content),
-            when=row.created_at,
-            source=Source(row.channel, row.thread, row.session, row.agent, personal),
-            position=row.position,
-            speaker=row.speaker,
-            by_user=row.role == Role.USER,
-            vectors=Message.vector.open(key, row.pk, row.sealed_vector) if embedded else None,
-        )
+
+def changed(channel: UUID, *, since: int) -> list[UUID]:
+    """In the order said. Sorted here, or the database would walk the whole channel."""
+    return [pk for _, pk in sorted(_changed(channel, since))]
+
+
+def read(holder: Channel | Notebook, ids: Sequence[UUID], *, model: str) -> Iterator[Said | UUID]:
+    """For the holder's index. A bare id means that the message is not searchable."""
+    channels: dict[UUID, Channel] = {}
+    for start in range(0, len(ids), BATCH):
+        batch = ids[start : start + BATCH]
+        rows = {row.pk: row for row in _rows(padded(batch))}
+        if missing := {row.channel for row in rows.values()} - channels.keys():
+            channels |= {channel.pk: channel for channel in _channels(padded(list(missing)))}
+        for pk in batch:
+            row = rows.get(pk)
+            channel = channels.get(row.channel) if row else None
+            yield _said(holder, row, channel, model) if channel else pk
+
+
+def _said(holder: Channel | Notebook, row: Any, channel: Channel, model: str) -> Said:
+    key = channel.data_key
+    embedded = model and row.vector_model == model + CUTS
+    own_room = not (channel.is_dm or channel.shared) and channel.account_id == holder.account_id
+    own_turn = row.notebook == holder.pk and row.by_person
+    personal = isinstance(holder, Notebook) and (own_room or own_turn)
+    return Said(
+        id=row.pk,
+        text=Message.content.open(key, row.pk, row.sealed_content),
+        when=row.created_at,
+        source=Source(row.channel, row.thread, row.session, row.agent, personal),
+        position=row.position,
+        speaker=row.speaker,
+        by_user=row.role == Role.USER,
+        vectors=Message.vector.open(key, row.pk, row.sealed_vector) if embedded else None,
+    )
 
 
 def padded(ids: Sequence[T]) -> list[T]:

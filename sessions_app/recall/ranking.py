@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 
 from memories.recall import ranking, timeline
 from memories.recall.meaning import Meaning
+from memories.recall.postings import fingerprint
 from memories.recall.query import Query, is_identifier
 from memories.recall.ranking import Flags, Keywords, Places, Scores
 from memories.text.terms import terms
@@ -63,7 +64,7 @@ def rank(
         rough = _rough_scores(index, asked, vector, holders, rarity)
         rows = _shortlist(index, visible, rough, max(SHORTLIST, limit))
     if known:
-        rows = rows[~np.isin(index.rows.rows["content"][rows], [hash(text) for text in known])]
+        rows = rows[~np.isin(index.rows.rows["content"][rows], list(map(fingerprint, known)))]
     if not len(rows):
         return []
     rows, stretches = _in_conversation_order(index, rows)
@@ -103,7 +104,7 @@ def rank(
     return list(
         map(
             Hit,
-            [index.messages[row] for row in rows[best].tolist()],
+            index.messages_at(rows[best]),
             map(Span, chosen["start"].tolist(), chosen["end"].tolist()),
             scores[best].tolist(),
             by_user[best].tolist(),

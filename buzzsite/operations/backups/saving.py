@@ -19,8 +19,9 @@ from memories.models import Owner
 from memories.sealing.listing import sync_folder
 from memories.sealing.master import master_ids_in_use
 
-# A stored sign-in would let whoever has the file in. The rest tell only of the running server.
-LEFT_OUT = ("sessions.", "axes.", "memories.heartbeat")
+# A stored sign-in would let whoever has the file in. The rest tell only of the running server,
+# or are made again from the messages.
+LEFT_OUT = ("sessions.", "axes.", "memories.heartbeat", "sessions_app.snapshot")
 WHERE = "Check BUZZSITE_DATA_DIR and BUZZSITE_DATABASE_URL."
 
 

@@ -29,7 +29,8 @@ def everything():
     return {
         model: list(model._base_manager.order_by("pk").values_list())
         for model in models
-        if model._meta.app_label not in ("sessions", "axes") and model.__name__ != "Heartbeat"
+        if model._meta.app_label not in ("sessions", "axes")
+        and not model.__name__.startswith(("Heartbeat", "Snapshot"))
     }
 
 
