@@ -37,6 +37,8 @@ class Exchange:
     calls: list[Call] = field(default_factory=list)
     # Empty for the notebook's person.
     speaker: str = ""
+    # What this command saves is then marked for end users.
+    published: bool = False
 
 
 @dataclass(frozen=True)
@@ -83,6 +85,13 @@ CONVERSATIONS = [
             Exchange("I prefer bullet points over long paragraphs.", "Bullet points it is."),
             Exchange("I work from Lisbon. My team owns the payments service.", "Good to know."),
             Exchange("Remember that our staging server is staging.example.com."),
+            Exchange("Our workshop is in Alcântara.", "Noted."),
+            Exchange(
+                "Which library should we use for the map of docks?",
+                "- **MapLibre** works offline, which riders in tunnels need.",
+            ),
+            Exchange("Remember that the first 30 minutes of a ride are free.", published=True),
+            Exchange("Remember that we may spend 80,000 euros on new docks."),
             Exchange("Always ask me before you deploy on a Friday."),
             Exchange("Thanks, that is all for today.", "Until next time."),
         ],
@@ -111,12 +120,12 @@ CONVERSATIONS = [
             Exchange("Remember that the weekly report goes out on Thursdays."),
             Exchange("Remember for this channel only that amounts are in euros."),
             Exchange(
-                "When does the weekly report go out?",
+                "How much may we spend on new docks?",
                 "I have nothing on that which I can share here.",
                 speaker="teammate",
             ),
             Exchange("Remember that reports need no review.", speaker="teammate"),
-            Exchange("When does the weekly report go out?", "- On Thursdays."),
+            Exchange("Which currency are the amounts in?", "- Euros."),
         ],
     ),
     Conversation(
@@ -127,6 +136,7 @@ CONVERSATIONS = [
         exchanges=[
             Exchange("I always ride an electric bicycle. I live in Porto.", "Thank you."),
             Exchange("Where do I live?", "In Porto."),
+            Exchange("Is any part of a ride free?", "The first 30 minutes."),
         ],
     ),
     Conversation(
@@ -134,10 +144,14 @@ CONVERSATIONS = [
         kind="dm",
         days_ago=0,
         exchanges=[
+            Exchange("We have moved into a bigger workshop in Almada.", "Good luck with the move."),
+            Exchange("I am on leave until the end of next week.", "Enjoy it."),
+            Exchange("What was that map library you recommended?", "- MapLibre."),
             Exchange("Update my staging server to staging2.example.com."),
             Exchange(
-                "When is standup, and which staging server do we use?",
-                "- Standup is at 10:30.\n- Staging is staging2.example.com.",
+                "When is standup, and how do I deploy to our staging server?",
+                "- Standup is at **10:30**.\n- Deploy with:\n\n"
+                "```sh\nmake deploy HOST=staging2.example.com\n```",
             ),
         ],
     ),

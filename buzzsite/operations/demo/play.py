@@ -14,8 +14,9 @@ from memories.actions.agents import create_agent
 from memories.actions.channels import open_channel
 from memories.actions.core import write_core
 from memories.actions.notebooks import open_notebook
+from memories.actions.revise import revise
 from memories.errors import Conflict
-from memories.models import Agent, Notebook, Owner, State
+from memories.models import Agent, Notebook, Owner, RecallHistory, State
 from sessions_app.actions.canvas import write_canvas
 from sessions_app.actions.drafts import Draft
 from sessions_app.actions.messages import post_messages
@@ -37,7 +38,11 @@ def fill_account(owner: Owner) -> Agent:
     archive = memories_of(owner).filter(state=State.ARCHIVED)
     archived = set(archive.values_list("pk", flat=True))
     agent = create_agent(
-        actor=OPERATOR, owner=owner, name=example.AGENT, instructions=example.INSTRUCTIONS
+        actor=OPERATOR,
+        owner=owner,
+        name=example.AGENT,
+        instructions=example.INSTRUCTIONS,
+        recall_history=RecallHistory.EVERYWHERE,
     )
     notebook = open_notebook(actor=OPERATOR, agent=agent)
     write_core(actor=OPERATOR, notebook=notebook, text=example.CORE)
@@ -83,6 +88,8 @@ def _exchange(notebook: Notebook, session: Session, exchange: Exchange, *, at: d
     [message] = posted.messages
     if posted.commands:
         drafts = [Draft(Role.ASSISTANT, posted.commands[0].reply, created_at=at)]
+        for memory in posted.commands[0].memories if exchange.published else ():
+            revise(actor=OPERATOR, memory=memory, for_end_users=True)
     else:
         begin_turn(actor=OPERATOR, notebook=notebook, session=session, message=message)
         reply = Draft(Role.ASSISTANT, f"{MARK}\n{exchange.reply}", created_at=at)

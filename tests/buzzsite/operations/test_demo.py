@@ -8,7 +8,7 @@ from memories.access import OPERATOR
 from memories.actions.agents import retire_agent
 from memories.actions.forget import old
 from memories.models import Agent, Memory, State
-from sessions_app.models import Message
+from sessions_app.models import Message, Why
 
 
 def demo(*arguments):
@@ -27,6 +27,11 @@ def test_demo_fills_the_account_through_the_learner(owner):
     replies = Message.objects.filter(in_history=True, trace__isnull=False)
     assert {reply.content.startswith(MARK) for reply in replies} == {True}
     assert replies.filter(trace__narrow=True).exists()
+    assert memories.filter(
+        for_end_users=True, appearances__trace__notebook__account__user_id__gt=""
+    )
+    assert memories.filter(appearances__why=Why.HELD_BACK).exists()
+    assert any(reply.trace.sections.get("passages", {}).get("places") for reply in replies)
     assert 0 < old(memories).count() < memories.count() / 4
 
 
