@@ -1,5 +1,6 @@
 """Small pieces of markup that many pages use."""
 
+import re
 from contextlib import suppress
 from datetime import datetime
 from functools import cache
@@ -7,6 +8,7 @@ from functools import cache
 from django import template
 from django.db.models import Model
 from django.templatetags.static import static
+from django.urls import reverse
 from django.utils import timezone
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
@@ -15,6 +17,7 @@ from django.utils.text import Truncator
 from buzzsite.pages.chat.markdown import render_markdown
 from buzzsite.pages.outcome import counted
 from memories.errors import Unreadable
+from memories.sealing.addresses import seal_words
 from sessions_app.models import Session
 
 register = template.Library()
@@ -85,6 +88,13 @@ def evidence_in(message: str, evidence: str) -> SafeString:
     if len(before) > EXCERPT_CHARS:
         before = f"…{before[-EXCERPT_CHARS:]}"
     return format_html("{}<mark>{}</mark>{}", before, _start_of(found), _start_of(after))
+
+
+@register.simple_tag(takes_context=True)
+def find_url(context: template.RequestContext, passage: str) -> str:
+    """Find everywhere, searching for the longest stretch of it that is quoted as it was said."""
+    stretch = max(re.split(r'["“”…\x00-\x1f\x7f]|\[credential\]', passage), key=len)
+    return f"{reverse('find')}?q={seal_words(context.request, f'“{stretch[:200]}”')}"
 
 
 @register.filter

@@ -4,6 +4,7 @@ from uuid import UUID
 from django import forms
 from django.contrib import admin
 from django.contrib.admin.helpers import ACTION_CHECKBOX_NAME
+from django.contrib.admin.widgets import AdminSplitDateTime
 from django.db.models import Q, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
@@ -41,6 +42,9 @@ class MemoryFields(ActionForm):
     topics = LinesField()
     channel = forms.ModelChoiceField(
         Channel.objects.none(), required=False, label="Scope", empty_label="Every conversation"
+    )
+    expires_at = forms.SplitDateTimeField(
+        required=False, widget=AdminSplitDateTime, help_text="From then on, no agent recalls it."
     )
     metadata = ObjectField(required=False, initial=dict)
 

@@ -15,14 +15,12 @@ from sessions_app.actions.sessions import last_position
 from sessions_app.actions.sweeping import settle
 from sessions_app.context.assemble import Prompt, assemble
 from sessions_app.context.gather import gather
-from sessions_app.context.material import Material
 from sessions_app.models import Message, Role, Session
 
 
 @dataclass(frozen=True)
 class Rehearsal:
     reach: Reach
-    material: Material
     prompt: Prompt
 
 
@@ -63,7 +61,7 @@ def rehearse(
     turn.content, turn.details = text, {}
     reach = reach_of(notebook, channel, turn)
     material, _ = gather(reach, session, turn, budget=budget_tokens)
-    return Rehearsal(reach, material, assemble(material, budget_tokens))
+    return Rehearsal(reach, assemble(material, budget_tokens))
 
 
 def _session(notebook: Notebook, channel: Channel) -> Session:

@@ -50,4 +50,4 @@ document.addEventListener("keydown", (event) => {
 // On a phone the menu scrolls sideways, and the present page may be past its edge.
 const menu = document.querySelector(".sidebar nav");
 const here = menu?.querySelector("[aria-current=page]");
-if (here && here.getBoundingClientRect().right > innerWidth) menu.scrollLeft = menu.scrollWidth;
+if (here?.getBoundingClientRect().right > innerWidth) menu.scrollLeft = here.offsetLeft - innerWidth / 3;

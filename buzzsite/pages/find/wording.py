@@ -15,12 +15,12 @@ from sessions_app.recall.everywhere import Hit, Place
 MOST_LINES = 8
 LINES_GO = "These lines are removed, and the rest stays."
 FATES = {
-    Place.MEMORY: "It is forgotten, with its earlier versions.",
-    Place.VERSION: "This version is forgotten. The current one stays.",
+    Place.MEMORY: "Forgotten in every version. Messages that tell of it are hidden from agents.",
+    Place.VERSION: "Forgotten. The current one stays.",
     Place.EVIDENCE: "These words are removed. The memory stays.",
     Place.MESSAGE: "The whole message becomes “[redacted]”, for every member.",
     Place.TITLE: "The conversation loses its title.",
-    Place.SUMMARY: "It is written anew, from the messages that remain.",
+    Place.SUMMARY: "Written anew, from the messages that remain.",
     Place.TASK: LINES_GO,
     Place.FILE: LINES_GO,
     Place.INSTRUCTIONS: LINES_GO,

@@ -1,14 +1,17 @@
 """Try a question: what an agent would be told on a turn that nobody has taken.
 
-The question is posted, which keeps its words out of addresses, history and proxies' logs.
+The question is posted, and the address that brings Back to it holds its words only sealed.
 """
 
+import re
 from typing import Any, cast
+from urllib.parse import urlencode
 
 from django import forms
 from django.core.exceptions import ValidationError
 from django.http import HttpResponse
 from django.shortcuts import render
+from django_htmx.http import replace_url
 
 from buzzsite.pages.knowledge import rows
 from buzzsite.pages.knowledge.filters import agent_choices, channel_choices
@@ -18,6 +21,7 @@ from buzzsite.pages.why.misses import near_misses
 from memories.access import channels_of, find_agent
 from memories.actions.notebooks import peek_notebook
 from memories.models import Channel, Memory, Notebook
+from memories.sealing.addresses import open_words, seal_words
 from sessions_app.chat.rehearsal import Rehearsal, rehearse
 from sessions_app.context.material import MemoryLine
 from sessions_app.language import parse_commands
@@ -27,6 +31,11 @@ from sessions_app.models import Why
 TEAMMATE = "teammate"
 ASKERS = {"me": "Me", "teammate": "A teammate", "end_user": "An end user"}
 MOST_LISTED = 20
+# Stored text cannot hold these tags, so this reads each part exactly as it is given.
+PART = re.compile(r"^<(\w+)>\n(.*?)\n</\1>$", re.DOTALL | re.MULTILINE)
+SETTINGS = ("agent", "asker", "user_id", "channel", "budget_tokens")
+# A longer question would make too long an address, and Back then comes without it.
+MOST_IN_ADDRESS = 500
 
 
 class QuestionForm(forms.Form):
@@ -56,9 +65,8 @@ def try_a_question(request: PageRequest) -> HttpResponse:
     if request.method == "POST":
         asked |= request.POST.dict()
     else:
-        asked |= {name: request.GET[name] for name in ("agent", "channel") if request.GET.get(name)}
-        if user_id := request.GET.get("user_id", "").strip():
-            asked |= {"asker": "end_user", "user_id": user_id}
+        asked |= {name: request.GET[name] for name in SETTINGS if request.GET.get(name)}
+        asked["text"] = open_words(request, request.GET.get("q", ""))
     form = QuestionForm(asked)
     form.offer("agent", agents)
     form.offer("channel", [("", "A new chat")])
@@ -66,7 +74,15 @@ def try_a_question(request: PageRequest) -> HttpResponse:
     if form.is_valid():
         with refusals_on(form):
             context |= _try(request, form)
-    return render(request, "why/try/page.html", context)
+    response = render(request, "why/try/page.html", context)
+    return response if form.errors else replace_url(response, _address(request, form.cleaned_data))
+
+
+def _address(request: PageRequest, asked: dict[str, Any]) -> str:
+    query = {name: asked[name] for name in SETTINGS if asked[name]}
+    if 0 < len(asked["text"]) <= MOST_IN_ADDRESS:
+        query["q"] = seal_words(request, asked["text"])
+    return f"{request.path}?{urlencode(query)}"
 
 
 def _try(request: PageRequest, form: QuestionForm) -> dict[str, Any]:
@@ -90,7 +106,8 @@ def _try(request: PageRequest, form: QuestionForm) -> dict[str, Any]:
         "agent": agent,
         "channel": channel,
         "reach": rehearsal.reach,
-        "material": rehearsal.material,
+        "sections": prompt.sections,
+        "texts": dict(PART.findall(prompt.system)),
         "prompt": prompt,
         "is_command": bool(parse_commands(asked["text"])),
         "spending": spending(prompt.sections, used=prompt.tokens, budget=asked["budget_tokens"]),

@@ -91,12 +91,15 @@ def test_a_turn_that_tells_of_something_forgotten_is_not_sent_again(visitor, api
 
 def test_it_shows_the_passages_until_they_are_forgotten(visitor, api, chat):
     api.configure(num_history_runs=0)
-    chat.say("The spare key is under the <b>fern</b>.")
+    said = chat.say("The spare key is under the <b>fern</b>.")
     chat.reply("A fern is a good place for a spare key, as long as nobody waters it.")
     reply, _ = answered(chat, "Where is the spare key?", "By the plant.")
-    text = visitor.get(f"/replies/{reply}/why/").text
-    assert "Recalled" in text
-    assert "under the <b>fern</b>" in text
+    page = visitor.get(f"/replies/{reply}/why/")
+    assert "Recalled" in page.text
+    assert "under the <b>fern</b>" in page.text
+    assert f"/chat/messages/{said}/" in page.attribute("href")
+    to_erase = next(link for link in page.attribute("href") if link.startswith("/find/?q="))
+    assert "under the <b>fern</b>" in visitor.get(to_erase).text
     api.delete(f"memories/{api.save('The spare key is under the <b>fern</b>.')['id']}/")
     text = visitor.get(f"/replies/{reply}/why/").text
     assert "under the" not in text
