@@ -12,7 +12,8 @@ from mcp import Client, StdioServerParameters
 from playwright.sync_api import expect
 
 from sessions_app.chat.timeline import PAGE
-from tests.browser.steps import chat_with_new_agent, create_agent, history, send
+from tests.browser.axe import faults_of
+from tests.browser.steps import OWNER, chat_with_new_agent, create_agent, history, send
 from tests.support.scripted_model import Reply
 
 pytestmark = pytest.mark.browser
@@ -25,7 +26,7 @@ def test_reply_streams_as_text_after_a_tool_call(page, model):
     model.says(Reply(calls=[call]), Reply("<hr>Saved, <b>really</b>.", hold=rest))
     send(page, "Write down the plan.")
     expect(history(page)).to_contain_text("used write_file")
-    expect(page.locator("#live .text")).to_have_text("<hr>")
+    expect(page.locator("#live .prose")).to_have_text("<hr>")
     rest.set()
     expect(history(page)).to_contain_text("<hr>Saved, <b>really</b>.")
     expect(page.locator("#live")).to_be_hidden()
@@ -36,13 +37,13 @@ def test_stopping_or_leaving_closes_the_call_to_the_model(page, model):
     chat_with_new_agent(page, "rambler")
     model.says(*[Reply("Once upon a time", hold=threading.Event())] * 2)
     send(page, "Tell me a story.")
-    expect(page.locator("#live .text")).to_have_text("Once")
+    expect(page.locator("#live .prose")).to_have_text("Once")
     page.get_by_role("button", name="Stop").click()
     assert model.dropped.wait(10)
 
     model.dropped.clear()
     page.get_by_role("button", name="Ask again").click()
-    expect(page.locator("#live .text")).to_have_text("Once")
+    expect(page.locator("#live .prose")).to_have_text("Once")
     page.reload()
     assert model.dropped.wait(10)
     expect(history(page)).not_to_contain_text("Once")
@@ -102,3 +103,39 @@ def test_pasted_examples_work_and_a_clients_messages_appear(page, server, model)
     expect(history(page)).to_contain_text(f"Line {PAGE}.")
     page.get_by_role("link", name="Earlier messages").click()
     expect(history(page).locator("p.text")).to_have_text([line["content"] for line in said])
+
+
+def test_markdown_is_drawn_as_it_streams_and_stays_inert(page, signed_in, model):
+    signed_in.grant_permissions(["clipboard-read", "clipboard-write"])
+    chat_with_new_agent(page, "writer")
+    rest, fetched = threading.Event(), []
+    page.on("request", lambda request: fetched.append(request.url))
+    unsafe = "[run](javascript:alert(1)) ![chart](http://127.0.0.1/chart.png) <img src=x>"
+    model.says(Reply(f"- **Ship** it\n\n```\nmake <all>\n```\n\n{unsafe}", hold=rest))
+    send(page, "How do I ship?")
+    expect(page.locator("#live li")).to_be_visible()
+    rest.set()
+    reply = history(page).locator(".prose")
+    expect(reply.locator("strong")).to_have_text("Ship")
+    expect(reply.get_by_role("link")).to_have_text(["Image: chart"])
+    expect(reply).to_contain_text("[run](javascript:alert(1))")
+    reply.get_by_role("button", name="Copy the code").click()
+    expect(page.get_by_role("status")).to_have_text("Copied.")
+    assert page.evaluate("navigator.clipboard.readText()") == "make <all>"
+    assert not [url for url in fetched if url.endswith(("chart.png", "/x"))]
+
+
+def test_held_back_memory_is_shared_in_one_click_and_a_lost_room_says_so(page, server):
+    api = server.client(server.token(OWNER, "keeper"))
+    memory = api.post("memories/", json={"text": "The audit is in March."}).json()["id"]
+    channel = api.post("channels/", json={"name": "lobby", "shared": True}).json()["id"]
+    page.goto(f"/chat/{channel}/")
+    send(page, "When is the audit?")
+    expect(history(page)).to_contain_text("Held back as private")
+    assert faults_of(page) == []
+    page.get_by_role("button", name="Share").click()
+    expect(history(page)).not_to_contain_text("Held back")
+    assert api.get(f"memories/{memory}/").json()["shareable"]
+
+    server.client(server.token(OWNER)).delete(f"channels/{channel}/?agent=keeper")
+    expect(page.get_by_role("alert")).to_contain_text("no longer open to you")
