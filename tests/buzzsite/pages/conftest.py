@@ -1,6 +1,5 @@
 import pytest
 
-from tests.buzzsite.pages.chat.visitor import Visitor as Talker
 from tests.buzzsite.pages.visitor import Visitor
 
 
@@ -10,13 +9,8 @@ def visitor(owner):
 
 
 @pytest.fixture
-def me(owner):
-    return Talker(owner)
-
-
-@pytest.fixture
 def mate(teammate):
-    return Talker(teammate)
+    return Visitor(teammate)
 
 
 @pytest.fixture

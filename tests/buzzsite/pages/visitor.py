@@ -1,9 +1,11 @@
 """A signed-in person, who reads pages and sends the forms that are on them."""
 
+import json
 from datetime import timedelta
 from html.parser import HTMLParser
 
 from django.test import Client
+from django.urls import reverse
 from django.utils import timezone
 
 from memories.models import Memory
@@ -12,6 +14,9 @@ HTMX = {"HX-Request": "true"}
 
 
 class Visitor:
+    """`get` and `post` take a path, and give the Page that it ends on. `visit` and `submit` take
+    a route's name, and give the response itself."""
+
     def __init__(self, owner):
         self.client = Client()
         self.client.force_login(owner)
@@ -29,6 +34,41 @@ class Visitor:
     def change(self, action, *memories, expect=200, **fields):
         data = {"action": action, "id": [memory["id"] for memory in memories], **fields}
         return self.post("/knowledge/change/", data, expect=expect)
+
+    def visit(self, route, /, *ids, expect=200, **query):
+        response = self.client.get(reverse(route, args=ids), query)
+        assert response.status_code == expect, response.content
+        return response
+
+    def read(self, route, /, *ids, **query):
+        return self.visit(route, *ids, **query).text
+
+    def submit(self, route, /, *ids, expect=302, query=None, headers=None, **fields):
+        address = reverse(route, args=ids)
+        response = self.client.post(address, fields, query_params=query, headers=headers)
+        assert response.status_code == expect, response.content
+        return response
+
+    def refused(self, route, /, *ids, **fields):
+        """The page that comes back with the form's errors."""
+        return self.submit(route, *ids, expect=200, **fields).text
+
+    def send(self, channel, text, *, thread="", expect=200, **fields):
+        query = {"thread": thread}
+        return self.submit(
+            "channel", channel, text=text, expect=expect, query=query, headers=HTMX, **fields
+        )
+
+    def ask_for(self, address):
+        return self.client.post(address, headers=HTMX)
+
+    def say(self, channel, text, **fields):
+        """Send a message, and return the events of its answer, or None if it gets no answer."""
+        address = self.send(channel, text, **fields).json()["answer"]
+        if address is None:
+            return None
+        lines = self.ask_for(address).streaming_content
+        return [tuple(json.loads(line).values()) for line in lines]
 
 
 class Page(HTMLParser):
@@ -79,3 +119,11 @@ def answered(chat, question, reply="Here you are.", **fields):
     chat.say(question, **fields)
     trace = chat.context()["trace"]
     return chat.reply(reply), trace
+
+
+def shown(events):
+    """The text that a browser shows after these events."""
+    text = ""
+    for kind, words in events:
+        text = words if kind == "anew" else text + words if kind == "more" else text
+    return text

@@ -10,7 +10,7 @@ from buzzsite.pages.agents import urls as agents_urls
 from buzzsite.pages.chat import urls as chat_urls
 from memories.models import Activity, Owner
 from sessions_app.models import Message
-from tests.buzzsite.pages.chat.visitor import Visitor
+from tests.buzzsite.pages.visitor import Visitor
 from tests.support.api import Api, run_worker
 
 MARKUP = "<img src=x>\"'"
@@ -34,15 +34,15 @@ class World:
     def __init__(self, owner, teammate):
         self.owner, self.teammate, self.api = owner, teammate, Api(owner, MARKUP)
         self.room = self.api.chat(MARKUP)
-        Visitor(owner).post("channel-members", self.room.channel, name=teammate.username)
+        Visitor(owner).submit("channel-members", self.room.channel, name=teammate.username)
         self.grow(0)
 
     def grow(self, number):
         text, api = f"{MARKUP}{number}", self.api
         Api(self.owner)  # One more owner token.
         another = Api(self.owner, text).agent
-        Visitor(self.owner).post("channel-members", self.room.channel, agent=another.pk)
-        Visitor(self.owner).post("agent-connect", api.agent.pk, label=text, expect=200)
+        Visitor(self.owner).submit("channel-members", self.room.channel, agent=another.pk)
+        Visitor(self.owner).submit("agent-connect", api.agent.pk, label=text, expect=200)
         self.user, self.sibling = api.for_user(text), api.chat(text)
         self.user.chat(text).say(text)
         api.put("core/", {"text": text})
@@ -81,19 +81,19 @@ def world(owner, teammate):
     return World(owner, teammate)
 
 
-def test_markup_shows_as_text(me, world):
-    pages = [me.client.get(address, follow=True).text for address, _ in world.addresses()]
-    pages.append(me.read("chat", of="end-users"))
+def test_markup_shows_as_text(visitor, world):
+    pages = [visitor.client.get(address, follow=True).text for address, _ in world.addresses()]
+    pages.append(visitor.read("chat", of="end-users"))
     assert not [page for page in pages if "<img src=x" in page]
     assert sum("&lt;img src=x&gt;" in page for page in pages) > 20
 
 
-def test_number_of_queries_does_not_grow(me, world):
+def test_number_of_queries_does_not_grow(visitor, world):
     def counts():
         found = []
         for address, _ in list(world.addresses()):
             with CaptureQueriesContext(connection) as queries:
-                me.client.get(address)
+                visitor.client.get(address)
             found.append(len(queries))
         return dict(zip(routes(), found, strict=True))
 
@@ -128,23 +128,23 @@ def test_signing_in_comes_first(world):
         assert Client().get(address).url.startswith(reverse("login")), address
 
 
-def test_reading_changes_nothing(me, world):
+def test_reading_changes_nothing(visitor, world):
     addresses = list(world.addresses())
     before = Activity.objects.count(), Message.objects.count()
     for address, _ in addresses:
-        me.client.get(address)
+        visitor.client.get(address)
     assert (Activity.objects.count(), Message.objects.count()) == before
 
 
 @pytest.mark.parametrize("bad", BAD, ids=lambda bad: repr(bad[:8]))
-def test_bad_input_is_never_a_server_error(me, world, bad):
+def test_bad_input_is_never_a_server_error(visitor, world, bad):
     # Those that remove something come last, so that the rest still have it to work on.
     for address, _ in sorted(world.addresses(), key=lambda found: "remove" in found[0]):
         answers = [
-            me.client.get(address, dict.fromkeys(PARAMETERS, bad)),
-            me.client.get(address, {"page": bad, "before": bad, "version": bad, "q": bad}),
-            me.client.post(address, dict.fromkeys(FIELDS, bad)),
-            me.client.post(address, {"text": bad, "version": 1}),
-            me.client.post(address, {"restore": bad, "version": bad}),
+            visitor.client.get(address, dict.fromkeys(PARAMETERS, bad)),
+            visitor.client.get(address, {"page": bad, "before": bad, "version": bad, "q": bad}),
+            visitor.client.post(address, dict.fromkeys(FIELDS, bad)),
+            visitor.client.post(address, {"text": bad, "version": 1}),
+            visitor.client.post(address, {"restore": bad, "version": bad}),
         ]
         assert max(answer.status_code for answer in answers) < 500, address

@@ -56,16 +56,16 @@ def test_a_table_needs_no_inline_style():
     assert not [tag for tag, attributes in found if "style" in attributes]
 
 
-def test_reply_is_drawn_while_it_streams_and_afterwards(me, chat, model):
+def test_reply_is_drawn_while_it_streams_and_afterwards(visitor, chat, model):
     model.says("- **Ship** it")
-    events = me.say(chat.channel, "Is *this* ready?")
+    events = visitor.say(chat.channel, "Is *this* ready?")
     assert next(text for kind, text in events if kind == "drawn").startswith("<ul>")
-    page = me.read("channel", chat.channel)
+    page = visitor.read("channel", chat.channel)
     assert "<li><strong>Ship</strong> it</li>" in page
     assert "Is *this* ready?" in page
 
 
-def test_a_commands_reply_quotes_memories_as_they_are(me, api, chat):
+def test_a_commands_reply_quotes_memories_as_they_are(visitor, api, chat):
     api.save("The entry point is __main__.py")
-    me.say(chat.channel, "What do you remember?")
-    assert "__main__.py" in me.read("channel", chat.channel)
+    visitor.say(chat.channel, "What do you remember?")
+    assert "__main__.py" in visitor.read("channel", chat.channel)
