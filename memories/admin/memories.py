@@ -2,9 +2,9 @@ from typing import Any
 from uuid import UUID
 
 from django import forms
+from django.conf import settings
 from django.contrib import admin
 from django.contrib.admin.helpers import ACTION_CHECKBOX_NAME
-from django.contrib.admin.widgets import AdminSplitDateTime
 from django.db.models import Q, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
@@ -43,8 +43,11 @@ class MemoryFields(ActionForm):
     channel = forms.ModelChoiceField(
         Channel.objects.none(), required=False, label="Scope", empty_label="Every conversation"
     )
-    expires_at = forms.SplitDateTimeField(
-        required=False, widget=AdminSplitDateTime, help_text="From then on, no agent recalls it."
+    # The admin's own widget has two boxes, and a label for neither.
+    expires_at = forms.DateTimeField(
+        required=False,
+        widget=forms.DateTimeInput({"type": "datetime-local", "step": 1}, "%Y-%m-%dT%H:%M:%S"),
+        help_text=f"From then on, no agent recalls it. In {settings.TIME_ZONE}.",
     )
     metadata = ObjectField(required=False, initial=dict)
 

@@ -51,6 +51,14 @@ def test_scope_topics_and_key_can_be_changed(root, api, memory):
     assert not after["metadata"]
 
 
+def test_expiry_and_end_users_are_set_and_survive_an_untouched_form(root, api, memory):
+    root.edit(memory, expires_at="2099-05-04T12:00:30", for_end_users="on")
+    [after] = api.memories()
+    assert after["for_end_users"] and after["expires_at"].startswith("2099-05-04T12:00:30")
+    assert root.edit(memory).status_code == 302
+    assert api.memories() == [after]
+
+
 def test_text_reaches_neither_the_admin_log_nor_a_cookie(root, api, memory):
     responses = [
         root.edit(memory, text=f"About {SECRET}", key=SECRET),
