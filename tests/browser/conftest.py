@@ -61,6 +61,24 @@ def signed_in(chromium, server):
     return window
 
 
+@pytest.fixture(scope="package")
+def owner_token(server, signed_in):
+    return server.token(OWNER)
+
+
+@pytest.fixture
+def new_agent(server, owner_token):
+    """Makes one, and gives a client for its routes. A command for each would take seconds."""
+
+    def make(name, **settings):
+        api = server.client(owner_token)
+        api.post("agents/", json={"name": name, **settings}).raise_for_status()
+        api.headers["X-Buzzsite-Agent"] = name
+        return api
+
+    return make
+
+
 @pytest.fixture
 def page(signed_in):
     """A tab, which fails its test if a script throws or the content security policy objects."""

@@ -18,6 +18,10 @@ def chat_with_new_agent(page, name):
     page.wait_for_url("**/chat/*/")
 
 
+def save(api, *texts):
+    return [api.post("memories/", json={"text": text}).json()["id"] for text in texts]
+
+
 def send(page, text):
     expect(page.get_by_role("button", name="Send")).to_be_enabled()
     page.get_by_role("textbox", name="Message").fill(text)

@@ -2,30 +2,28 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.axe import faults_of
-from tests.browser.steps import OWNER
+from tests.browser.steps import save
 
 pytestmark = pytest.mark.browser
-
-
-def agent_with(server, name, *texts):
-    api = server.client(server.token(OWNER, name))
-    return api, [api.post("memories/", json={"text": text}).json()["id"] for text in texts]
 
 
 def layer(page, heading):
     return page.locator("section", has=page.get_by_role("heading", name=heading))
 
 
-def test_a_question_is_tried_and_its_lines_are_shared_corrected_and_forgotten(page, server):
-    api, _ = agent_with(server, "oracle", "The regatta starts at ten.", "Lunch is at noon.")
+def test_a_question_is_tried_and_its_lines_are_shared_corrected_and_forgotten(page, new_agent):
+    api = new_agent("oracle")
+    save(api, "The regatta starts at ten.")
     rooms = [api.post("channels/", json={"name": name}).json()["id"] for name in ("deck", "hold")]
+    elsewhere = {"text": "The regatta needs flags.", "scope": "channel", "channel": rooms[1]}
+    api.post("memories/", json=elsewhere)
     page.goto("/try/?agent=oracle")
     page.get_by_label("Where").select_option(label="#deck")
     page.get_by_label("Question").fill("When is the regatta?")
     page.keyboard.press("Enter")
     chosen = layer(page, "Memory")
     expect(chosen).to_contain_text("The regatta starts at ten.")
-    expect(layer(page, "Just missed")).to_contain_text("Lunch is at noon.")
+    expect(layer(page, "Just missed")).to_contain_text("Kept for another channel")
 
     chosen.get_by_role("link", name="The regatta").click()
     page.wait_for_url("**/knowledge/*/")
@@ -46,8 +44,9 @@ def test_a_question_is_tried_and_its_lines_are_shared_corrected_and_forgotten(pa
     assert api.get("sessions/").json()["results"] == []
 
 
-def test_words_are_found_everywhere_previewed_and_erased(page, server):
-    api, _ = agent_with(server, "archivist", "Quillon audits us.")
+def test_words_are_found_everywhere_previewed_and_erased(page, server, new_agent):
+    api = new_agent("archivist")
+    save(api, "Quillon audits us.")
     api.put("core/", json={"text": "I keep the books.\nAsk Quillon first."})
     page.goto("/find/")
     page.get_by_role("searchbox").fill("quillon")
@@ -66,9 +65,10 @@ def test_words_are_found_everywhere_previewed_and_erased(page, server):
     assert "quillon" not in (page.url + server.log).lower()
 
 
-def test_knowledge_keeps_ticks_edits_and_searches_and_settles_what_is_outdated(page, server):
+def test_knowledge_keeps_ticks_edits_and_searches_and_settles_what_is_outdated(page, new_agent):
     texts = ("The depot is in Ghent.", "We have a new depot in Bruges.", "Tea is at four.")
-    api, (older, newer, _) = agent_with(server, "clerk", *texts)
+    api = new_agent("clerk")
+    older, newer, _ = save(api, *texts)
     api.patch(f"memories/{older}/", json={"outdated_by": newer})
     page.goto("/knowledge/?agent=clerk")
     ghent, tea = (page.locator("li.memory", has_text=word) for word in ("Ghent", "Tea"))
@@ -96,12 +96,55 @@ def test_knowledge_keeps_ticks_edits_and_searches_and_settles_what_is_outdated(p
     assert active == {texts[1], "Tea is at five."}
 
 
-def test_admin_finds_a_memory_by_its_text_and_restores_a_version(page, server):
-    api, [memory] = agent_with(server, "porter", "Zebedee has the spare key.")
+def test_expiry_end_users_and_an_agents_settings_are_set_on_the_pages(page, new_agent):
+    api = new_agent("greeter")
+    [memory] = save(api, "Rides are free on Sundays.")
+    page.goto("/knowledge/?agent=greeter")
+    row = page.locator("li.memory")
+    row.get_by_role("link", name="Edit").click()
+    row.get_by_label("Expires").fill("2099-05-04T12:00")
+    row.get_by_label("For end users").check()
+    assert faults_of(page) == []
+    row.get_by_role("button", name="Save").click()
+    expect(row).to_contain_text("Until 4 May 2099")
+    assert api.get(f"memories/{memory}/").json()["for_end_users"]
+
+    page.goto("/agents/")
+    page.get_by_role("link", name="greeter", exact=True).click()
+    page.get_by_label("Recall what was said in").select_option("everywhere")
+    page.get_by_label("What to learn").fill("Only prices.")
+    page.get_by_role("button", name="Save settings").click()
+    expect(page.get_by_text("Saved.", exact=True)).to_be_visible()
+    agent = api.get("agents/greeter/").json()
+    assert (agent["recall_history"], agent["learning_instructions"]) == (
+        "everywhere",
+        "Only prices.",
+    )
+
+
+def test_back_after_forgetting_a_selection_is_no_error(page, new_agent):
+    api = new_agent("tidier")
+    save(api, "The gate is blue.", "The van is red.")
+    page.goto("/knowledge/?agent=tidier")
+    page.get_by_label("Select all on this page").check()
+    page.get_by_role("button", name="Forget…").click()
+    page.get_by_role("button", name="Forget 2 memories").click()
+    expect(page.get_by_text("Forgot 2 memories.")).to_be_visible()
+    page.go_back()
+    expect(page.get_by_text("Already forgotten.")).to_be_visible()
+    assert api.get("memories/").json()["results"] == []
+
+
+def test_admin_finds_a_memory_by_its_text_and_restores_a_version(page, new_agent):
+    save(new_agent("doorman"), "Zebedee is away.")
+    api = new_agent("porter")
+    [memory] = save(api, "Zebedee has the spare key.")
     api.patch(f"memories/{memory}/", json={"text": "Zebedee has lost the key."})
     page.goto("/admin/memories/memory/")
     page.get_by_role("textbox", name="Search").fill("zebedee")
     page.keyboard.press("Enter")
+    expect(page.locator("#result_list tbody tr")).to_have_count(2)
+    page.get_by_role("link", name="owner: porter").click()
     expect(page.locator("#result_list tbody tr")).to_have_count(1)
     assert "zebedee" not in page.url
     page.locator("#result_list tbody a").click()

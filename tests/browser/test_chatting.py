@@ -13,7 +13,7 @@ from playwright.sync_api import expect
 
 from sessions_app.chat.timeline import PAGE
 from tests.browser.axe import faults_of
-from tests.browser.steps import OWNER, chat_with_new_agent, create_agent, history, send
+from tests.browser.steps import chat_with_new_agent, create_agent, history, save, send
 from tests.support.scripted_model import Reply
 
 pytestmark = pytest.mark.browser
@@ -125,9 +125,40 @@ def test_markdown_is_drawn_as_it_streams_and_stays_inert(page, signed_in, model)
     assert not [url for url in fetched if url.endswith(("chart.png", "/x"))]
 
 
-def test_held_back_memory_is_shared_in_one_click_and_a_lost_room_says_so(page, server):
-    api = server.client(server.token(OWNER, "keeper"))
-    memory = api.post("memories/", json={"text": "The audit is in March."}).json()["id"]
+def test_a_thread_is_given_its_first_message(page, new_agent, model):
+    api = new_agent("debugger", num_history_runs=0, recall_history="off")
+    page.goto(f"/chat/{api.post('channels/', json={'name': 'bugs'}).json()['id']}/")
+    send(page, "@sam it stops with KeyError 4711")
+    history(page).get_by_text("KeyError 4711").hover()
+    page.get_by_role("link", name="Reply in a thread").click()
+    page.wait_for_url("**/?thread=*")
+    model.says("A key is missing.")
+    send(page, "Can you explain this?")
+    expect(history(page)).to_contain_text("A key is missing.")
+    assert "KeyError 4711" in str(model.requests["chat"][-1]["messages"])
+
+
+def test_a_recalled_passage_leads_to_its_place_in_the_chat(page, new_agent, model):
+    api = new_agent("gardener", num_history_runs=0)
+    page.goto(f"/chat/{api.post('channels/', json={'name': 'garden'}).json()['id']}/")
+    for said, reply in (
+        ("Which plant suits shade?", "A fern suits shade, if it is kept damp."),
+        ("Which plant did you say suits shade?", "It was a fern."),
+    ):
+        model.says(reply)
+        send(page, said)
+        expect(history(page)).to_contain_text(reply)
+    page.get_by_role("link", name="Why did it say that?").last.click()
+    passage = page.get_by_role("listitem").filter(has_text="kept damp")
+    expect(passage).to_be_visible()
+    assert faults_of(page) == []
+    passage.get_by_role("link", name="See it in the chat").click()
+    expect(page.locator("li:target")).to_contain_text("kept damp")
+
+
+def test_held_back_memory_is_shared_in_one_click_and_a_lost_room_says_so(page, new_agent):
+    api = new_agent("keeper")
+    [memory] = save(api, "The audit is in March.")
     channel = api.post("channels/", json={"name": "lobby", "shared": True}).json()["id"]
     page.goto(f"/chat/{channel}/")
     send(page, "When is the audit?")
@@ -137,5 +168,5 @@ def test_held_back_memory_is_shared_in_one_click_and_a_lost_room_says_so(page, s
     expect(history(page)).not_to_contain_text("Held back")
     assert api.get(f"memories/{memory}/").json()["shareable"]
 
-    server.client(server.token(OWNER)).delete(f"channels/{channel}/?agent=keeper")
+    api.delete(f"channels/{channel}/").raise_for_status()
     expect(page.get_by_role("alert")).to_contain_text("no longer open to you")
