@@ -46,7 +46,8 @@ def agent_json(agent: Agent) -> dict[str, Any]:
     return {name: getattr(agent, name) for name in AgentJSON.__annotations__}
 
 
-class AgentBody(Body, serializers.ModelSerializer):
+# In this order, since Body builds only the fields that are declared.
+class AgentBody(serializers.ModelSerializer, Body):
     name = Text(max_length=100)
     instructions = Text(required=False, allow_blank=True)
     learning_instructions = Text(required=False, allow_blank=True)
