@@ -10,12 +10,12 @@ import logging
 from collections import Counter
 from collections.abc import Collection, Iterable
 from contextlib import suppress
-from datetime import timedelta
+from datetime import datetime, timedelta
 from typing import Any
 from uuid import UUID, uuid4
 
 from django.db import IntegrityError, transaction
-from django.db.models import F, QuerySet
+from django.db.models import F, Max, Q, QuerySet
 from django.utils import timezone
 
 from memories.access import channels_known, standpoint
@@ -39,10 +39,15 @@ PAUSE = timedelta(seconds=10)
 LEASE = timedelta(minutes=10)
 
 
-def destroy_snapshots(channels: Collection[UUID]) -> None:
-    """Call it with the channels locked. Their parts, now unreadable, go when they are renewed."""
+def destroy_snapshots(channels: Collection[UUID], *, since: datetime | None = None) -> None:
+    """Those that may hold a message of these locked channels, received at that time or later.
+
+    Their parts, now unreadable, go when they are renewed.
+    """
+    # A regenerated answer is withheld too, and is nearly always newer than any snapshot.
+    reached = Q(newest__gte=since) | Q(draft__isnull=False) if since else Q()
     for batch in in_batches(list(channels)):
-        Snapshot.objects.filter(channels__in=batch).update(
+        Snapshot.objects.filter(reached, channels__in=batch).update(
             sealed_key=b"", draft=None, due_at=timezone.now() + PAUSE
         )
 
@@ -123,7 +128,10 @@ def _renew(holder: Channel | Notebook, draft: UUID) -> None:
     # Listed first, since another worker may begin a newer edition as soon as this one counts.
     stored = SnapshotPart.objects.filter(snapshot=holder.pk)
     older = list(stored.exclude(edition=draft).values_list("pk", flat=True))
-    if ours.update(sealed_key=sealed_key, size=index.message_count, draft=None, due_at=None):
+    held = Message.objects.filter(channel__snapshots=holder.pk).aggregate(newest=Max("received_at"))
+    if ours.update(
+        **held, sealed_key=sealed_key, size=index.message_count, draft=None, due_at=None
+    ):
         for pk in older:
             stored.filter(pk=pk).delete()
 

@@ -42,7 +42,9 @@ def withhold(messages: Iterable[Message], *, redact: bool = False) -> None:
     """Call it inside a transaction."""
     ordered = sorted(messages, key=lambda message: message.channel_id)
     alive = _lock_channels_of(ordered)
-    destroy_snapshots({message.channel_id for message in ordered if message.in_history})
+    if indexed := [message for message in ordered if message.in_history]:
+        earliest = min(message.received_at for message in indexed)
+        destroy_snapshots({message.channel_id for message in indexed}, since=earliest)
     for channel, group in groupby(ordered, key=lambda message: message.channel):
         if channel.pk not in alive:
             continue

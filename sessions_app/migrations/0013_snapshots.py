@@ -19,6 +19,7 @@ class Migration(migrations.Migration):
                 ('sealed_key', models.BinaryField(default=b'')),
                 ('draft', models.UUIDField(null=True)),
                 ('size', models.PositiveIntegerField(default=0, help_text='How many messages it holds.')),
+                ('newest', models.DateTimeField(help_text='It holds none that was received later.', null=True)),
                 ('behind', models.PositiveIntegerField(default=0, help_text='How many were embedded since.')),
                 ('due_at', models.DateTimeField(null=True)),
                 ('channel', models.ForeignKey(null=True, on_delete=django.db.models.deletion.CASCADE, related_name='+', to='memories.channel')),

@@ -21,6 +21,7 @@ class Snapshot(models.Model):
     # The edition that a worker is writing. It counts only if it is still named here at the end.
     draft = models.UUIDField(null=True)
     size = models.PositiveIntegerField(default=0, help_text="How many messages it holds.")
+    newest = models.DateTimeField(null=True, help_text="It holds none that was received later.")
     behind = models.PositiveIntegerField(default=0, help_text="How many were embedded since.")
     # Doubles as a lease: a worker moves it ahead while it works.
     due_at = models.DateTimeField(null=True)

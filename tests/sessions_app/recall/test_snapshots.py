@@ -19,6 +19,7 @@ from memories.models import Channel
 from memories.recall.postings import fingerprint
 from sessions_app import tasks
 from sessions_app.actions import snapshots as saving
+from sessions_app.actions.withhold import withhold
 from sessions_app.models import Message, Snapshot, SnapshotPart
 from sessions_app.recall import cache, snapshots
 from sessions_app.recall.index import PassageIndex, Said, Source
@@ -235,6 +236,14 @@ def test_forgetting_destroys_snapshots_at_once_and_the_next_are_without_it(api, 
         assert not len(load(pk).postings.find(["wexford"])[0])
     restart()
     assert "Wexford" not in told.prompt(query=ASKED) + str(found(api))
+
+
+def test_only_a_snapshot_that_may_hold_a_withheld_message_is_destroyed(told):
+    last, later = Message.objects.latest("position"), tell(told, "The kiln is fired on Fridays.")
+    withhold(Message.objects.filter(pk=later))
+    assert len(holders_of(last.pk)) == 2
+    withhold([last])
+    assert not holders_of(last.pk)
 
 
 def test_a_snapshot_put_back_after_a_forgetting_serves_nothing_of_it(api, told, restart):
