@@ -9,12 +9,11 @@ Run by `benchmarks.context`, in the server's own shell.
 import random
 from datetime import UTC, datetime, timedelta
 from functools import cache
-from itertools import product
 
 import numpy as np
 from django.db import transaction
 
-from benchmarks.context import DEEDS, SUBJECTS, THINGS
+from benchmarks.context_history import texts
 from memories.access import OPERATOR
 from memories.actions.channels import open_channel
 from memories.actions.notebooks import open_notebook
@@ -23,16 +22,15 @@ from memories.models import Agent, ChannelKind
 from sessions_app.actions.drafts import Draft
 from sessions_app.actions.messages import post_messages
 from sessions_app.actions.sessions import open_session
+from sessions_app.actions.snapshots import count_changes, renew_next
 from sessions_app.models import Message
 from sessions_app.recall.history import CUTS
 
-SENTENCES = [" ".join(words) + "." for words in product(SUBJECTS, DEEDS, THINGS)]
 START = datetime(2024, 1, 1, tzinfo=UTC)
 
 
 def fill(user_id, size, chats):
-
-    chance = random.Random(size)
+    chance, said = random.Random(size), texts(size)
     notebook = open_notebook(actor=OPERATOR, agent=Agent.objects.get(), user_id=user_id)
     acting = {"actor": OPERATOR, "notebook": notebook}
     each = size // chats
@@ -43,7 +41,7 @@ def fill(user_id, size, chats):
             drafts = [
                 Draft(
                     ("user", "assistant")[n % 2],
-                    "{} {} Order {}.".format(*chance.sample(SENTENCES, 2), n),
+                    said[n],
                     created_at=START + timedelta(minutes=10 * n),
                 )
                 for n in range(chat * each, (chat + 1) * each)
@@ -54,10 +52,15 @@ def fill(user_id, size, chats):
                     **acting, session=session, drafts=batch, history=True, follow_up=False
                 )
                 give_vectors(posted.messages, chance)
+                count_changes(posted.messages)
+
+
+def snapshots():
+    while renew_next(skip=set()):
+        pass
 
 
 def give_vectors(messages, chance):
-
     noise = np.random.default_rng(chance.getrandbits(32))
     for message in messages:
         first, second, _ = message.content.split(". ")
@@ -73,5 +76,4 @@ def give_vectors(messages, chance):
 
 @cache
 def vector_of(sentence):
-
     return current_embedder().embed([sentence])[0]
