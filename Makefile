@@ -24,8 +24,8 @@ lint: .venv/installed-lint
 		$(BIN)/buzzsite makemigrations --check --dry-run
 
 $(BIN)/pip:
-	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' || \
-		{ echo "Buzzsite needs Python 3.11 or later. Name one, as in: make run PYTHON=python3.12"; exit 1; }
+	@$(PYTHON) -c 'import sys; sys.exit(not (3, 11) <= sys.version_info < (3, 15))' || \
+		{ echo "The tested versions have wheels for Python 3.11 to 3.14. Name one, as in: make run PYTHON=python3.12"; exit 1; }
 	$(PYTHON) -m venv .venv
 
 .venv/installed: pyproject.toml constraints.txt | $(BIN)/pip
