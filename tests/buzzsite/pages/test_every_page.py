@@ -5,6 +5,7 @@ import uuid
 import pytest
 from django.db import connection
 from django.template.loader import render_to_string
+from django.test import Client
 from django.test.utils import CaptureQueriesContext
 
 from memories.actions.housekeeping import housekeep
@@ -15,6 +16,7 @@ from tests.support.api import Api, run_worker
 MARKUP = '"><blink onclick=x>'
 LISTS = ["/knowledge/", "/knowledge/?state=archived", "/knowledge/clear-old/", "/knowledge/add/"]
 LISTS += ["/drift/", "/activity/", "/accounts/"]
+ASKING = ["/try/", "/find/"]
 
 
 def fill(api, word):
@@ -97,6 +99,34 @@ def test_nobody_else_reaches_an_owners_things(api, model, is_superuser):
     assert not any("canary" in other.get(path).html for path in LISTS)
     assert other.search("canary") == []
     assert api.memories() == before and len(api.memories(state="archived")) == 1
+
+
+@pytest.mark.parametrize("is_superuser", [False, True])
+def test_nobody_else_tries_finds_or_erases_an_owners_things(visitor, api, is_superuser):
+    outsider = Owner.objects.create_user("other", is_superuser=is_superuser, is_staff=True)
+    other, _ = Visitor(outsider), Api(outsider, "theirs")
+    fill(api, "canary")
+    asked = {"text": "Which project is late?", "channel": api.chat("canary").channel}
+    assert "canary" in visitor.post("/try/", asked).html
+    for agent in ("scout", "theirs"):
+        assert "canary" not in other.post("/try/", asked | {"agent": agent}).html
+
+    def hits(person):
+        tags = person.post("/find/", {"q": "canary"}).tags
+        return [fields["value"] for _, fields in tags if fields.get("name") == "hit"]
+
+    found = hits(visitor)
+    assert len(found) > 5 and hits(other) == []
+    for step in ("preview", "erase"):
+        page = other.post("/find/", {"q": "canary", "step": step, "hit": found})
+        assert "Nothing was erased" in page.text
+    assert hits(visitor) == found
+
+
+def test_signing_in_comes_first(api):
+    for path in LISTS + ASKING + fill(api, "canary"):
+        for response in (Client().get(path), Client().post(path)):
+            assert response.url.startswith("/accounts/login/"), path
 
 
 @pytest.mark.parametrize("bad", ["\x00", "-1", "9" * 5000, "é\n<", " ", "0001-01-01T00:00+23:00"])
