@@ -16,7 +16,7 @@ from memories.actions.core import write_core
 from memories.actions.notebooks import open_notebook
 from memories.actions.revise import revise
 from memories.errors import Conflict
-from memories.models import Agent, Notebook, Owner, RecallHistory, State
+from memories.models import Agent, Memory, Notebook, Owner, RecallHistory, State
 from sessions_app.actions.canvas import write_canvas
 from sessions_app.actions.drafts import Draft
 from sessions_app.actions.messages import post_messages
@@ -69,9 +69,11 @@ def _hold(agent: Agent, conversation: Conversation) -> None:
     for index, exchange in enumerate(exchanges):
         began, at = timezone.now(), start + PAUSE * index
         _exchange(notebook, session, exchange, at=at)
-        # The actions stamp memories with the present, and this exchange is set in the past.
+        # The actions stamp their records with the present, and this exchange is set in the past.
+        memories = Memory.objects.filter(notebook__agent=agent)
         for stamp in ("created_at", "updated_at", "last_used_at"):
-            notebook.memories.filter(**{f"{stamp}__gte": began}).update(**{stamp: at})
+            memories.filter(**{f"{stamp}__gte": began}).update(**{stamp: at})
+        session.traces.filter(created_at__gte=began).update(created_at=at)
 
 
 def _free_name(notebook: Notebook, wanted: str) -> str:
