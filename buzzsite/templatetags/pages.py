@@ -14,11 +14,11 @@ from django.utils.html import format_html
 from django.utils.safestring import SafeString
 from django.utils.text import Truncator
 
-from buzzsite.pages.chat.markdown import render_markdown
+from buzzsite.pages.chat.markdown import render_markdown, without_marks
 from buzzsite.pages.outcome import counted
 from memories.errors import Unreadable
 from memories.sealing.addresses import seal_words
-from sessions_app.models import Session
+from sessions_app.models import Message, Session
 
 register = template.Library()
 register.filter("markdown", render_markdown)
@@ -77,6 +77,12 @@ def excerpt(row: Model, attribute: str = "text") -> str:
     except Unreadable:
         return format_html('<span class="badge danger">{}</span>', "Damaged: cannot be read")
     return _start_of(text)
+
+
+@register.filter
+def gist(reply: Message) -> str:
+    start = excerpt(reply, "content")
+    return start if isinstance(start, SafeString) else without_marks(start) or start
 
 
 @register.simple_tag

@@ -27,6 +27,15 @@ def render_markdown(text: str) -> SafeString:
     return html
 
 
+def without_marks(text: str) -> str:
+    """Its words on one line, for a list of links."""
+    blocks = (
+        "".join(" " if "break" in part.type else part.content for part in block.children or [block])
+        for block in _parser.parse(text)
+    )
+    return " ".join(" ".join(blocks).split())
+
+
 class _Parser(MarkdownIt):
     def validateLink(self, url: str) -> bool:
         return url.lower().startswith(SCHEMES)

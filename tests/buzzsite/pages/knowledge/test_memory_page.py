@@ -9,11 +9,11 @@ from tests.support.api import run_worker
 def test_it_shows_the_source_and_the_replies(visitor, api, chat):
     chat.say("Hello there! I live in Ghent.")
     run_worker()
-    reply, _ = answered(chat, "Where do I live?", "In Flanders.")
+    reply, _ = answered(chat, "Where do I live?", "- In **Flanders**,\n  by `<b>`.")
     unanswered = chat.context(query="Ghent")["trace"]
     page = visitor.get(f"/knowledge/{api.memories()[0]['id']}/")
     assert "Hello there! <mark>I live in Ghent" in page.html
-    assert "In Flanders." in page.text
+    assert "In Flanders, by <b>." in page.text
     assert {f"/replies/{reply}/why/", f"/traces/{unanswered}/"} <= set(page.attribute("href"))
 
 
