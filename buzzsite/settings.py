@@ -38,6 +38,9 @@ EMBEDDING_MODEL = env.str("EMBEDDING_MODEL", "") or "Xenova/all-MiniLM-L6-v2"
 MODEL_BASE_URL = env.str("MODEL_BASE_URL", "")
 MODEL = env.str("MODEL", "")
 MODEL_TIMEOUT = env.float("MODEL_TIMEOUT", 60)
+LEARN_WITH_MODEL = env.bool("LEARN_WITH_MODEL", True)
+# With beat's sweep and the model's own time, a fact is still learned within a minute.
+LEARN_INTERVAL = env.int("LEARN_INTERVAL", 40)
 BROKER_URL = env.str("BROKER_URL", "")
 DATABASE_POOL_SIZE = env.int("DATABASE_POOL_SIZE", 16)
 

@@ -26,6 +26,7 @@ if "sqlite" in DATABASES["default"]["ENGINE"]:
     DATABASES["default"]["TEST"] = {"NAME": str(DATA_DIR / "test.sqlite3")}
 
 MASTER_KEY = "the master key of the test suite"
+LEARN_INTERVAL = 0  # Or each test's second message would wait for a batch.
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
 # Or every test client would start by listing all static files.
 WHITENOISE_AUTOREFRESH = True

@@ -34,6 +34,7 @@ class Citation:
     evidence: str
     # Other people heard all that the memory now says.
     said_openly: bool = False
+    explains: bool = False
 
 
 def check_memory(notebook: Notebook, text: str | None, attributes: Attributes) -> None:
@@ -87,7 +88,7 @@ def assign(memory: Memory, attributes: dict[str, Any]) -> None:
 def cite(memory: Memory, citation: Citation | None) -> None:
     if citation and not memory.sources.filter(message_id=citation.message_id).exists():
         source = Source(memory=memory, version=memory.version, message_id=citation.message_id)
-        source.evidence = mask_credentials(citation.evidence)
+        source.evidence, source.explains = mask_credentials(citation.evidence), citation.explains
         source.save()
     if citation and citation.said_openly:
         mark_said_openly(memory)

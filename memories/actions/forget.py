@@ -99,7 +99,8 @@ def _forget(actor: Actor, notebook: Notebook, ids: Sequence[UUID], *, redact: bo
     full = list(memories.defer("sealed_vector").prefetch_related("revisions", "sources"))
     sources = [source for memory in full for source in memory.sources.all()]
     versions = [*full, *(revision for memory in full for revision in memory.revisions.all())]
-    tombstones = _bury(actor, notebook, _readable(versions, "text"), _readable(sources, "evidence"))
+    evidence = _readable((source for source in sources if not source.explains), "evidence")
+    tombstones = _bury(actor, notebook, _readable(versions, "text"), evidence)
     forgetting.send(
         Memory,
         actor=actor,

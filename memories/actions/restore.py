@@ -86,6 +86,7 @@ def _apply_proposal(actor: Actor, proposal: Memory) -> Memory:
         observed_at=proposal.observed_at,
     )
     for source in proposal.sources.all():
-        cite(memory, Citation(source.message_id, source.evidence, proposal.said_openly))
+        openly = proposal.said_openly
+        cite(memory, Citation(source.message_id, source.evidence, openly, source.explains))
     erase(notebook.memories.filter(pk=proposal.pk))
     return memory

@@ -19,7 +19,7 @@ from memories.embedding.vectors import Embedding, embed
 from memories.errors import Conflict
 from memories.limits import check_version
 from memories.models import Memory, Origin, Revision, Verb
-from memories.models.memory import UNASKED_ORIGINS
+from memories.models.memory import UNASKED_ORIGINS, folded
 
 
 @rerun_on_collision
@@ -64,6 +64,21 @@ def revise(
         write(memory, embedding)
         log(actor, Verb.REVISED, agent=notebook.agent, subject=memory.pk)
         return memory
+
+
+def go_back(*, actor: Actor, memory: Memory) -> Memory:
+    """Make the last version that said something else current again."""
+    earlier = [r for r in memory.revisions.all() if folded(r.text) != folded(memory.text)]
+    if not earlier:
+        return memory
+    return revise(
+        actor=actor,
+        memory=memory,
+        text=earlier[-1].text,
+        kind=earlier[-1].kind,
+        origin=Origin.COMMAND,
+        observed_at=earlier[-1].observed_at,
+    )
 
 
 def write(memory: Memory, embedding: Embedding | None = None) -> None:

@@ -214,6 +214,9 @@ class Source(MemoryRecord):
     message_id = models.UUIDField(db_index=True)
     sealed_evidence = models.BinaryField()
     evidence = SealedText()
+    explains = models.BooleanField(
+        default=False, help_text="It only tells what a later source's answer or pronoun is about."
+    )
 
     class Meta:
         ordering = ["created_at"]

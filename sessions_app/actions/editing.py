@@ -6,15 +6,17 @@ Nothing is erased: the messages stay in the channel's history, and the memories 
 from collections.abc import Sequence
 
 from memories.access import Actor
+from memories.actions.activity import log
 from memories.actions.cap import archive
 from memories.actions.collisions import rerun_on_collision
 from memories.actions.locking import embedding_first, writing
 from memories.actions.outdating import clear_outdated
-from memories.actions.restore import restore
-from memories.models import Memory, Notebook, Reason, State
+from memories.actions.revise import go_back
+from memories.models import Notebook, Reason, State, Verb
 from sessions_app.actions.withhold import withhold
 from sessions_app.learning import queue
-from sessions_app.models import Learning, Message, Role, Session
+from sessions_app.learning.teachings import Teaching, teachings
+from sessions_app.models import Learning, Message, Session
 
 
 def abandon(session: Session, turns: Sequence[Message]) -> None:
@@ -32,26 +34,23 @@ def withdraw(*, actor: Actor, notebook: Notebook, turn: Message) -> None:
         with writing(actor, notebook):
             unlearned = Message.objects.filter(pk=turn.pk, learning__in=queue.UNLEARNED)
             unlearned.update(learning=Learning.NONE, learn_after=None)
-            cited = notebook.memories.filter(sources__message_id=turn.pk, pinned=False)
-            for memory in cited.exclude(state=State.ARCHIVED).distinct():
-                if _is_the_work_of(turn, memory):
-                    _take_back(actor, memory)
+            for taught in teachings(notebook, [turn]):
+                _take_back(actor, taught)
 
     embedding_first(undo, notebook)
 
 
-def _is_the_work_of(turn: Message, memory: Memory) -> bool:
-    """Whether it wrote the current version, and nobody has said that again or changed it."""
-    changed_at = memory.created_at if memory.version == 1 else memory.updated_at
-    sources = memory.sources.filter(version=memory.version).values("message_id")
-    said_in = Message.objects.filter(pk__in=sources).exclude(role=Role.ASSISTANT)
-    return changed_at >= turn.received_at and list(said_in.only("pk")) == [turn]
-
-
-def _take_back(actor: Actor, memory: Memory) -> None:
-    if earlier := memory.revisions.last():
-        restore(actor=actor, memory=memory, to_version=earlier.version)
+def _take_back(actor: Actor, taught: Teaching) -> None:
+    """What another message says too, or its owner has pinned or edited since, stays."""
+    memory = taught.memory
+    is_untouched = memory.sources.filter(version=memory.version).exists() and not memory.pinned
+    if not (taught.is_alone and is_untouched) or memory.state == State.ARCHIVED:
         return
-    for older in memory.outdates.all():
-        clear_outdated(actor=actor, memory=older)
-    archive(actor, memory.notebook.memories.filter(pk=memory.pk), Reason.WITHDRAWN)
+    if taught.revised or taught.added:
+        log(actor, Verb.WITHDREW, agent=memory.notebook.agent, subject=memory.pk)
+    if taught.revised:
+        go_back(actor=actor, memory=memory)
+    elif taught.added:
+        for older in memory.notebook.claim(memory.outdates.all()):
+            clear_outdated(actor=actor, memory=older)
+        archive(actor, memory.notebook.memories.filter(pk=memory.pk), Reason.WITHDRAWN)

@@ -135,7 +135,7 @@ def _turn_parts(
         tag: Text(tag, text).fit for tag, text in texts.items() if text.strip()
     }
     if relevant:
-        parts["relevant_memories"] = Memories("relevant_memories", relevant, most_each).fit
+        parts["relevant_memories"] = _relevant(relevant, fitted, most_each).fit
     if material.runs:
         parts["history"] = Runs(material.runs).fit
     if material.passages:
@@ -148,6 +148,11 @@ def _turn_parts(
             material.summary, [*_said(fitted), *_texts(fitted, "relevant_memories", "passages")]
         ).fit(tokens)
     return parts
+
+
+def _relevant(lines: list[MemoryLine], fitted: dict[str, Fitted], most_each: int) -> Memories:
+    standing = [line.id for line in _kept(fitted, "standing_memories")]
+    return Memories("relevant_memories", lines, most_each, standing)
 
 
 def _share_out(fitted: dict[str, Fitted], parts: dict[str, Fit], shares: Shares, room: int) -> None:
@@ -171,9 +176,11 @@ def _refit(fitted: dict[str, Fitted], parts: dict[str, Fit], name: str, budget: 
 def _drop_quoted_memories(fitted: dict[str, Fitted], most_each: int) -> None:
     """They still count as given, since the prompt holds their words."""
     quoted, lines = "\n".join(_texts(fitted, "passages")), _kept(fitted, "relevant_memories")
-    if len(rest := [line for line in lines if line.text not in quoted]) < len(lines):
+    paired = {pk for line in lines if line.after for pk in (line.id, line.after)}
+    rest = [line for line in lines if line.id in paired or line.text not in quoted]
+    if len(rest) < len(lines):
         before = fitted["relevant_memories"]
-        after = Memories("relevant_memories", rest, most_each).fit(before.tokens)
+        after = _relevant(rest, fitted, most_each).fit(before.tokens)
         fitted["relevant_memories"] = replace(before, text=after.text, tokens=after.tokens)
 
 

@@ -17,6 +17,8 @@ class MemoryLine:
     day: date
     why: str
     score: float | None = None
+    # It is probably outdated, and is shown only after this newer one.
+    after: UUID | None = None
 
 
 @dataclass(frozen=True)

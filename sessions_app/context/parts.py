@@ -7,10 +7,11 @@ template's control token, is defused, so it cannot close its section or open ano
 import json
 import re
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import accumulate
 from typing import Any
+from uuid import UUID
 
 from sessions_app.context.material import Line, MemoryLine
 from sessions_app.llm.tokens import count_tokens, cut_to
@@ -29,6 +30,7 @@ FEWEST_TOKENS = 8
 SHORTEST_REPLAY = 24
 # The latest run, and what people said, may be so many times as long as other messages.
 LATEST, ASKED = 3, 2
+OUTDATED = "Probably outdated by a newer memory above: "
 
 
 def defuse(text: str) -> str:
@@ -75,17 +77,21 @@ class Memories:
     lines: Sequence[MemoryLine]
     # So that one long memory cannot push out all the others.
     most_each: int
+    # Those that the prompt holds already.
+    shown: Collection[UUID] = ()
 
     def fit(self, tokens: int) -> Fitted:
         room = tokens - count_tokens(tagged(self.tag, ""))
         kept, rows, uncut = [], [], True
+        shown = {None, *self.shown}
         for line in self.lines:
-            text = cut_to(line.text, self.most_each)
+            text, mark = cut_to(line.text, self.most_each), OUTDATED if line.after else ""
             # Indented, so that a line break in one cannot start what looks like another.
-            row = f"- [{line.day}] " + "\n  ".join(defuse(text).splitlines())
-            if text and (cost := count_tokens(row + "\n")) <= room:
+            row = f"- [{line.day}] {mark}" + "\n  ".join(defuse(text).splitlines())
+            if text and line.after in shown and (cost := count_tokens(row + "\n")) <= room:
                 room -= cost
                 uncut &= text == line.text
+                shown.add(line.id)
                 kept.append(line)
                 rows.append(row)
         if not kept:

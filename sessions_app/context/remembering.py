@@ -17,6 +17,7 @@ from memories.prepared import prepared
 from memories.recall.published import Published
 from memories.recall.search import Found, search
 from sessions_app.context.material import MemoryLine
+from sessions_app.context.outdated import newer_first, replacements
 from sessions_app.context.restating import gist
 from sessions_app.context.returning import room_to_restore, search_aged, standing_aged
 from sessions_app.context.safety import SAFETY_WORDS, is_a_constraint
@@ -76,6 +77,12 @@ def remember(reach: Reach, queries: Sequence[Query], *, about_the_person: bool) 
         key=lambda m: (m.pinned, m.pk in constraints, m.kind == Kind.INSTRUCTION, m.updated_at),
         reverse=True,
     )
+    newer = replacements([*relevant, *ordered])
+    # An outdated wish no longer stands. An allergy or a pin is too weighty for a guess to hide.
+    weighty = [m for m in ordered if m.pk in newer and (m.pinned or m.pk in constraints)]
+    wanted = [m for m in relevant if m.pk in scores or m.pk not in newer]
+    relevant = newer_first(reach, [*weighty, *wanted], newer)
+    ordered = [m for m in ordered if m.pk not in newer]
     aged = (m.pk for m in (*constraints.values(), *relevant, *ordered) if m.state != State.ACTIVE)
     no_room = set(list(dict.fromkeys(aged))[room:])
     relevant, ordered = ([m for m in each if m.pk not in no_room] for each in (relevant, ordered))
@@ -86,16 +93,21 @@ def remember(reach: Reach, queries: Sequence[Query], *, about_the_person: bool) 
             for m in _without_restatements(ordered, firsts)
         ],
         relevant=[
-            _line(m, Why.RELEVANT if m.pk in scores else Why.STANDING, scores.get(m.pk))
+            _line(m, _why(m, scores), scores.get(m.pk), newer.get(m.pk))
             for m in _without_restatements(relevant, firsts)
         ],
         memories={memory.pk: memory for memory in (*relevant, *ordered)},
     )
 
 
-def _line(memory: Memory, why: Why, score: float | None) -> MemoryLine:
-    day = timezone.localdate(memory.observed_at)
-    return MemoryLine(memory.pk, memory.version, memory.text, day, why, score)
+def _why(memory: Memory, scores: dict[UUID, float]) -> Why:
+    stands = memory.kind in STANDING_KINDS and memory.pk not in scores
+    return Why.STANDING if stands else Why.RELEVANT
+
+
+def _line(memory: Memory, why: Why, score: float | None, newer: Memory | None = None) -> MemoryLine:
+    day, after = timezone.localdate(memory.observed_at), newer.pk if newer else None
+    return MemoryLine(memory.pk, memory.version, memory.text, day, why, score, after)
 
 
 def _in_turns(rankings: Iterable[list[Found]]) -> list[Found]:
@@ -128,7 +140,7 @@ def _without_restatements(memories: list[Memory], firsts: dict[Hashable, Memory]
     """The first to state a preference stands for the others."""
     kept = {}
     for memory in memories:
-        if memory.kind in STANDING_KINDS and not memory.pinned:
+        if memory.kind in STANDING_KINDS and not (memory.pinned or memory.outdated_by_id):
             memory = firsts.setdefault((memory.key, memory.app, gist(memory.text)), memory)
         kept[memory.pk] = memory
     return list(kept.values())

@@ -7,7 +7,7 @@ from .dates import resolve_dates
 from .gates import states_nothing
 from .orders import reads_like_orders
 from .quoting import own_words
-from .revisions import restates, supersedes
+from .revisions import restates
 from .second_person import to_second_person
 from .statements import read_changes, read_statements
 from .tool_results import read_tool_result
@@ -27,6 +27,5 @@ __all__ = [
     "restates",
     "split_commands",
     "states_nothing",
-    "supersedes",
     "to_second_person",
 ]

@@ -1,212 +1,278 @@
-"""A statement taken apart: what it is about, what it says of that, and whether it denies it."""
+"""A statement taken apart: what it is about, what it says of that, and what it says has changed."""
 
 import re
-from dataclasses import dataclass
-from functools import lru_cache
-from itertools import takewhile
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
+from itertools import pairwise, takewhile
 
-from .lexicon import DISLIKING, LIKING, MONTHS, TOOLS
-from .sentences import clauses, sentences, trim
+from .commands.facts import facts, verb_at
+from .commands.grammar import Said
+from .kinds import is_order
+from .lexicon import DISLIKING, LIKING, MONTHS, OCCUPATIONS, RELATIVES, TOOLS
+from .sentences import trim
 from .values import shape_of
-from .words import COPULAS, NEGATIONS, PREPOSITIONS, content, phrases, stem, stems, words
+from .words import COPULAS, GRAMMAR, PREPOSITIONS, content, stem, stems, words
 
 _LONGEST_CLAIM = 400
+_DATE_NOTE = re.compile(r" \((?:week of )?\d{4}[\d-]*\)")
 
 # Attributes that people state with a verb, each with one value at a time.
-ATTRIBUTES = {
-    "home": """(?:lives?|living|resides?|based|settled) in, (?:moved|relocated)(?: back)? to,
-        (?:moved|relocated) from \\w+ to, (?:home|city) is""",
-    "employer": """work(?:s|ing)? (?:at|for), employed (?:at|by), (?:employer|company) is,
-        (?:started|got) a (?:new )?job at""",
-    "job": "work(?:s|ing)? as, (?:job|job title|title|role) is(?! to), promoted to",
-    "name": """name is, (?:am|is) (?:called|named), go(?:es)? by(?! (?:train|bus|bike|car)),
-        call me, changed my name to""",
-    "age": "(?:am|is|turned)(?= \\d+(?: years old)?$)",
-    "car": "drives?(?= an? )",
+_ATTRIBUTES = {
+    "home": """live|lives|living|reside|resides|based|settled in, moved|relocated back|house? to,
+        home|city is, j habite à|a?, je vis à, j ai déménagé à, ich wohne|lebe in, ich bin nach,
+        vivo en|a|em, me mudé a, abito a, moro em, ik woon in, 我 现? 在? 住 在, 我 搬 到""",
+    "employer": """work|works|working at|for, employed at|by, employer|company is, joined,
+        started at, started|got a new? job at|with, je travaille chez, ich arbeite bei,
+        ik werk bij""",
+    "job": "work|works|working as, job|title|role is, promoted to",
+    "name": """name is, am|is called|named, go|goes by, call|calls me, je m appelle, ich heiße,
+        me llamo, mi chiamo, ik heet, 我 叫""",
+    "car": "drive|drives a|an",
 }
-_ATTRIBUTES_ABROAD = {
-    "home": """j habite [àa]?, je vis à, j ai déménagé à, ich (?:wohne|lebe)(?: jetzt)? in,
-        ich bin nach(?= \\w+ (?:um)?gezogen), vivo (?:en|a|em), me mudé a, abito a, moro em,
-        ik woon(?: nu)? in, 我 (?:现 在 )?住 在, 我 搬 到""",
-    "employer": "je travaille chez, ich arbeite(?: jetzt)? bei, ik werk bij",
-    "name": "je m appelle, ich heiße, me llamo, mi chiamo, ik heet, 我 叫",
-}
-_ATTRIBUTE_FORMS = [
-    (name, re.compile(phrases(forms)))
-    for rows in (ATTRIBUTES, _ATTRIBUTES_ABROAD)
-    for name, forms in rows.items()
-]
-
-_CHANGE_VERB = re.compile(
-    r"(?:\b(?:has|have|was|is|got) )?(?:been )?"
-    + phrases("""moved, changed, rescheduled, shifted, pushed, renamed, increased, raised, lowered,
-        reduced, bumped, postponed, updated, upgraded, extended, shortened, relocated, cut,
-        (?:went|gone) (?:up|down), brought forward""")
-    + r" (?:back )?(?:from \S+(?: \S+)? )?to\b"
-)
-_CHANGED = re.compile(phrases("now, nowadays, these days, any ?more, instead(?! of), again"))
-_TAKES_OVER = re.compile(
-    r" (?:has )?(?:(?:taken|took) over(?: from \w+)?|replaced \w+) as (?:(?:the|our) )?(?!my )"
-)
-_SWITCHED = re.compile(phrases("(?:switched|migrated|moved) from, replaced"))
-_NEW = re.compile(r"^(my|our|the) new\b")
-_ENDED = re.compile(phrases("no longer, stopped, quit, gave up, given up, used to"))
-_REWORDINGS = {
-    r"(?:can not|do not) stand|(?:am|are) not (?:a (?:\w+ )?fan of|into|keen on)": "not like",
-    r"(?:am|are) (?:a (?:\w+ )?fan of|into|keen on)|would like": "like",
-    r"^i (?:have )?(?:left|quit) (?=\w+(?<!ing)$)": "i no longer work at ",
-    r"^(?:i|we) (?:have )?(?:switched|changed) ((?:my|our) .+?) to\b": r"\1 is now",
-    r"^(i|we) (?:have )?switched to\b": r"\1 now use",
-    r" (?:has been|was|is|got) renamed(?: to)?\b": " is now called",
-    r" (?:starting|from|as of|effective) (?:next \w+|today|tomorrow|now(?! on))$": " now",
-    r"(?<=^my )(new )?(?:phone|mobile|cell) number\b": r"\1number",
-    r"\bemail address\b": "email",
-    r"^(?:the )?user(?: 's)?": "i",
-    r" (?:currently|recently|from now on)\b": "",
-}
-_DISPLACES = [
-    re.compile(form)
-    for form in (
-        r"(?P<kept>.*?) ?\b(?:switched|migrated|moved) from (?P<old>.+?) to (?P<new>.+)",
-        r"(?P<kept>.*?) ?\breplaced (?P<old>.+?) with (?P<new>.+)",
-        r"(?P<kept>.*?) ?\b(?:prefers?|uses?|wants?|likes?) (?P<new>.+?)"
-        r" (?:over|instead of|rather than|more than|not) (?P<old>.+)",
-        r"(?P<kept>.*?) ?\bprefers? (?P<new>.+?) to (?P<old>.+)",
-    )
-]
 # People move to tools, and work at hours, as well as places.
-_NOT_A_PLACE = stems("""team branch meeting night home weekend hour and for when desk linux
-    mac macos windows android iphone vim neovim emacs postgres python rust typescript aws kubernetes
-    github slack notion""")
-_NOT_A_PLACE |= frozenset().union(*TOOLS.values()) | stems("chapter page step section room")
-_DATE_NOTE = re.compile(r" \((?:week of )?\d{4}[\d-]*\)")
-_NOT_THAT = re.compile(r", not (?:at |on |the )*(?:\S*\d\S*|\w+days?\.?)$")
-_NAME = re.compile(r"(?<=[ '’])(?!I\b)(?:[a-z]|\d+)?[A-ZÀ-Þ][\w+#-]*")
-_WHEN = re.compile(" " + phrases("(?:last|this) (?:week|month|year), yesterday, \\w+ \\w+ ago"))
+_NO_VALUE = frozenset().union(*TOOLS.values()) | stems("""team branch meeting call night home hour
+    weekend and for when desk mac android iphone postgres python rust typescript aws kubernetes
+    github slack zoom notion chapter page step section room train bus bike car to""")
+_REWORDINGS = {
+    "can|do not stand, am|are not a _? fan of, am|are not into, am|are not keen on": "not like",
+    "am|are a _? fan of, am|are into, am|are keen on, would like": "like",
+    "has|was|is|got? been? renamed to?": "is now called",
+    "starting|from|as|effective of? today|tomorrow, starting|from|as|effective of? next _": "now",
+    "phone|mobile|cell number": "number",
+    "email address": "email",
+    "stopped by|at|working|responding": "halted",
+    "just turned, turned": "is now",
+    "current|currently|recently|officially|actually|yesterday, last week|month|year|night": "",
+}
+_SHIFTED = """moved|changed|rescheduled|shifted|pushed|slipped|increased|raised|lowered|reduced|cut\
+|bumped|postponed|updated|upgraded|extended|shortened|relocated|switched|migrated|transferred|went\
+|gone|brought|moving|switching|raising|putting|put|rose|dropped|delayed|swapped"""
+_DIRECTION = "back|up|down|forward|over?"
+_NEWS = """now|nowadays|instead|anymore|jetzt|nu|maintenant|ahora|permanently, these days,
+    any more, for good, from now on, going forward"""
+_GIVEN_UP = "no longer, stop|stopped|quit|quitting with?, gave|given up, used to, no more"
+_OVER = """sold|cancelled|canceled|ditched|scrapped|resigned|retired|died|divorced|graduated,
+    traded in?, got rid of, passed away, am done with, shut|closed down, broke|broken|split up,
+    came off, got? laid off, got|was fired, moved out, dropped out"""
+# These may also tell of one afternoon: "I left the van at the garage".
+_OVER_FOR_NOW = "left|ended, is|are over"
+_AUXILIARY = "am|is|are|was|were|do|does|did|have|has|had|can|will|would|should|must|could|but"
+_BEFORE_AMOUNT = (COPULAS | PREPOSITIONS) | stems("""have has every after within port version the
+    last need require take cost pay charge earn weigh employ hold""")
 
 
 @dataclass(frozen=True)
 class Claim:
-    tokens: tuple[str, ...]  # Its words, without those that deny or mark a change.
-    gist: tuple[str, ...]  # Their stems, with every verb of liking as "like".
+    said: Said  # Its words, without those that deny it or mark a change.
     names: frozenset[str]  # Words written with a capital inside the sentence.
+    dropped: frozenset[str]  # What it gives up: "walnuts" of "pecans, not walnuts".
     denied: bool
+    ended: bool  # It says that something is over.
+    vague: bool  # It may be over for today only.
     changed: bool  # It says that something is different now.
-    switched: bool  # Its choice is one that was made, not one that is preferred.
-    attribute: tuple[frozenset[str], str, frozenset[str]] | None  # Whose, which, its value.
-    choice: tuple[frozenset[str], frozenset[str], frozenset[str]] | None  # Whose, for, against.
+    inverted: bool  # It was "Dana is our designer", which leaves room for another.
+    is_order: bool
+    hasty: bool  # It has no capitals, so any word may be a name.
+    # It states several things, or its subject is a guess. It then revises nothing, and stays.
+    loose: bool
 
     @property
+    def tokens(self) -> tuple[str, ...]:
+        return self.said.words
+
+    @cached_property
+    def gist(self) -> tuple[str, ...]:
+        """Its stems, with every verb of liking as "like"."""
+        return tuple("like" if w in LIKING | DISLIKING else w for w in content(list(self.tokens)))
+
+    @cached_property
     def subject(self) -> tuple[str, ...]:
         """The words before "is", or none."""
         return self.tokens[: next((i for i, t in enumerate(self.tokens) if t in COPULAS), 0)]
 
-    @property
+    @cached_property
+    def head(self) -> str:
+        """ "owner", of both "the wiki owner" and "the owner of the wiki"."""
+        nouns = content(list(takewhile(lambda word: word not in PREPOSITIONS, self.subject)))
+        return nouns[-1] if nouns else ""
+
+    @cached_property
+    def about(self) -> frozenset[str]:
+        """Whom or what it is about. Nobody, if that is the speaker."""
+        first = self.tokens[0]
+        if first in ("i", "we", "it") or self.is_order or first.endswith(("ed", "ing")):
+            return frozenset()
+        return frozenset(self.gist[:1]) | RELATIVES.intersection(content(list(self.subject)))
+
+    @cached_property
+    def attribute(self) -> tuple[frozenset[str], str, frozenset[str]] | None:
+        """Whose, which, and its value."""
+        if self.said.equals("i am|is _ years? old?") and self.tokens[2].isdigit():
+            return frozenset(), "age", frozenset(self.tokens[2:3])
+        if self.said.opens("i am a|an") and self.gist[-1:] and self.gist[-1] in OCCUPATIONS:
+            return frozenset(), "job", frozenset(self.gist)
+        for name, forms in _ATTRIBUTES.items():
+            for whose, _, rest in self.said.cuts(forms):
+                value = next(rest.cuts("on|as|since"), (rest,))[0]
+                if value and _NO_VALUE.isdisjoint(map(stem, value.words)):
+                    return _stems(whose), name, _stems(value)
+        return None
+
+    @cached_property
     def values(self) -> dict[str, tuple[str, ...]]:
-        """Times, hosts, amounts and so on by shape. A number that names a thing is no value."""
+        """Times, hosts, amounts and so on, by shape."""
         found: dict[str, tuple[str, ...]] = {}
         for at in range(len(self.subject) or 1, len(self.tokens)):
             if shape := _shape_in_place(self.tokens, at):
                 found[shape] = (*found.get(shape, ()), self.tokens[at])
         return found
 
+    @cached_property
+    def units(self) -> frozenset[str]:
+        after = [b for a, b in pairwise(self.tokens) if shape_of(a) == "number" and not shape_of(b)]
+        return frozenset(content(after)) - {"may"}
 
-_BEFORE_AMOUNT = (
-    COPULAS
-    | PREPOSITIONS
-    | stems("""have has every after within port version the last need require take cost pay charge
-        earn weigh employ hold""")
-)
+
+@lru_cache(maxsize=2048)  # Each statement is compared with the same few hundred memories.
+def claims_in(text: str) -> tuple[Claim, ...]:
+    """That of the whole text, and then one for each of its parts."""
+    if len(text) > _LONGEST_CLAIM or not (whole := _parse(text)):
+        return ()
+    stated = facts(text)
+    parts = [part for fact in stated for part in fact.split(", ") if not part.startswith("not ")]
+    claims = filter(None, map(_parse, parts)) if len(parts) > 1 else ()
+    # "Moved to Rome", after "My sister got the job", is not about the speaker.
+    own = [c for c in claims if c.about or not whole.about or c.said.opens("i|we")]
+    is_one = len(stated) == 1 and not any(verb_at(Said.of(part)) for part in parts[1:])
+    return replace(whole, loose=whole.loose or not is_one), *(replace(c, loose=True) for c in own)
+
+
+def parse_claim(text: str) -> Claim | None:
+    return next(iter(claims_in(text)), None)
+
+
+def _parse(text: str) -> Claim | None:
+    typed = Said.of(trim(_DATE_NOTE.sub("", text)))
+    spelled = (typed.source[start:end] for start, end in typed.spans[1:])
+    names = {w for name in spelled if name != name.lower() for w in words(name)} - GRAMMAR
+    said = _of(*words(typed.text.replace(": ", " is ").replace(" = ", " is ")))
+    said = next((left for left, *_ in said.cuts("until|till") if len(left) > 2), said)
+    if (length := said.opens("the? user 's?")) or said.opens(f"{_OVER}, left|stopped|gave"):
+        said = _of("i", *said.words[length:])
+    for table, meant in _REWORDINGS.items():
+        said, _ = _swap(said, table, meant)
+    said, dropped = _contrast(said)
+    said, changed = _swap(said, _NEWS)
+    said, holder, took_over = _role_first(said)
+    if is_new := bool(said.opens("my|our|the new") and "new" not in names):
+        said = _of(said.words[0], *said.words[2:])
+    said, gave_up = _swap(said, "" if said.closes("stopped") else _GIVEN_UP)
+    said, shifted, loose = _as_state(said)
+    said, is_over = _swap(said, _OVER)
+    said, vague = _swap(said, _OVER_FOR_NOW)
+    said, denied = _swap(said, "not|never|no")
+    if not (gist := content(list(said.words))):
+        return None
+    return Claim(
+        said=said,
+        names=frozenset(() if text.isupper() else names | holder),
+        dropped=dropped,
+        denied=(denied or gave_up) != bool(DISLIKING.intersection(gist)),
+        ended=gave_up or is_over or vague or (denied and changed),
+        vague=vague,
+        changed=any((changed, took_over, is_new, gave_up, shifted, is_over, vague, dropped)),
+        inverted=bool(holder),
+        is_order=is_order(typed.text),
+        hasty=text.islower(),
+        loose=loose or took_over or is_over or vague,
+    )
+
+
+def _contrast(said: Said) -> tuple[Said, frozenset[str]]:
+    """The claim without what it gives up, and that."""
+    for left, joint, right in said.cuts("from|replaced|swapped"):
+        for old, _, new in right.cuts("to" if joint.has("from") else "with|for|as"):
+            if joint.has("from") and not left.has(_SHIFTED):
+                continue
+            verb = (
+                "took over as" if right.has("as") else "to" if joint.has("from") else "switched to"
+            )
+            return _of(*left.words, *verb.split(), *new.words), _stems(old)
+    for left, joint, right in said.cuts("instead of, rather than, over|to|not|off, more than"):
+        is_choice = left[:-1].has("prefer|prefers") and not left.has("to")
+        if (
+            (joint.has("instead|rather") and left)
+            or (joint.has("over|to|more") and is_choice)
+            or (joint.has("not") and _stems(left) and not left.closes(_AUXILIARY))
+            or (joint.has("off") and left.has(_SHIFTED))
+        ):
+            length = len(next(right.cuts("it|is|for|in|when|because|and"), (right,))[0])
+            return _of(*left.words, "instead", *right.words[length:]), _stems(right[:length])
+    return said, frozenset()
+
+
+def _role_first(said: Said) -> tuple[Said, set[str], bool]:
+    """ "Dana is my manager" as "my manager is Dana", with her name and whether she took over."""
+    for name, verb, role in said.cuts(
+        "is my|our|the, has? taken|took over from? _? as my|our|the?"
+    ):
+        if (
+            0 < len(name) <= 2
+            and len(_stems(name)) == len(name)
+            and role
+            and not name.has("he|she")
+        ):
+            whose = verb.words[-1] if verb.closes("my|our") else "the"
+            return _of(whose, *role.words, "is", *name.words), set(name.words), verb.has("as")
+    for old, verb, duty in said.cuts("has? taken|took over, has? handed over?"):
+        new = next((name for *_, name in duty.cuts("to")), None) if verb.has("handed") else old
+        if new:
+            return _of(*new.words, "handles", *duty.words), set(), True
+    return said, set(), False
+
+
+def _as_state(said: Said) -> tuple[Said, bool, bool]:
+    """ "Standup moved to ten" as "standup is ten", whether it was so, and whether by a guess."""
+    for left, verb, right in said.cuts(f"has|have|was|is|got? been? {_SHIFTED}"):
+        for thing, _, value in right.cuts(f"house? {_DIRECTION} to"):
+            has_figure = any(map(shape_of, value.words))
+            if verb.closes("went|gone|put|putting|brought|cut|dropped|rose") and not has_figure:
+                break  # "She went to Paris".
+            if thing:
+                return _of(*thing.words, "is", *value.words), True, True
+            if verb.has("moved|relocated") and not has_figure:
+                # To a town, a tool or a department.
+                is_thing = left.opens("the|our")
+                return _of(*left.words, "is", "in", *value.words) if is_thing else said, True, True
+            opening = (*left.words, "is") if _stems(left) else (*(left.words or ("i",)), "use")
+            return _of(*opening, *value.words), True, False
+    return said, False, False
 
 
 def _shape_in_place(tokens: tuple[str, ...], at: int) -> str:
     word, before, beside = tokens[at], tokens[at - 1], tokens[at - 1 : at + 2]
     if (word.isdigit() or word == "may") and MONTHS.intersection(beside):
         return "date" if any(token[0].isdigit() for token in beside) else ""
-    shape = "number" if word == "one" else shape_of(word)
+    shape = "number" if word in ("one", "second", "third", "fourth", "fifth") else shape_of(word)
     if shape != "number":
         return shape
     if before == "at":
         return "time"
-    if _BEFORE_AMOUNT.isdisjoint([before, stem(before)]) and "." not in word:
-        return ""
-    # A height is no new value for an age.
-    unit = re.search(r"(?<=\d)(?:[a-z]{2,3}|%)$", word)
-    return f"number of {unit[0]}" if unit else shape
+    if _BEFORE_AMOUNT.isdisjoint([before, stem(before)]) and not before.isdigit():
+        return f"label {before}"  # Java 21, year 5, or ticket 4411.
+    unit = word.lstrip("$€£v-0123456789.,")  # A height is no new value for an age.
+    return f"number of {unit}" if unit != word and (len(unit) > 1 or unit == "%") else shape
 
 
-@lru_cache(maxsize=2048)
-def _parse(text: str) -> Claim | None:
-    text = _role_taken(trim(_DATE_NOTE.sub("", text)))
-    if len(list(sentences(text))) != 1 or len(clauses(text)) != 1:
-        return None
-    text, corrected = _NOT_THAT.subn("", text)
-    plain = _WHEN.sub("", " ".join(words(re.sub(r"(?<=\w): | = | -> | → ", " is ", text))))
-    for said, meant in _REWORDINGS.items():
-        plain = re.sub(said, meant, plain)
-    plain, ended = _ENDED.subn("not", plain)
-    plain, changed = _CHANGED.subn("", plain)
-    if " New " not in text:
-        plain, renewed = _NEW.subn(r"\1", plain)
-        changed += renewed
-    denied = bool(NEGATIONS.intersection(plain.split()))
-    choice = _choice(" ".join(plain.split()))
-    plain = " ".join(word for word in plain.split() if word not in NEGATIONS and word != "actually")
-    attribute = _attribute(plain)
-    switched = bool(choice and _SWITCHED.search(plain))
-    plain, moved = _CHANGE_VERB.subn(_as_copula, plain)
-    gist = content(plain.split())
-    return Claim(
-        tokens=tuple(plain.split()),
-        gist=tuple("like" if word in LIKING | DISLIKING else word for word in gist),
-        names=frozenset(name.lower() for name in _NAME.findall(text) if not text.isupper()),
-        denied=denied != bool(DISLIKING.intersection(gist)),
-        changed=bool(ended or changed or moved or corrected or switched),
-        switched=switched,
-        attribute=attribute,
-        choice=choice,
-    )
+def _swap(said: Said, table: str, meant: str = "") -> tuple[Said, bool]:
+    for left, _, right in said.cuts(table):
+        return _of(*left.words, *meant.split(), *_swap(right, table, meant)[0].words), True
+    return said, False
 
 
-def _role_taken(text: str) -> str:
-    """ "Cal took over as treasurer" as "The treasurer is now Cal"."""
-    name, *role = _TAKES_OVER.split(text.rstrip(".!"), maxsplit=1)
-    return f"The {role[0]} is now {name}" if role and name.istitle() and name != "I" else text
+def _of(*tokens: str) -> Said:
+    return Said("", tokens, ((0, 0),) * len(tokens))
 
 
-def _as_copula(verb: re.Match[str]) -> str:
-    return "is to" if "moved" in verb[0] or "relocated" in verb[0] else "is"
-
-
-def parse_claim(text: str) -> Claim | None:
-    """None for a text that states several things: replacing it would lose the others."""
-    return _parse(text) if len(text) <= _LONGEST_CLAIM else None
-
-
-def topic_of(text: str) -> str:
-    """A statement without its value: "I live in" of "I live in Lyon"."""
-    claim = parse_claim(text)
-    if claim and claim.attribute:
-        value = claim.attribute[2]
-        return " ".join(
-            takewhile(lambda word: value.isdisjoint(content(words(word))), text.split())
-        )
-    return " ".join(claim.subject) if claim and content(list(claim.subject)) else text
-
-
-def _attribute(plain: str) -> tuple[frozenset[str], str, frozenset[str]] | None:
-    for name, form in _ATTRIBUTE_FORMS:
-        if found := form.search(plain):
-            whose, value = plain[: found.start()].split(), plain[found.end() :].split()
-            # "I moved to Postgres for analytics" and "I work at night" are about something else.
-            if value and not _NOT_A_PLACE.intersection(map(stem, value)):
-                return frozenset(content(whose)), name, frozenset(content(value))
-    return None
-
-
-def _choice(plain: str) -> tuple[frozenset[str], frozenset[str], frozenset[str]] | None:
-    for form in _DISPLACES:
-        if found := form.fullmatch(plain):
-            kept, new, old = (content(found[part].split()) for part in ("kept", "new", "old"))
-            return frozenset(kept), frozenset(new), frozenset(old)
-    return None
+def _stems(said: Said) -> frozenset[str]:
+    return frozenset(content(list(said.words)))

@@ -64,17 +64,3 @@ def _named(said: Said, target: Said) -> Said | None:
         if found.words == target.words and (not found.text.islower() or shape_of(found.text)):
             return None if target.opens("my|our|the") else found
     return None
-
-
-def calls_off(order: str, wish: str) -> bool:
-    """ "Stop using bullet points" after "I prefer bullet points"."""
-    said = Said.of(order).without(closing="anymore|again, any more")
-    ended = wanted_by(said[(length := said.opens("stop|quit|never _, do not _")) :].text)
-    # What else the wish says must be only how it is put: "I like", "always answer in".
-    rest = wanted_by(wish) - ended - wanted_by(f"{order} always like use answers responses replies")
-    return (
-        bool(length and ended)
-        and ended <= named_by(wish)
-        and not rest
-        and (not Said.of(wish).has("not|never|stop|quit"))
-    )

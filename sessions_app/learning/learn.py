@@ -7,50 +7,56 @@ loses nothing and repeats nothing.
 import logging
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
-from datetime import timedelta
+from dataclasses import replace
 from functools import partial
 from uuid import UUID
 
 from django.db import transaction
+from django.db.models import F
 from django.utils import timezone
 
 from memories.access import SERVICE, Actor, Reach
 from memories.actions.activity import log
 from memories.actions.locking import embedding_first, writing
 from memories.errors import Conflict, Invalid, NotFound, Refusal, TooLarge
-from memories.models import Notebook, Verb
+from memories.models import Notebook, Reason, Verb
 from sessions_app.access import check_session
-from sessions_app.learning import queue
-from sessions_app.learning.filing import file_learned
+from sessions_app.learning import batches, queue
+from sessions_app.learning.asking import Question, question_about
+from sessions_app.learning.filing import file_learned, is_worth_comparing
 from sessions_app.learning.neighbours import warm_up
-from sessions_app.learning.sources import Lessons, Question, question_about, read_plainly
-from sessions_app.llm.client import has_model
+from sessions_app.learning.sources import Lessons, read_plainly
+from sessions_app.llm.client import learns_by_model
 from sessions_app.llm.failures import ModelFailure
 from sessions_app.models import Learning, Message, Session
 
 logger = logging.getLogger(__name__)
 
-# Renewed while the model works, so it bounds only the wait after a worker dies.
-LEASE = timedelta(seconds=10)
 # By then a quarter of an hour has passed, and our own reader takes the message.
 MODEL_ATTEMPTS = 9
 MOST_CAUGHT_UP = 50
 
 
 def learn_next(notebook: Notebook) -> bool:
-    """One message, so that notebooks can take turns. Return whether there was one."""
+    """One message or batch, so that notebooks can take turns. Return whether there was one."""
     due = queue.due().filter(notebook=notebook).select_related("channel").order_by("received_at")
-    if (message := due.first()) is None:
+    if (first := due.first()) is None:
         return False
+    messages = [first]
     try:
-        _learn(notebook, message)
+        if not learns_by_model() or first.attempts >= MODEL_ATTEMPTS:
+            _file(notebook, first, _without_the_model(notebook, first))
+        elif not batches.put_off_for_more(notebook, first):
+            question = question_about(batches.starting_with(notebook, first), notebook)
+            messages = question.messages
+            _ask_and_file(notebook, question)
     except ModelFailure as failure:
-        _put_off(notebook, message, failure.code, at_least=failure.retry_after)
+        _put_off(notebook, messages, failure.code, at_least=failure.retry_after)
     except NotFound:
         return False  # The notebook was erased meanwhile.
     except Exception as error:
-        logger.exception("Learning from message %s failed.", message.pk)
-        _put_off(notebook, message, error.code if isinstance(error, Refusal) else "error")
+        logger.exception("Learning from message %s failed.", first.pk)
+        _put_off(notebook, messages, error.code if isinstance(error, Refusal) else "error")
     return True
 
 
@@ -59,20 +65,22 @@ def catch_up(notebook: Notebook, *, before: Message, since: Message | None = Non
 
     `since` is where an earlier call left off. Hold no lock.
     """
+    if learns_by_model() and notebook.agent.learning_instructions:
+        return
     earlier = queue.learnable().filter(notebook=notebook, received_at__lt=before.received_at)
     if since:
         earlier = earlier.filter(received_at__gte=since.received_at)
     latest = earlier.select_related("channel").order_by("-received_at")[:MOST_CAUGHT_UP]
     for message in reversed(latest):
         # A model may yet find more in it.
-        _file(notebook, message, read_plainly(message), done=not has_model())
+        _file(notebook, message, read_plainly(message), done=not learns_by_model())
 
 
 def learn_plainly(notebook: Notebook, ids: Sequence[UUID]) -> None:
     """From those that still wait, before they are blanked. Hold no lock."""
     waiting = queue.learnable().filter(notebook=notebook, pk__in=ids).select_related("channel")
     for message in waiting.order_by("received_at"):
-        _file(notebook, message, read_plainly(message))
+        _file(notebook, message, _without_the_model(notebook, message))
 
 
 def request_learning(*, actor: Actor, notebook: Notebook, session: Session) -> None:
@@ -81,34 +89,35 @@ def request_learning(*, actor: Actor, notebook: Notebook, session: Session) -> N
     unlearned = session.messages.filter(notebook=notebook, learning__in=queue.UNLEARNED)
     idle = unlearned.exclude(learning=Learning.WAITING, failure="")
     idle.update(learning=Learning.WAITING, learn_after=timezone.now())
+    batches.hurry(notebook)
 
 
-def _learn(notebook: Notebook, message: Message) -> None:
-    by_model = has_model() and message.attempts < MODEL_ATTEMPTS
-    if by_model and (question := question_about(message, Reach(notebook, message.channel))):
-        if _renew_lease(message):
-            _file(notebook, message, _ask_under_lease(question, message))
-    else:
-        _file(notebook, message, read_plainly(message))
+def _without_the_model(notebook: Notebook, message: Message) -> Lessons:
+    """Our own reader cannot follow `learning_instructions`, so a person has to."""
+    lessons = read_plainly(message)
+    if learns_by_model() and notebook.agent.learning_instructions:
+        held = [(replace(c, doubt=c.doubt or Reason.REVIEW), old) for c, old in lessons.candidates]
+        return replace(lessons, candidates=held)
+    return lessons
 
 
-def _ask_under_lease(question: Question, message: Message) -> Lessons:
+def _ask_and_file(notebook: Notebook, question: Question) -> None:
+    messages, asked_at = question.messages, timezone.now()
+    if not batches.renew_lease(messages):
+        return
     with ThreadPoolExecutor(1) as pool:
         answer = pool.submit(question.ask)
-        while wait([answer], timeout=LEASE.total_seconds() / 3).not_done:
-            _renew_lease(message)
-        return answer.result()
-
-
-def _renew_lease(message: Message) -> bool:
-    """False if another worker has it."""
-    held = queue.waiting().filter(pk=message.pk, learn_after=message.learn_after)
-    message.learn_after = timezone.now() + LEASE
-    return bool(held.update(learn_after=message.learn_after))
+        while wait([answer], timeout=batches.LEASE.total_seconds() / 3).not_done:
+            batches.renew_lease(messages)
+    for message, lessons in zip(messages, answer.result(), strict=True):
+        _file(notebook, message, lessons)
+    if question.heard:
+        batches.note_call(messages, asked_at)
 
 
 def _file(notebook: Notebook, message: Message, lessons: Lessons, *, done: bool = True) -> None:
-    texts = [candidate.text for candidate, _ in lessons.candidates]
+    worth = [(c, old) for c, old in lessons.candidates if is_worth_comparing(c)]
+    lessons, texts = replace(lessons, candidates=worth), [candidate.text for candidate, _ in worth]
     if texts:
         warm_up(notebook)
     embedding_first(partial(_write, notebook, message, lessons, done=done), notebook, texts=texts)
@@ -121,12 +130,12 @@ def _write(notebook: Notebook, message: Message, lessons: Lessons, *, done: bool
         if not row.exists():
             return
         rejected, reach = list(lessons.rejected), Reach(notebook, message.channel)
-        for candidate, replacing in lessons.candidates:
-            if replacing and not notebook.memories.filter(pk=replacing.pk).exists():
+        for candidate, nominee in lessons.candidates:
+            if nominee and not notebook.memories.filter(pk=nominee[0].pk).exists():
                 continue  # It was forgotten while the model worked, and stays so.
             try:
                 with transaction.atomic():
-                    file_learned(SERVICE, reach, message, candidate, replacing)
+                    file_learned(SERVICE, reach, message, candidate, nominee)
             except (Invalid, TooLarge, Conflict, NotFound) as refusal:
                 rejected.append(refusal.code)
         for code in rejected:
@@ -135,12 +144,16 @@ def _write(notebook: Notebook, message: Message, lessons: Lessons, *, done: bool
             row.update(learning=Learning.DONE, learn_after=None, failure="")
 
 
-def _put_off(notebook: Notebook, message: Message, code: str, *, at_least: float = 0) -> None:
-    attempts = message.attempts + 1
-    with transaction.atomic():
-        queue.waiting().filter(pk=message.pk).update(
-            attempts=attempts, failure=code, learn_after=queue.retry_at(attempts, at_least=at_least)
-        )
-        # The same failure again is no news, and would drown the rest of the log.
-        if code != message.failure:
-            log(SERVICE, Verb.FAILED, agent=notebook.agent, subject=message.pk, code=code)
+@transaction.atomic
+def _put_off(
+    notebook: Notebook, messages: Sequence[Message], code: str, *, at_least: float = 0
+) -> None:
+    first = messages[0]
+    queue.waiting().filter(pk__in=[message.pk for message in messages]).update(
+        attempts=F("attempts") + 1,
+        failure=code,
+        learn_after=queue.retry_at(first.attempts + 1, at_least=at_least),
+    )
+    # The same failure again is no news, and would drown the rest of the log.
+    if code != first.failure:
+        log(SERVICE, Verb.FAILED, agent=notebook.agent, subject=first.pk, code=code)

@@ -1,8 +1,9 @@
 """The turns before a message, which may say what its "yes" or its "she" is about."""
 
+from dataclasses import replace
 from datetime import timedelta
 
-from memories.text.credentials import mask_credentials
+from memories.text.credentials import mask_conversation
 from sessions_app.language import Turn
 from sessions_app.models import Message, Role
 
@@ -14,6 +15,17 @@ LONGEST_PAUSE = timedelta(days=1)
 
 def turns_before(message: Message) -> list[Turn]:
     """Oldest first. They stop at whatever is withheld or another person's, and at a reset."""
+    return masked_together(message, "")[0]
+
+
+def masked_together(message: Message, words: str) -> tuple[list[Turn], str]:
+    """Those turns and the message's words, since one may repeat a secret that another labels."""
+    turns = _unmasked(message)
+    *texts, words = mask_conversation([*(turn.text for turn in turns), words])
+    return [replace(turn, text=text) for turn, text in zip(turns, texts, strict=True)], words
+
+
+def _unmasked(message: Message) -> list[Turn]:
     if message.session is None:
         return []
     reset = message.session.starts_after
@@ -30,5 +42,5 @@ def turns_before(message: Message) -> list[Turn]:
             break
         text = said.content
         text = text[-MOST_CHARACTERS:] if said.role == Role.ASSISTANT else text[:MOST_CHARACTERS]
-        turns.append(Turn(said.role, mask_credentials(text), said.pk))
+        turns.append(Turn(said.role, text, said.pk))
     return turns[::-1]

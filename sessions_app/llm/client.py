@@ -38,6 +38,11 @@ def has_model() -> bool:
     return bool(settings.MODEL_BASE_URL)
 
 
+def learns_by_model() -> bool:
+    """Whether it also works in the background, learning and summarising."""
+    return has_model() and settings.LEARN_WITH_MODEL
+
+
 def model_name(agent: Agent) -> str:
     # A server that holds one model takes any name, but needs some name.
     return agent.model or settings.MODEL or "default"

@@ -4,12 +4,13 @@ from collections import defaultdict
 from typing import NamedTuple
 from uuid import UUID
 
-from django.db.models import F, QuerySet
+from django.db.models import F, Q, QuerySet
 
 from memories.access import Reach
 from memories.models import Memory, Source, State
 from memories.models.memory import folded
 from memories.prepared import prepared
+from memories.recall.successors import successors
 from memories.text.terms import terms
 from sessions_app.recall.history import BATCH, padded
 
@@ -38,6 +39,8 @@ def corrections(reach: Reach, messages: list[UUID]) -> dict[UUID, list[Correctio
 
 
 def _successor(source: Source, memory: Memory) -> Memory | None:
+    if newer := successors(memory):
+        return newer[-1]
     # Pinning a memory moves its version on too, and corrects nothing.
     then = memory.revisions.filter(version__gte=source.version).first()
     return memory if then and folded(then.text) != folded(memory.text) else None
@@ -45,5 +48,6 @@ def _successor(source: Source, memory: Memory) -> Memory | None:
 
 @prepared
 def _overtaken(messages: list[UUID]) -> QuerySet[Source]:
-    sources = Source.objects.filter(message_id__in=messages, version__lt=F("memory__version"))
+    changed = Q(version__lt=F("memory__version")) | Q(memory__outdated_by__isnull=False)
+    sources = Source.objects.filter(changed, message_id__in=messages, explains=False)
     return sources.select_related("memory")

@@ -8,7 +8,7 @@ import pytest
 from openai import OpenAI
 
 from buzzsite.client import Client
-from tests.support.scripted_model import Handler, ScriptedModel, proposals
+from tests.support.scripted_model import Handler, ScriptedModel, proposals, to_learn
 from tests.support.server import Server
 
 # Both peers would otherwise report to their makers.
@@ -49,8 +49,7 @@ class RecordingHeaders(Handler):
 
 
 def learn_where_people_live(request):
-    said = json.loads(request["messages"][1]["content"])["message"]
-    return proposals((said, said)) if said.startswith("I live in") else proposals()
+    return proposals(*((said, said) for said in to_learn(request) if said.startswith("I live in")))
 
 
 @pytest.fixture(scope="package")

@@ -1,4 +1,3 @@
-import json
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
@@ -7,8 +6,9 @@ from django.db import connection
 
 from sessions_app import tasks
 from sessions_app.lanes import Lanes
+from sessions_app.learning import batches
 from tests.support.api import Api
-from tests.support.scripted_model import proposals
+from tests.support.scripted_model import proposals, to_learn
 
 
 @pytest.mark.parametrize(("count", "key"), [(1, "other"), (2, "slow")], ids=["full", "same key"])
@@ -41,6 +41,7 @@ def test_a_job_that_fails_gives_up_its_lane():
 @pytest.mark.django_db(transaction=True)
 def test_owners_take_turns_however_many_end_users_one_has(api, stranger, model, monkeypatch):
     monkeypatch.setattr(tasks, "_lanes", Lanes(1))  # So that the order is certain.
+    monkeypatch.setattr(batches, "MOST_MESSAGES", 1)
     backlogs = [api.for_user(name).chat() for name in ("ann", "bob", "cy", "dee", "eve")]
     for chat in backlogs:
         chat.post(*({"role": "user", "content": f"{chat.api.user_id} says {n}"} for n in range(3)))
@@ -55,6 +56,6 @@ def test_owners_take_turns_however_many_end_users_one_has(api, stranger, model, 
 
     model.says(the_rest_arrive, purpose="learn")
     tasks.learn(backlogs[0].api.notebook.pk)
-    asked = [json.loads(r["messages"][1]["content"])["message"] for r in model.requests["learn"]]
+    asked = [said for request in model.requests["learn"] for said in to_learn(request)]
     assert asked[:2] == ["ann says 0", "stranger says 0"]
     assert [text[-1] for text in asked[2:]] == list("0000" + "11111" + "22222")

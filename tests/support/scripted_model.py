@@ -34,6 +34,11 @@ def proposals(*items):
     )
 
 
+def to_learn(request):
+    """The messages that a request for learning asks about."""
+    return [entry["message"] for entry in json.loads(request["messages"][1]["content"])["messages"]]
+
+
 class ScriptedModel:
     """Chat, learning and summaries each have their own script and their own record of requests.
 

@@ -178,5 +178,6 @@ class Server:
         inherited = {k: v for k, v in os.environ.items() if not k.startswith("BUZZSITE_")}
         # Or each of the many processes would compile the whole project anew.
         inherited.pop("PYTHONDONTWRITEBYTECODE", None)
+        inherited["BUZZSITE_LEARN_INTERVAL"] = "0"  # Or every test would wait for a batch.
         settings = {name: str(value) for name, value in self.env.items()}
         return {**inherited, "BUZZSITE_DATA_DIR": str(self.data_dir), **settings}

@@ -85,6 +85,8 @@ def _dispatch(request: Request, command: Command) -> Outcome | None:
         case "remember" | "update" if request.is_paused:
             reply = f"I didn't save that, because this is off the record. {keeping.TO_RESUME}"
             return Outcome("refused", reply) if command.certain else None
+        case "remember" if not command.text:
+            return remembering.remember_previous(request, command)
         case "remember":
             return remembering.remember(request, command)
         case "narrow":

@@ -6,7 +6,7 @@ from dataclasses import replace
 from django.db.models import prefetch_related_objects
 
 from memories.access import Reach, in_scope
-from memories.models import Memory, Source, State
+from memories.models import Memory, State
 from memories.models.memory import folded
 from sessions_app.actions.commands.request import Choice, Request
 from sessions_app.language import Command
@@ -21,6 +21,7 @@ from sessions_app.language.targets import (
     without_age,
 )
 from sessions_app.learning.neighbours import neighbours
+from sessions_app.learning.teachings import teachings
 from sessions_app.models import Message
 
 # A search misses what is put in other words, and knows no earlier version. So when it finds
@@ -49,6 +50,8 @@ def _among(reach: Reach, known: list[Memory], target: str, action: str) -> list[
     fitting = [choice for memory in known if (choice := _choice(action, target, memory))]
     active = [c for c in fitting if c.memory and c.memory.state == State.ACTIVE]
     found = active if active or action == "update" else fitting
+    if action == "update":
+        found = [c for c in found if c.memory and not c.memory.outdated_by_id] or found
     if action == "forget" and not found:
         return _earlier_versions(reach, target, known)
     distinct = {folded(c.memory.text): c for c in reversed(found) if c.memory}
@@ -59,17 +62,13 @@ def taught_by(
     request: Request, messages: Sequence[Message], *, restated: bool = False
 ) -> list[Choice]:
     """How to take back what they added or changed. What they only repeated was known anyway."""
-    arrived = {message.pk: message.received_at for message in messages}
-    cited = Source.objects.filter(memory__notebook=request.notebook, message_id__in=arrived)
-    choices = {}
-    for source in cited.select_related("memory"):
-        [memory] = request.notebook.claim([source.memory])
-        if memory.created_at >= arrived[source.message_id] or restated:
-            is_alone = not memory.sources.exclude(message_id__in=arrived).exists()
-            choices[memory] = Choice("forget", memory, sure=is_alone)
-        elif source.version == memory.version and memory.updated_at >= arrived[source.message_id]:
-            choices.setdefault(memory, Choice("revert", memory, sure=True))
-    return list(choices.values())
+    return [
+        Choice("forget", each.memory, sure=each.is_alone)
+        if each.added or restated
+        else Choice("revert", each.memory, sure=True)
+        for each in teachings(request.notebook, messages)
+        if each.added or each.revised or restated
+    ]
 
 
 def _choice(action: str, target: str, memory: Memory) -> Choice | None:
@@ -105,5 +104,6 @@ def _earlier_versions(reach: Reach, target: str, known: list[Memory]) -> list[Ch
     if choices or aim == target:
         return choices
     # The old and the new may both have been kept. Which is which is for the person to say.
-    fitting = (_choice("forget", aim, memory) for memory in known)
-    return [replace(choice, sure=False) for choice in fitting if choice]
+    fitting = [choice for memory in known if (choice := _choice("forget", aim, memory))]
+    marked = [choice for choice in fitting if choice.memory and choice.memory.outdated_by_id]
+    return [replace(choice, sure=False) for choice in marked or fitting]

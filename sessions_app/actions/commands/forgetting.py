@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from memories.actions.forget import forget_many, wordings
 from memories.actions.forget_versions import forget_versions
-from memories.actions.revise import revise
+from memories.actions.revise import go_back, revise
 from memories.models import Memory, Origin
 from memories.models.memory import folded
 from sessions_app.actions.commands.asking import MOST_OFFERED, ask, may_quote, text_of
@@ -64,21 +64,6 @@ def erase(request: Request, choices: Sequence[Choice]) -> Outcome:
     return Outcome("forget", "\n".join(filter(None, lines)), memories, gone=texts)
 
 
-def go_back(request: Request, memory: Memory) -> Memory:
-    """Make the last version that said something else current again."""
-    earlier = [r for r in memory.revisions.all() if folded(r.text) != folded(memory.text)]
-    if not earlier:
-        return memory
-    return revise(
-        actor=request.actor,
-        memory=memory,
-        text=earlier[-1].text,
-        kind=earlier[-1].kind,
-        origin=Origin.COMMAND,
-        observed_at=earlier[-1].observed_at,
-    )
-
-
 def ask_about_everything() -> Outcome:
     reply = (
         "That erases all I remember for you, for good. To go ahead, say “Yes, forget everything”."
@@ -124,7 +109,7 @@ def _erase_one(request: Request, choice: Choice) -> Memory | None:
         versions = list(range(1, memory.version + 1))
         memory = revise(actor=actor, memory=memory, text=rest, origin=Origin.COMMAND)
     elif choice.action == "revert":
-        wrong, memory = folded(memory.text), go_back(request, memory)
+        wrong, memory = folded(memory.text), go_back(actor=actor, memory=memory)
         versions = [r.version for r in memory.revisions.all() if folded(r.text) == wrong]
     forget_versions(actor=actor, memory=memory, versions=versions, texts=texts)
     TracedMemory.objects.filter(memory=memory, version__in=versions).delete()

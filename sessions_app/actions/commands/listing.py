@@ -1,5 +1,6 @@
 """What do you remember about staging?"""
 
+from memories.models import Memory
 from memories.recall.search import search
 from sessions_app.actions.commands.request import Outcome, Request, bullets, quote
 from sessions_app.language import Command
@@ -30,5 +31,9 @@ def list_memories(request: Request, command: Command) -> Outcome | None:
         return Outcome("list", f"I have nothing saved{about}{here}.")
     more = "\nThere is more on the Knowledge page." if len(memories) > MOST_LISTED else ""
     memories = memories[:MOST_LISTED]
-    listed = bullets([quote(memory.text) for memory in memories])
+    listed = bullets([_line(memory) for memory in memories])
     return Outcome("list", f"Here's what I remember:\n{listed}{more}", memories)
+
+
+def _line(memory: Memory) -> str:
+    return quote(memory.text) + (" (Probably outdated.)" if memory.outdated_by_id else "")

@@ -2,25 +2,33 @@
 
 from dataclasses import replace
 
-from memories.access import Reach, channels_of
+from memories.access import channels_of
 from memories.actions.revise import revise
-from memories.models import Channel, Kind, Memory, Origin, State
+from memories.models import Channel, LearnScope, Memory, Origin
 from memories.models.memory import STANDING_KINDS, text_digest
+from memories.text.credentials import find_credential
 from sessions_app.actions.commands.finding import taught_by
 from sessions_app.actions.commands.request import Outcome, Request, quote
-from sessions_app.language import Command, restates
-from sessions_app.language.updates import calls_off
+from sessions_app.language import Command, own_words, restates, split_commands, states_nothing
+from sessions_app.language.commands.answers import is_about_work
+from sessions_app.language.commands.facts import parts_of, verb_at
+from sessions_app.language.commands.grammar import Said
+from sessions_app.language.kinds import is_order, kind_of
+from sessions_app.language.sentences import sentences, trim
+from sessions_app.learning.bearing import Statement
 from sessions_app.learning.filing import file_statement
 from sessions_app.learning.neighbours import neighbours
 from sessions_app.learning.sources import to_remember
+from sessions_app.models import Message
+
+# After a longer message or answer, "that" may mean any part of it.
+SHORT = 300
 
 
-def remember(request: Request, command: Command) -> Outcome:
+def remember(request: Request, command: Command, *, is_news: bool = False) -> Outcome:
     agent, message = request.notebook.agent, request.message
     if not (agent.enable_user_memories or agent.enable_agentic_memory):
         return Outcome("refused", "I didn't save that, because my memory is turned off.")
-    if not command.text:
-        return Outcome("clarify", "What should I remember? Say it after “remember that”.")
     candidate = to_remember(command, message, evidence=request.evidence(command.text))
     if refusal := request.refuse_replay(command.text, candidate.text):
         return refusal
@@ -29,23 +37,43 @@ def remember(request: Request, command: Command) -> Outcome:
         for memory in neighbours(reach, candidate.text):
             if not memory.channel_id and restates(candidate.text, memory.text):
                 _move(request, memory, _channel(request, command))
-    saved = file_statement(
-        request.actor,
-        reach,
-        message,
-        candidate,
-        origin=Origin.COMMAND,
-        replacing=(ended := _called_off(reach, command)),
-    )
-    if saved is None:
+    elif agent.learn_scope == LearnScope.CHANNEL and not command.everywhere:
+        candidate = replace(candidate, channel_only=True)
+    statement = Statement(candidate, message, Origin.COMMAND, is_news=is_news)
+    if not (filed := file_statement(request.actor, reach, statement)):
         return Outcome("refused", "I didn't save that, because I know something more recent.")
+    saved, bearing = filed
     where = f" {_only_in(request, saved.memory)}" if saved.memory.channel_id else ""
     reply = f"Got it. I'll remember{where}: {quote(saved.memory.text)}"
-    if ended and ended.pk == saved.memory.pk and request.may_show(ended):
-        reply += f" That replaces: {quote(ended.text)}"
+    if (old := bearing.revises) and old.kind in STANDING_KINDS and request.may_show(old):
+        reply += f" That replaces: {quote(old.text)}"
+    for old in filter(request.may_show, bearing.outdates):
+        reply += f" I've marked this as probably outdated: {quote(old.text)}"
     if saved.evicted:
         reply += f" To make room, I archived the {len(saved.evicted)} least recently used."
     return Outcome("remember", reply, [saved.memory])
+
+
+def remember_previous(request: Request, command: Command) -> Outcome | None:
+    """ "Remember that" alone means the person's last message, and never the assistant's."""
+    said, reply = request.previous, request.last_reply
+    is_clear = len(reply) <= SHORT and not is_about_work(reply)
+    if said and is_clear and (facts := _facts_in(said)):
+        earlier = replace(request, message=said)
+        each = (replace(command, text=fact, kind=kind_of(fact)) for fact in facts)
+        return Outcome.join([remember(earlier, one) for one in each])
+    question = Outcome("clarify", "What should I remember? Say it after “remember that”.")
+    return question if command.certain else None
+
+
+def _facts_in(message: Message) -> list[str]:
+    text = message.content
+    if message.withheld or message.off_record or len(text) > SHORT or find_credential(text):
+        return []
+    own = own_words(split_commands(text)[1])
+    said = [trim(own[start:end]) for start, end in sentences(own)]
+    stated = [s for s in said if verb_at(Said.of(s)) and not (states_nothing(s, s) or is_order(s))]
+    return [fact for sentence in stated for fact in parts_of(sentence.rstrip(".!"))]
 
 
 def narrow(request: Request, command: Command) -> Outcome | None:
@@ -76,18 +104,3 @@ def _move(request: Request, memory: Memory, channel: Channel) -> Memory:
     return twin or revise(
         actor=request.actor, memory=memory, origin=Origin.COMMAND, channel=channel
     )
-
-
-def _called_off(reach: Reach, command: Command) -> Memory | None:
-    """The one standing wish, in the same scope, that an order such as "Stop using X" ends."""
-    if command.kind != Kind.INSTRUCTION:
-        return None
-    scope = reach.channel_id if command.channel_only else None
-    ended = [
-        memory
-        for memory in neighbours(reach, command.text)
-        if memory.kind in STANDING_KINDS
-        and (memory.state, memory.channel_id) == (State.ACTIVE, scope)
-        and calls_off(command.text, memory.text)
-    ]
-    return ended[0] if len(ended) == 1 else None

@@ -3,16 +3,18 @@
 from dataclasses import replace
 
 from memories.actions.attributes import Citation, cite
-from memories.actions.revise import revise
+from memories.actions.revise import go_back, revise
 from memories.models import Memory, Origin, State
 from sessions_app.actions.commands.asking import ask, text_of
 from sessions_app.actions.commands.finding import find, taught_by
-from sessions_app.actions.commands.forgetting import erase, go_back
+from sessions_app.actions.commands.forgetting import erase
 from sessions_app.actions.commands.remembering import remember
 from sessions_app.actions.commands.request import Choice, Outcome, Request, quote
-from sessions_app.language import Command, supersedes
+from sessions_app.language import Command
 from sessions_app.language.commands.answers import is_exercise
 from sessions_app.language.commands.facts import items, parts_of
+from sessions_app.language.revisions import compare
+from sessions_app.language.revisions.verdict import Change
 from sessions_app.language.updates import apply_update, is_like_value, may_replace
 from sessions_app.learning.lateness import said_after
 from sessions_app.learning.neighbours import neighbours
@@ -57,7 +59,7 @@ def undo(request: Request) -> Outcome | None:
 def apply(request: Request, choice: Choice) -> Outcome:
     old, message = choice.memory, request.message
     if old and choice.action == "undo":
-        return _report(request, old, go_back(request, old))
+        return _report(request, old, go_back(actor=request.actor, memory=old))
     command = request.commands[choice.command]
     if old is None:
         return remember(request, replace(command, text=apply_update("", command)))
@@ -96,14 +98,15 @@ def _report(request: Request, old: Memory, memory: Memory) -> Outcome:
 
 def _overturned(request: Request, command: Command) -> list[Choice]:
     """What a whole statement, as in "Update your memory: Bob owns billing", replaces."""
-    news = f"{command.text} now"
-    known = [memory for memory in neighbours(request.reach, news) if memory.state == State.ACTIVE]
-    return [Choice("update", m, sure=True) for m in known if supersedes(news, m.text)]
+    known = [m for m in neighbours(request.reach, command.text) if m.state == State.ACTIVE]
+    changes = {m: compare(f"{command.text} now", m.text) for m in known if not m.outdated_by_id}
+    # Whatever is less than sure is saved beside it, and marks it.
+    return [Choice("update", m, sure=True) for m in changes if changes[m] == Change.SURE]
 
 
 def _offer_to_save(request: Request, command: Command, index: int) -> Outcome:
     if not command.target:
-        return remember(request, command)
+        return remember(request, command, is_news=True)
     reply = (
         "I have no such memory, so there was nothing to update. "
         f"Should I remember this? Say yes or no.\n- {quote(apply_update('', command))}"

@@ -12,7 +12,8 @@ class Command:
     kind: str = "fact"
     channel_only: bool = False
     channel: str = ""  # The name of that channel, if one was given.
-    certain: bool = True  # False when it may be a request for work,.
+    everywhere: bool = False  # For an agent that otherwise keeps it to the channel.
+    certain: bool = True  # False when it may be a request for work.
     doubted: bool = False  # It stands where pasted text might.
     mistaken: bool = False  # What is to be forgotten was never true.
 

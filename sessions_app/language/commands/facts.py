@@ -73,11 +73,14 @@ def items(fact: str) -> list[str]:
 def _clauses(said: Said) -> list[str]:
     for left, joint, right in said.cuts(_JOINT):
         verb, is_order = verb_at(left), left.opens("always|never _")
-        if not (verb or is_order) or left.has(_RUNS_ON) or right.has(_LEANS) or len(right) < 2:
+        leans = left.has(_RUNS_ON) or right.has(_LEANS) or "(" in joint.text
+        if not (verb or is_order) or leans or len(right) < 2:
             continue
         # In "My kids are Tom and Ann is five" nothing is lost; "Tom and Ann are five" has no cut.
-        is_whole = verb_at(right) and (joint.text != "," or right.opens("i|we|my|our|the"))
-        if right.words[0] in _VERBS and verb and joint.has("and") and not left.has("not|never"):
+        is_alike = right.opens("i|we|my|our|the") or (verb == 1 and right[1:].opens("is"))
+        is_whole = verb_at(right) and (joint.text != "," or is_alike)
+        is_listed = joint.has("and") or (left.opens("i|we") and right.has("and"))
+        if right.words[0] in _VERBS and verb and is_listed and not left.has("not|never"):
             subject = "I" if left.opens("i") else left[:verb].text.removesuffix("'re")
             return [left.text, *_clauses(Said.of(f"{subject} {right.text}"))]
         if is_whole or (is_order and right.opens("always|never, do not")):

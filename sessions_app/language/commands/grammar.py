@@ -33,7 +33,11 @@ class Said:
 
     @property
     def text(self) -> str:
-        return self.source[self.spans[0][0] : self.spans[-1][1]] if self.words else ""
+        text = self.source[self.spans[0][0] : self.spans[-1][1]] if self.words else ""
+        is_open = text.count("(") > text.count(")") and self.source.startswith(
+            ")", self.spans[-1][1]
+        )
+        return f"{text})" if is_open else text
 
     def __len__(self) -> int:
         return len(self.words)

@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import pairwise
 
+from memories.text.credentials import credential_spans, find_credential
+
 from ..gates import is_taken_back, opens_fiction
 from ..quoting import HIDDEN, hide_borrowed
 from ..sentences import clauses, sentences, trim
@@ -13,7 +15,7 @@ from .grammar import Said
 from .keeping import PRIVATE, read_keeping, without_private
 from .listing import read_list
 from .remembering import read_remember, read_standing_order
-from .scoping import without_scope
+from .scoping import without_everywhere, without_scope
 from .updating import read_update
 
 # A command is looked for near the start, and may carry a memory of the largest size.
@@ -60,7 +62,19 @@ def split_commands(text: str) -> tuple[list[Command], str]:
         "\n" if any(c.certain for c in found.get(n, ())) or _is_told(head[a:b], told) else own[a:b]
         for n, (a, b) in enumerate(edges)
     )
+    read = "\n\n".join([head, *told]) if commands else ""
+    if secrets := [read[start:end] for start, end in credential_spans([read])[0]]:
+        # Cut from its label, a secret would pass for a fact. The whole text is refused instead.
+        refused = Command("remember", text=read)
+        kept = [refused if _tells_any(command, secrets) else command for command in commands]
+        return hushed + list(dict.fromkeys(kept)), ""
     return hushed + commands, "".join(rest) if commands else public
+
+
+def _tells_any(command: Command, secrets: list[str]) -> bool:
+    """Whether it would save one of them, or the label that stands before one."""
+    is_label = find_credential(f"{command.text}\n{secrets[0]}") and not find_credential(secrets[0])
+    return command.certain and bool(is_label or any(each in command.text for each in secrets))
 
 
 def _is_told(sentence: str, told: list[str]) -> bool:
@@ -134,9 +148,15 @@ def _addressed(sentence: str) -> tuple[Said, bool]:
 def _requests(said: Said) -> list[Said]:
     """ "Forget my gym and remember that I swim" is two."""
     for left, joint, _ in said[:_LONGEST_REQUEST].cuts(_NEXT_COMMAND):
+        if left.without(COURTESY).equals("forget that|it"):  # It only turns the talk.
+            return [said[len(left) + len(joint) - 2 :]]
         is_command = left.without(COURTESY).opens("remember|forget|update|change|delete _ _")
         if is_command and len(said) < _LONGEST_REQUEST and len(left) + len(joint) < len(said):
             return [left, *_requests(said[len(left) + len(joint) - 2 :])]
+    for left, _, right in said[:_LONGEST_REQUEST].cuts("~? and"):
+        verb = left.without(COURTESY)[:1]
+        if verb.has("update|change") and left.has("to") and right.opens("my|our|the _ _? to _"):
+            return [left, *_requests(Said.of(f"{verb.text} {right.text}"))]
     return [said]
 
 
@@ -152,9 +172,13 @@ def _read(sentence: Said, before: str, following: str, rest: str) -> list[Comman
         return []
     said = Said.of(first) if asks else said
     told, scope = without_scope(said)
-    if scope is not None and not told:
-        return [Command("narrow", channel_only=True, channel=scope)]
-    found = _scoped(read_remember(told, before, rest), scope)
+    # In "Just this channel", the first word is no courtesy.
+    for left, name in ((told, scope), without_scope(sentence.without(closing=THANKS))):
+        if name is not None and not left:
+            return [Command("narrow", channel_only=True, channel=name)]
+    bare = without_everywhere(told)
+    found = _scoped(read_remember(bare, before, rest), scope)
+    found = [replace(command, everywhere=bare is not told) for command in found]
     if found or len(said) > _LONGEST_REQUEST:
         return found
     return read_forget(said, following, moves_on=asks) or read_update(said, following)

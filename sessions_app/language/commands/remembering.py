@@ -1,5 +1,7 @@
 """Commands such as "Remember that I prefer tea" and "From now on, answer in French"."""
 
+from memories.text.credentials import find_credential
+
 from ..gates import is_one_off, is_question
 from ..kinds import is_standing_order, kind_of
 from ..sentences import sentences, trim
@@ -23,10 +25,12 @@ _PLAIN = f"""for future reference, note to self, update {MEMORY} to include, sav
 _INTO_MEMORY = f"{_STORE} {_THIS} down? to|in|into {MEMORY}"
 _FILES = f"save|store|record|jot|write {_THIS} down? for? later?, for the future, for next time"
 _URGING = """you should|must|need to?, some|one|another|a|quick thing to, something to,
-    it is important to, it is important that you"""
-_POINTER = f"{_THIS} for? later|me|future?, a few|couple of? things|facts, two|three things|facts"
+    it is important to, it is important that you, here? are? some|a? few|couple? things|facts to"""
+_POINTER = f"""{_THIS} for|about? later|me|future?, a few|couple of? things|facts, about me,
+    two|three things|facts"""
 _AFTERWARDS = """~ so? please? remember that|this|it, so please? remember that|this|it,
-    ~ so? please? do not forget that|this|it, ~ so? please? keep|bear that|this in mind"""
+    ~ so? please? save that, ~ so? please? do not forget that|this|it,
+    ~ so? please? keep|bear that|this in mind"""
 _REMINISCING = "when|how|what|where|who|why|if|whether|me, the|that time"
 _RECURS = "first|before|after|when|whenever|always|every|each|all|for|in"
 _ONWARDS = """from now on, going|moving forward, from here on out?, in the? future, starting now,
@@ -34,6 +38,7 @@ _ONWARDS = """from now on, going|moving forward, from here on out?, in the? futu
 _MUSING = "is|was, it is|gets all|going|only|just, i guess|suppose|think|hope"
 # A longer list is a document, and as many memories would push out all the others.
 _MOST_ITEMS = 50
+_POINTS_BACK = Command("remember", certain=False)
 
 
 def read_remember(said: Said, before: str, rest: str) -> list[Command]:
@@ -56,6 +61,9 @@ def read_remember(said: Said, before: str, rest: str) -> list[Command]:
         text.opens(OWN) and (has_that or verb.has("that|memory|notes|future"))
     )
     is_placed = verb.equals(_INTO_MEMORY) and (not text or has_that or told.opens("~"))
+    if said.equals("save that for? later?") and not rest.strip():  # It may mean a file.
+        own = before if Said.of(before).opens(OWN) and not is_question(before) else ""
+        return _each([own.rstrip(".!")]) if own else [] if before else [_POINTS_BACK]
     if not verb or (verb.equals(f"{_INTO_MEMORY}, {_FILES}") and not (is_stated or is_placed)):
         return []
     if rest.lstrip().startswith("```") and (not text or text.closes(":")):
@@ -65,6 +73,9 @@ def read_remember(said: Said, before: str, rest: str) -> list[Command]:
         return _each(_listed(rest) if introduced else _pointed_at(said, before, rest))
     if text.closes(":"):
         return _each([f"{text.text} {', '.join(_listed(rest))}".strip()])
+    value = Said.of(rest[:200]).without(closing=".")
+    if text.opens(OWN) and not verb_at(text) and value.opens("it is _") and not value.has(".|?"):
+        return _each([f"{text.text} is {value[2:].text}"])
     if introduced:
         more = (
             _listed(rest.partition("\n\n")[0]) if said[: -len(told)].has("this|following") else []
@@ -94,9 +105,20 @@ def read_standing_order(said: Said) -> list[Command]:
 
 def _each(texts: list[str], kind: str = "") -> list[Command]:
     """One command for each fact, or one with no text if nothing was said."""
-    found = facts(". ".join(texts)) if len(texts) < 2 else [f for t in texts for f in facts(t)]
+    if find_credential(whole := "\n".join(texts)):  # Parted from its label, it would be saved.
+        return [Command("remember", text=whole)]
+    found = [fact for text in texts or [""] for item in _items(text) for fact in facts(item)]
     found = found if len(found) <= _MOST_ITEMS else ["; ".join(texts)]
     return [Command("remember", text=text, kind=kind or kind_of(text)) for text in found]
+
+
+def _items(line: str) -> list[str]:
+    """Of a list that is numbered within one line."""
+    found: list[str] = []
+    while line.startswith(f"{len(found) + 1}) "):
+        item, number, rest = line.partition(" ")[2].partition(f"{len(found) + 2}) ")
+        found, line = [*found, item.strip(" ,;")], number + rest
+    return found or [line]
 
 
 def _listed(rest: str) -> list[str]:

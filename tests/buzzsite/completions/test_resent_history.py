@@ -5,7 +5,7 @@ from itertools import product
 import pytest
 from openai import InternalServerError
 
-from tests.support.scripted_model import Reply
+from tests.support.scripted_model import Reply, to_learn
 from tests.support.talking import (
     answered,
     chats,
@@ -24,8 +24,7 @@ OK = answered()
 
 
 def times_read(model, text):
-    questions = (json.loads(asked["messages"][1]["content"]) for asked in model.requests["learn"])
-    return sum(question["message"] == text for question in questions)
+    return sum(to_learn(request).count(text) for request in model.requests["learn"])
 
 
 def call_weather(openai, model, *messages):

@@ -196,9 +196,68 @@ def test_work_that_shares_a_word_with_a_memory_leaves_it_alone(api, chat, known,
 
 
 def test_a_whole_statement_updates_the_memory_that_it_overturns(api, chat):
+    api.save("My manager is Dana")
+    assert chat.command("Update your memory: my manager is Tom")["action"] == "update"
+    assert api.texts() == ["my manager is Tom"]
+
+
+def test_a_whole_statement_marks_the_memory_that_it_only_seems_to_overturn(api, chat):
     api.save("Alice owns billing")
-    chat.command("Update your memory: Bob owns billing")
-    assert api.texts() == ["Bob owns billing"]
+    assert "outdated: Alice" in chat.command("Update your memory: Bob owns billing")["reply"]
+    older, newer = api.memories()
+    assert older["outdated_by"] == newer["id"]
+
+
+@pytest.mark.parametrize(
+    ("said", "texts"),
+    [
+        ("pls remember: 1) I use vim 2) my tz is CET", ["I use vim", "my tz is CET"]),
+        ("Things to remember:\n- I use vim\n- my tz is CET", ["I use vim", "my tz is CET"]),
+        ("Remember the following about me:\n* I row\n* I ski", ["I row", "I ski"]),
+        ("Remember: Tom is our designer, Ana is our PM", ["Tom is our designer", "Ana is our PM"]),
+        (
+            "Remember that I live in Ghent, work at Acme and drive a Skoda.",
+            ["I live in Ghent", "I work at Acme", "I drive a Skoda"],
+        ),
+        ("Remember that we use pnpm (version 9)", ["we use pnpm (version 9)"]),
+        ("Remember my locker number. It's 42.", ["my locker number is 42"]),
+        ("my locker is 42. save that", ["my locker is 42"]),
+    ],
+)
+def test_each_fact_of_a_command_is_one_whole_memory(api, chat, said, texts):
+    chat.command(said)
+    assert api.texts() == texts
+
+
+def test_one_verb_may_update_two_things(api, chat):
+    chat.command("Remember that my phone is 555 0142 and my email is a@old.example")
+    chat.command("update my phone to 555 0199 and my email to a@new.example")
+    assert api.texts() == ["my phone is 555 0199", "my email is a@new.example"]
+
+
+@pytest.mark.parametrize("said", ["save that", "Remember that."])
+def test_that_points_to_the_persons_last_message(api, chat, said):
+    first = chat.say("The spare key is with Noor.")
+    chat.reply("Good to know. Noor lives in Oslo.")
+    assert "spare key" in chat.command(said)["reply"]
+    [memory] = api.memories()
+    assert memory["sources"][0]["message"] == first
+
+
+@pytest.mark.parametrize(
+    "before", ["Where is the key?", "Off the record, the key is with Noor.", "Write a haiku."]
+)
+def test_that_never_saves_the_answer_a_question_or_a_confidence(api, chat, before):
+    chat.say(before)
+    chat.reply("The key is under the pot.")
+    assert chat.command("Remember that.")["action"] == "clarify"
+    assert api.texts() == []
+
+
+@pytest.mark.parametrize("scope", [" (only for this project)", ". just this channel though"])
+def test_a_scope_may_be_an_afterthought(api, chat, scope):
+    chat.command(f"remember that we use pnpm{scope}")
+    assert [(m["text"], m["channel"]) for m in api.memories()] == [("we use pnpm", chat.channel)]
 
 
 def test_several_commands_in_a_message_each_get_a_reply(api, chat):

@@ -74,6 +74,9 @@ def test_core_and_instructions_take_no_credential(api, owner_api):
         f"Remember this:\nPassword\n{SECRET}",
         f"Remember:\n- Host: db1\n- Password:\n  {SECRET}",
         f"My wifi password is\n{SECRET}",
+        f"Remember my wifi password. It is {SECRET}",
+        f"Password:\n{SECRET}. Remember that.",
+        f"Remember the following:\n1. I like tea\n2. Password\n3. {SECRET}",
     ],
 )
 def test_a_credential_said_in_chat_is_not_kept(chat, said):
@@ -84,7 +87,7 @@ def test_a_credential_said_in_chat_is_not_kept(chat, said):
 
 def test_a_models_evidence_keeps_no_credential(chat, model):
     said = f"I run a Synology NAS, password {SECRET}"
-    model.says(proposals(("I run a Synology NAS.", said)), purpose="learn")
+    model.says(proposals(("I run a Synology NAS.", said.replace(SECRET, MASK))), purpose="learn")
     chat.say(said)
     run_worker()
     assert Source.objects.get().evidence == said.replace(SECRET, MASK)
@@ -110,7 +113,9 @@ def test_the_summary_holds_no_credential(chat):
 
 
 def test_the_summarising_model_neither_gets_nor_writes_a_credential(chat, model):
-    model.says(*["A launch. Password: hunter22"] * 3, purpose="summarise")
+    model.says("A launch. Password: hunter22", purpose="summarise")
+    for _ in range(9):
+        chat.reply("Go on.")
     talk_of_secrets(chat)
     sent = json.dumps(model.requests["summarise"])
     assert "Halvorsen" in sent

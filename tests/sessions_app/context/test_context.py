@@ -54,12 +54,17 @@ def test_the_summary_carries_what_has_left_the_replayed_runs(chat):
 
 def test_the_model_writes_the_summary_and_its_failure_falls_back(chat, model):
     model.says("They discussed a launch.", "", purpose="summarise")
-    chat.reply("The launch is on.")
+    exchange(chat, 6)
     run_worker()
     assert chat.state()["summary"] == "They discussed a launch."
     chat.reply("It moved to Zanzibar.")
     run_worker()
-    assert "Zanzibar" in chat.state()["summary"]
+    assert all(word in chat.state()["summary"] for word in ("launch", "Zanzibar"))
+    assert len(model.requests["summarise"]) == 1
+    exchange(chat, 6)
+    chat.reply("Then to Quito.")
+    run_worker()
+    assert (len(model.requests["summarise"]), "Quito" in chat.state()["summary"]) == (2, True)
 
 
 def test_a_standing_preference_reaches_an_unrelated_question_among_200_memories(api, chat, owner):

@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 from sessions_app import language
 from sessions_app.language.commands.answers import read_answer
 from sessions_app.language.commands.facts import facts, items
+from sessions_app.language.revisions import compare
 from sessions_app.language.targets import Fit, fit
 from sessions_app.language.updates import apply_update
 
@@ -37,8 +38,8 @@ def test_evidence_is_always_in_the_message(text):
 
 @quick
 @given(texts)
-def test_no_statement_supersedes_itself(text):
-    assert not language.supersedes(text, text)
+def test_no_statement_replaces_itself(text):
+    assert not compare(text, text)
 
 
 @quick

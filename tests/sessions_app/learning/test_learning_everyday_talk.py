@@ -37,10 +37,11 @@ def is_right(section, row, chat, notebook):
     tasks.learn(notebook.pk)
     memories = list(notebook.memories.all())
     active = [memory.text for memory in memories if memory.state == "active"]
+    current = [m.text for m in memories if m.state == "active" and not m.outdated_by_id]
     return {
         "learn": bool(active),
         "ignore": not memories,
-        "revise": bool(active) and known not in active,
+        "revise": bool(active) and known not in current,
         "beside": known in active,
         "keep": known in active,
         "remember": actions == ["remember"],

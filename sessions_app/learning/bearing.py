@@ -1,0 +1,161 @@
+"""Works out how a statement bears on what is known. It writes nothing.
+
+The risk is a guess that overwrites something true. So a memory is revised only when the words are
+sure, in the same channel or about the person, and is otherwise marked or left alone.
+"""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from uuid import UUID
+
+from memories.access import Reach
+from memories.models import Memory, Origin, Reason, State
+from memories.models.memory import folded, key_digest
+from sessions_app.language import Candidate
+from sessions_app.language.revisions import (
+    compare,
+    in_full,
+    is_about_the_same,
+    is_news,
+    is_of_a_channel,
+    restates,
+)
+from sessions_app.language.revisions.verdict import Change
+from sessions_app.learning.neighbours import neighbours
+from sessions_app.learning.sources import Nominee
+from sessions_app.learning.turns import turns_before
+from sessions_app.models import Message, Role
+
+# A statement that seems to end more than this has been misread.
+MOST_OUTDATED = 5
+# Of other channels' own memories, the latest that are read for another "the database".
+MOST_ELSEWHERE = 60
+LEAD_IN = 120
+
+
+@dataclass
+class Statement:
+    candidate: Candidate
+    message: Message
+    origin: Origin
+    hold: Reason | None = None
+    nominated: Nominee = None
+    # It was given as an update.
+    is_news: bool = False
+
+    @cached_property
+    def lead_in(self) -> str:
+        """The words just before it, and the question that it answers."""
+        if self.is_news:
+            return "correction"
+        content, evidence = self.message.content, self.candidate.evidence
+        start = max(content.find(evidence), 0)
+        asked = [t.text for t in turns_before(self.message)[-1:] if t.role == Role.ASSISTANT]
+        question = asked[0][-LEAD_IN // 3 :] if asked and asked[0].endswith("?") else ""
+        return f"{question} {content[max(start - LEAD_IN, 0) : start + len(evidence)]}"[:600]
+
+
+@dataclass
+class Bearing:
+    text: str
+    same: Memory | None = None
+    revises: Memory | None = None
+    outdates: list[Memory] = field(default_factory=list)
+    # Said of "the database" in another channel, each with that channel.
+    elsewhere: dict[Memory, UUID] = field(default_factory=dict)
+    # What has ended it since it was said.
+    outdated_by: Memory | None = None
+
+
+def bearing_of(reach: Reach, statement: Statement) -> Bearing:
+    candidate, text = statement.candidate, statement.candidate.text
+    if keyed := _keyed(reach, candidate):
+        is_same = folded(keyed.text) == folded(text)
+        return Bearing(text, same=keyed) if is_same else Bearing(text, revises=keyed)
+    known = _comparable(reach, statement)
+    same = next(
+        (m for m in known if folded(m.text) == folded(text) or restates(text, m.text)), None
+    )
+    if same and not same.outdated_by_id:
+        return Bearing(text, same=same)
+    bearing = Bearing(text, same=same)
+    current = [m for m in known if m != same and not m.outdated_by_id]
+    changes = _changes(statement, [m for m in current if m.reason != Reason.WITHDRAWN])
+    if is_of_a_channel(text) and not candidate.channel_only and not same:
+        _keep_channels_apart(reach, statement, changes, bearing)
+    if len(changes) == 1 and (whole := in_full(text, (old := next(iter(changes))).text)) != text:
+        just_said = [turn.id for turn in turns_before(statement.message)]
+        is_fresh = old.sources.filter(message_id__in=just_said).exists()
+        bearing.text, changes[old] = whole, Change.SURE if is_fresh else Change.LIKELY
+    # What lasts only until Friday must leave the old one to come back to.
+    if not (same or candidate.expires_at):
+        bearing.revises = next((m for m in changes if changes[m] == Change.SURE), None)
+    outdated = [m for m in changes if m != bearing.revises and m.state != State.PENDING]
+    bearing.outdates = outdated if len(outdated) <= MOST_OUTDATED else []
+    later = (m for m in current if m.observed_at > statement.message.sent_at and m not in changes)
+    bearing.outdated_by = next((m for m in later if compare(m.text, text) >= Change.LIKELY), None)
+    return bearing
+
+
+def _keyed(reach: Reach, candidate: Candidate) -> Memory | None:
+    if not candidate.key:
+        return None
+    channel = reach.channel if candidate.channel_only else None
+    digest = key_digest(reach.notebook, candidate.key)
+    return reach.notebook.memories.filter(key_digest=digest, channel=channel).first()
+
+
+def _comparable(reach: Reach, statement: Statement) -> list[Memory]:
+    """In use before archived, and this channel's own before a global one."""
+    candidate = statement.candidate
+    known = [memory for memory in neighbours(reach, candidate.text) if not memory.replaces_id]
+    if candidate.channel_only:  # What holds for one channel changes nothing in the others.
+        known = [memory for memory in known if memory.channel_id]
+    elif statement.origin == Origin.COMMAND and not is_of_a_channel(candidate.text):
+        known = [memory for memory in known if not memory.channel_id]
+    if candidate.key:  # Tools' mappings differ by key, however alike they read.
+        known = [memory for memory in known if memory.origin != Origin.TOOL_RESULT]
+    return sorted(known, key=lambda memory: (memory.state, memory.channel_id is None))
+
+
+def _changes(statement: Statement, known: list[Memory]) -> dict[Memory, Change]:
+    candidate, text = statement.candidate, statement.candidate.text
+    lead_in = statement.lead_in if known else ""
+    changes = {m: compare(text, m.text, is_over=candidate.ends, lead_in=lead_in) for m in known}
+    if statement.nominated:
+        memory, change = statement.nominated
+        if memory in changes or not candidate.channel_only:
+            allowed = Change.SURE if is_about_the_same(text, memory.text) else Change.LIKELY
+            changes[memory] = max(changes.get(memory, Change.NONE), min(change, allowed))
+    changes = {memory: change for memory, change in changes.items() if change}
+    if not is_news(text):  # "My son is 6. My son is 9." tells of two.
+        cited = statement.message.pk
+        changes = {m: c for m, c in changes.items() if not m.sources.filter(message_id=cited)}
+    if len(changes) > 1:
+        changes = {m: change for m, change in changes.items() if change > Change.POSSIBLE}
+    return changes
+
+
+def _keep_channels_apart(
+    reach: Reach, statement: Statement, changes: dict[Memory, Change], bearing: Bearing
+) -> None:
+    text, here = statement.candidate.text, reach.channel_id
+    homes = {memory: _channel_of(memory, but=here) for memory in changes}
+    foreign = {memory: home for memory, home in homes.items() if home}
+    if is_news(text) and len(foreign) == len(changes):  # It is news of some old value, at least.
+        changes |= {memory: min(changes[memory], Change.LIKELY) for memory in foreign}
+        return
+    for memory in foreign:
+        del changes[memory]
+    if not changes:
+        scoped = reach.notebook.memories.filter(channel__isnull=False).exclude(channel=here)
+        others = scoped.defer("sealed_vector").order_by("-changed")[:MOST_ELSEWHERE]
+        rivals = {m: m.channel_id for m in others if m.channel_id and compare(text, m.text)}
+        bearing.elsewhere = foreign | rivals
+
+
+def _channel_of(memory: Memory, *, but: UUID | None) -> UUID | None:
+    """Where it was said, unless that was here too."""
+    said = Message.objects.filter(pk__in=memory.sources.values("message_id"))
+    channels = list(said.order_by("-received_at").values_list("channel", flat=True))
+    return None if memory.channel_id or but in channels else next(iter(channels), None)

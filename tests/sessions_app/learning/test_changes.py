@@ -1,0 +1,183 @@
+"""What a new statement does to the memories that it seems to replace."""
+
+from datetime import timedelta
+
+import pytest
+from django.utils import timezone
+
+from memories.access import SERVICE
+from sessions_app.actions.editing import withdraw
+from sessions_app.models import Message
+from tests.support.api import run_worker
+
+MARK = "Probably outdated"
+
+
+def tell(chat, *said, **fields):
+    for text in said:
+        last = chat.say(text, **fields)
+        run_worker()
+    return last
+
+
+def current(api):
+    return [memory["text"] for memory in api.memories() if not memory["outdated_by"]]
+
+
+def outdated(api):
+    return [memory["text"] for memory in api.memories() if memory["outdated_by"]]
+
+
+def lines(chat, query):
+    return [line for line in chat.context(query=query)["system"].splitlines() if line[:3] == "- ["]
+
+
+@pytest.mark.parametrize(
+    ("known", "said"),
+    [
+        ("I live in Ghent.", "we moved to Antwerp"),
+        ("Priya reports to Gareth.", "Priya has been transferred from Gareth to Noor."),
+        ("We deliver by van.", "We sold the van."),
+        ("Dana handles the invoices.", "Tom has taken over the invoices."),
+    ],
+)
+def test_a_guess_keeps_both_and_marks_the_older(api, chat, known, said):
+    api.save(known)
+    tell(chat, said)
+    assert (outdated(api), current(api)) == ([known], [said])
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "kept"),
+    [
+        ("My manager is Olu Adeyemi.", "My manager is Priya Raman now, Olu left", "Priya"),
+        ("I'm allergic to walnuts.", "actually it's pecans I'm allergic to, not walnuts", "pecans"),
+        ("Always answer in French.", "Stop answering in French.", "Stop"),
+        ("I prefer bullet points.", "Stop using bullet points", "Stop"),
+        ("Standup is at 9:15.", "sorry typo, 9:45 not 9:15", "Standup is at 9:45."),
+        ("The launch date is March 12.", "launch slipped to April 2", "April 2"),
+        ("My go-to editor is Vim.", "My current go-to editor is Helix.", "Helix"),
+        ("Always write dates as 31/12/2026.", "From now on, write dates in ISO instead.", "ISO"),
+    ],
+)
+def test_a_correction_leaves_only_the_new_value_current(api, chat, first, second, kept):
+    tell(chat, first)
+    [before] = current(api)
+    tell(chat, second)
+    assert before not in current(api)
+    assert kept in " ".join(current(api))
+
+
+def test_a_second_one_is_no_new_value(api, chat):
+    tell(chat, "My dog is called Biscuit.", "we got a second one! My dog is called Waffle.")
+    api.save("My flight is on March 3.")
+    chat.reply("And the return?")
+    tell(chat, "Remember that my flight is on March 10.")
+    assert outdated(api) == []
+    assert [m["version"] for m in api.memories()] == [1] * len(api.memories())
+    assert all(word in " ".join(current(api)) for word in ("Biscuit", "Waffle", "3", "10"))
+
+
+def test_an_outdated_memory_is_given_after_the_newer_one_with_its_date_and_mark(api, chat):
+    api.save("I live in Ghent.", observed_at="2020-02-02T12:00:00Z")
+    tell(chat, "We moved to Antwerp.")
+    newer, older = lines(api.chat("other"), "Is Ghent where I live?")
+    assert ("Antwerp" in newer, MARK in newer) == (True, False)
+    assert older.startswith(f"- [2020-02-02] {MARK}")
+
+
+def test_an_outdated_wish_no_longer_stands_but_an_allergy_is_still_shown(api, chat):
+    newer = api.save("Things have changed.")["id"]
+    for text, kind in (("Sign off as Kit.", "instruction"), ("I'm allergic to nuts.", "fact")):
+        api.patch(f"memories/{api.save(text, kind=kind)['id']}/", {"outdated_by": newer})
+    first, second = lines(chat, "Convert 4 miles to km")[:2]
+    assert ("changed" in first, MARK in second, "nuts" in second) == (True, True, True)
+    assert "Kit" not in chat.context(query="Convert 4 miles to km")["system_stable"]
+
+
+def test_an_outdated_memory_is_left_out_where_the_newer_one_may_not_be_told(api, chat, room):
+    api.save("I live in Ghent.", shareable=True)
+    tell(chat, "We moved to Antwerp.")
+    room.say("Where does the owner live?", speaker="teammate")
+    assert not [town for town in ("Ghent", "Antwerp") if town in room.prompt()]
+
+
+def test_saying_the_older_thing_again_turns_the_mark_round_unless_it_is_late(api, chat):
+    tell(chat, "I live in Ghent.", "We moved to Antwerp.")
+    tell(chat, "I live in Ghent.", created_at="2020-01-01T00:00:00Z")
+    assert outdated(api) == ["I live in Ghent."]
+    tell(chat, "I live in Ghent.")
+    assert outdated(api) == ["We moved to Antwerp."]
+
+
+def test_a_late_message_is_kept_as_outdated_by_what_was_said_since(api, chat):
+    tell(chat, "Remember that we sold the van.")
+    tell(chat, "Remember that we deliver by van.", created_at="2020-01-01T00:00:00Z")
+    assert outdated(api) == ["we deliver by van"]
+
+
+def test_under_review_a_guess_marks_nothing(api, chat):
+    saved = api.save("I live in Ghent.")
+    api.configure(review_learned=True)
+    tell(chat, "We moved to Antwerp.")
+    assert current(api) == ["I live in Ghent."]
+    assert [memory["replaces"] for memory in api.memories(state="pending")] == [saved["id"]]
+
+
+def test_an_order_with_an_end_gives_way_to_the_old_one_again(api, chat, time_machine):
+    tell(chat, "Always answer in French.")
+    tell(chat, "Remember to answer in German until the end of next month.")
+    assert "French" not in api.chat("a").context(query="Add 2 and 2")["system_stable"]
+    time_machine.move_to(timezone.now() + timedelta(days=70))
+    [line] = lines(api.chat("b"), "Add 2 and 2")
+    assert ("French" in line, MARK in line) == (True, False)
+
+
+def test_the_database_of_one_channel_is_not_that_of_another(api):
+    used = {"shop": "Postgres", "blog": "MySQL", "wiki": "SQLite"}
+    api.save("Apples")
+    for name, database in used.items():
+        tell(api.chat(name), f"Our database is {database}.")
+    tell(api.chat("blog"), "Our database is now MariaDB.")
+    for name, database in (used | {"blog": "MariaDB"}).items():
+        found = api.search("database", channel=api.chat(name).channel)
+        assert [text.split()[-1] for text in found if "database" in text] == [f"{database}."]
+
+
+def test_a_command_in_another_channel_leaves_the_client_alone_and_says_where_it_holds(api, chat):
+    chat.command("Remember that the client is Acme.")
+    reply = api.chat("beta").command("Remember that the client is Globex.")["reply"]
+    assert "in this channel only" in reply
+    assert current(api) == ["the client is Acme", "the client is Globex"]
+
+
+def test_news_from_another_channel_marks_and_a_fact_about_the_person_revises(api, chat):
+    tell(chat, "Remember that the retro is at 9:15.", "My manager is Dana.")
+    tell(api.chat("phone"), "The retro moved to 10:30.", "My manager is Tom.")
+    assert outdated(api) == ["the retro is at 9:15"]
+    assert sorted(current(api)) == ["My manager is Tom.", "The retro moved to 10:30."]
+
+
+def test_learn_scope_keeps_what_is_learned_and_remembered_to_its_channel(api, chat):
+    api.configure(learn_scope="channel")
+    api.save("I live in Ghent.")
+    tell(chat, "I live in Lyon.", "Remember that we use pnpm.", "Remember everywhere that I'm deaf")
+    assert {memory["text"]: memory["channel"] for memory in api.memories()} == {
+        "I live in Ghent.": None,
+        "I live in Lyon.": chat.channel,
+        "we use pnpm": chat.channel,
+        "I'm deaf": None,
+    }
+    assert outdated(api) == []
+
+
+def test_withdrawing_a_turn_takes_back_only_what_it_alone_did(api, chat):
+    before = ["I live in Ghent.", "My manager is Dana.", "I love jazz."]
+    tell(chat, *before)
+    said = ["We moved to Antwerp.", "My manager is Tom.", "I love jazz.", "I'm allergic to nuts."]
+    turns = [tell(chat, text) for text in said] + [chat.say("I love hiking.")]
+    for turn in Message.objects.filter(pk__in=turns):
+        withdraw(actor=SERVICE, notebook=api.notebook, turn=turn)
+    run_worker()
+    assert current(api) == before
+    assert api.texts(state="archived") == [said[0], said[3]]
