@@ -13,7 +13,7 @@ from django.utils import timezone
 
 from memories.text.credentials import mask_conversation, mask_credentials
 from sessions_app.context.extractive import summarise_by_extraction
-from sessions_app.llm.client import ask, has_model
+from sessions_app.llm.client import ask, learns_by_model
 from sessions_app.llm.failures import ModelFailure
 from sessions_app.llm.prompts import prompt
 from sessions_app.llm.tokens import cut_to
@@ -24,6 +24,8 @@ logger = logging.getLogger(__name__)
 # A summary that is rebuilt, or far behind, starts from this many of the latest messages.
 MOST_MESSAGES = 200
 MODEL_MESSAGES = 40
+# The model rewrites it once in so many messages. Those between are added by extraction.
+MODEL_EVERY = 12
 SUMMARY_TOKENS = 600
 # More than either summariser reads of a message, so a credential is masked before it is cut.
 MASKED_CHARS = 4000
@@ -34,7 +36,7 @@ LOOK_BACK = 6
 def summarise(session: Session) -> None:
     """Bring the summary up to date if it is due. Safe to run twice at once."""
     row, now = Session.objects.filter(pk=session.pk), timezone.now()
-    lease = now + timedelta(seconds=settings.MODEL_TIMEOUT + 5 if has_model() else 5)
+    lease = now + timedelta(seconds=settings.MODEL_TIMEOUT + 5 if learns_by_model() else 5)
     if not row.filter(summary_due_at__lte=now).update(summary_due_at=lease):
         return
     session.refresh_from_db(
@@ -57,7 +59,7 @@ def current_summary(session: Session) -> str:
     """Without a model, catching up is cheap enough not to wait for the worker."""
     if not session.agent.create_session_summary:
         return ""
-    if session.summary_due_at and not has_model():
+    if session.summary_due_at and not learns_by_model():
         return _rolled(session, _unsummarised(session))
     return session.summary
 
@@ -83,8 +85,9 @@ def _masked(session: Session, messages: list[Message]) -> list[tuple[str, str]]:
 
 
 def _rolled(session: Session, messages: list[Message]) -> str:
-    said = _masked(session, messages)
-    if has_model():
+    if learns_by_model() and _completes_a_stretch(session, messages):
+        since = {"position__gt": session.starts_after, "position__lte": messages[-1].position}
+        said = _masked(session, _latest(session, max(len(messages), MODEL_EVERY), **since))
         earlier, latest = said[:-MODEL_MESSAGES], said[-MODEL_MESSAGES:]
         material = {
             "summary": summarise_by_extraction(session.summary, earlier)
@@ -100,4 +103,10 @@ def _rolled(session: Session, messages: list[Message]) -> str:
             logger.warning(
                 "Session %s is summarised without the model: %s.", session.pk, failure.code
             )
-    return summarise_by_extraction(session.summary, said)
+    return summarise_by_extraction(session.summary, _masked(session, messages))
+
+
+def _completes_a_stretch(session: Session, messages: list[Message]) -> bool:
+    stretch = (session.starts_after + 1, messages[-1].position)
+    spoken = session.messages.filter(in_history=True, withheld=False, position__range=stretch)
+    return spoken.count() % MODEL_EVERY < len(messages)

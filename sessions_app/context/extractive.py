@@ -20,7 +20,9 @@ def summarise_by_extraction(summary: str, messages: Sequence[tuple[str, str]]) -
         lines += [f"{author}: {sentence[:LINE_CHARS]}" for sentence in said]
 
     # Take the line that adds the most new terms, again and again, so that repeats add nothing.
-    unread = {index: set(terms(line.partition(": ")[2])) for index, line in enumerate(lines)}
+    unread = {
+        at: set(terms(line[:40].split(": ", 1)[-1] + line[40:])) for at, line in enumerate(lines)
+    }
     covered: set[str] = set()
     kept: list[int] = []
 
