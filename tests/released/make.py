@@ -1,14 +1,18 @@
 """Stores what this version writes, for every later one to open. Run it once for a release.
 
 Run: python -m tests.released.make
+With `export`, it stores only the JSON export, for a new version of that format.
 """
 
 import json
+import sys
 import tarfile
 import tempfile
 from importlib.metadata import version
 from pathlib import Path
 
+from memories.exchange.formats import native
+from tests.memories.exchange.chat_exports import chatgpt
 from tests.support.server import Server
 
 OWNER, AGENT = "ada", "scout"
@@ -49,6 +53,17 @@ def fill(api):
     ]
 
 
+def store_export():
+    folder = Path(__file__).parent / f"export-{native.VERSION}"
+    folder.mkdir()
+    with tempfile.TemporaryDirectory() as data, Server(data) as server:
+        api = server.client(server.token(OWNER, AGENT))
+        fill(api)
+        api.post("import/", json=[chatgpt("Any tips?", "Proof it longer.")]).raise_for_status()
+        server.settle()
+        server.run("export", "--owner", OWNER, "--agent", AGENT, "--to", folder / "export.json")
+
+
 def main():
     folder = Path(__file__).parent / version("buzzsite")
     folder.mkdir()  # Fails for a version that has its files already, which must never change.
@@ -71,4 +86,4 @@ def main():
 
 
 if __name__ == "__main__":
-    main()
+    store_export() if sys.argv[1:] == ["export"] else main()

@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import re
 import sqlite3
 import tarfile
 from contextlib import ExitStack, closing
@@ -9,11 +10,14 @@ from pathlib import Path
 
 import pytest
 
+from memories.exchange.formats import native
 from tests.memories.exchange.moving import bring, take
 from tests.support.server import Server
 from tests.support.services import Postgres
 
 RELEASES = sorted(path.parent for path in Path(__file__).parent.glob("*/replies.json"))
+EXPORTS = sorted(Path(__file__).parent.glob("*/export.json"))
+UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 KEYWORDS_ONLY = {"BUZZSITE_EMBEDDING_MODEL": "none"}
 # The first release kept instructions unsealed. These would be refused today, and must still open.
 FIRST = Path(__file__).with_name("0.1.0")
@@ -72,13 +76,22 @@ def test_its_backup_restores(release, tmp_path):
         assert_reads_as_it_did(release, server)
 
 
-def test_its_export_imports(release, api):
-    exported = (release / "export.json").read_bytes()
-    bring(api.agent, exported)
-    then, now = (json.loads(export)["notebooks"] for export in (exported, take(api.agent)))
-    for notebook in then:
-        for memory in notebook["memories"]:
-            del memory["id"]  # An import gives new ones.
+def renumbered(export):
+    """An import gives new ids, so each is replaced by its place among them."""
+    ids = {}
+    return json.loads(UUID.sub(lambda id: str(ids.setdefault(id[0], len(ids))), export.decode()))
+
+
+def test_each_version_of_the_export_has_a_file():
+    versions = {json.loads(path.read_bytes())["version"] for path in EXPORTS}
+    assert versions == set(range(1, native.VERSION + 1))
+
+
+@pytest.mark.parametrize("path", EXPORTS, ids=lambda path: path.parent.name)
+def test_its_export_imports(path, api):
+    assert not bring(api.agent, path.read_bytes()).skipped
+    then, now = renumbered(path.read_bytes()), renumbered(take(api.agent))
+    del then["version"], then["agent"]
     assert trimmed(now, then) == then
 
 
