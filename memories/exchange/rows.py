@@ -58,7 +58,10 @@ def field_name(label: str) -> str:
 
 
 def named_fields(record: dict[str, Any]) -> dict[str, Any]:
-    return {name if name.islower() else field_name(name): value for name, value in record.items()}
+    return {
+        name if name.islower() and name.isidentifier() else field_name(name): value
+        for name, value in record.items()
+    }
 
 
 def read_word(value: object, name: str) -> str:

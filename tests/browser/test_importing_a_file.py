@@ -1,9 +1,12 @@
+import json
 import os
 
 import pytest
 from playwright.sync_api import expect
 
 from tests.browser.steps import OWNER
+from tests.memories.exchange.chat_exports import bio, chatgpt
+from tests.memories.exchange.reading import zip_of
 
 pytestmark = pytest.mark.browser
 
@@ -51,3 +54,21 @@ def test_import_shows_progress_and_is_offered_only_for_what_was_previewed(page, 
 
     page.get_by_label("Or paste").fill("Something else")
     expect(confirm).to_be_hidden()
+
+
+def test_a_chat_export_is_previewed_and_a_memory_of_it_unticked(page, new_agent):
+    api = new_agent("chat-importer")
+    chats = [chatgpt("Any tips?", "Proof it.", bio("Rows."), bio("Sings."), title="Sourdough")]
+    export = zip_of({"conversations.json": json.dumps(chats)})
+    page.goto("/knowledge/import/?agent=chat-importer")
+    page.get_by_label("Upload a file").set_input_files(
+        {"name": "export.zip", "mimeType": "application/zip", "buffer": export}
+    )
+    page.get_by_role("button", name="Preview").click()
+    expect(page.get_by_role("table", name="Conversations")).to_contain_text("Sourdough")
+    page.get_by_label("Sings.").uncheck()
+    page.get_by_role("button", name="Import").click()
+    page.get_by_role("link", name="See the conversations").click()
+    page.get_by_role("link", name="Sourdough").click()
+    expect(page.get_by_text("Proof it.")).to_be_visible()
+    assert [memory["text"] for memory in api.get("memories/").json()["results"]] == ["Rows."]

@@ -10,6 +10,7 @@ from memories.exchange.chats.talk import (
     Talk,
     as_object,
     kept_branch,
+    keyword,
     number,
     word,
     words_in,
@@ -73,7 +74,7 @@ def read(chat: dict[str, Any], messages: list[dict[str, Any]], losses: Losses) -
 
 
 def role_of(message: dict[str, Any]) -> str:
-    return word(as_object(message.get("author")).get("role")).lower()
+    return keyword(as_object(message.get("author")).get("role"))
 
 
 def is_unremembered(chat: dict[str, Any]) -> bool:

@@ -10,6 +10,7 @@ from memories.exchange.chats.talk import (
     as_object,
     as_objects,
     kept_branch,
+    keyword,
     word,
     words_in,
 )
@@ -31,7 +32,7 @@ def read(chat: dict[str, Any], losses: Losses) -> Talk:
         user_id=word(as_object(chat.get("account")).get("uuid")),
     )
     for message in _kept(chat, losses):
-        if not (role := ROLES.get(word(message.get("sender")).lower())):
+        if not (role := ROLES.get(keyword(message.get("sender")))):
             losses[Loss.WORKINGS] += 1
             continue
         # Where there are parts, `text` holds the reasoning as well.

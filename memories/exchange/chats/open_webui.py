@@ -11,6 +11,7 @@ from memories.exchange.chats.talk import (
     as_object,
     as_objects,
     kept_branch,
+    keyword,
     number,
     word,
     words_in,
@@ -39,7 +40,7 @@ def read(item: dict[str, Any], losses: Losses) -> Talk:
         user_id=word(item.get("user_id")),
     )
     for message in _kept(chat, losses):
-        if (role := word(message.get("role")).lower()) not in ("user", "assistant"):
+        if (role := keyword(message.get("role"))) not in ("user", "assistant"):
             losses[Loss.WORKINGS] += 1
             continue
         replies = [out for out in as_objects(message.get("output")) if out.get("type") == "message"]

@@ -4,7 +4,16 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
-from memories.exchange.chats.talk import Loss, Losses, Said, Talk, as_object, word, words_in
+from memories.exchange.chats.talk import (
+    Loss,
+    Losses,
+    Said,
+    Talk,
+    as_object,
+    keyword,
+    word,
+    words_in,
+)
 from memories.exchange.records import Place
 from memories.exchange.rows import named_fields
 
@@ -99,7 +108,7 @@ def _speaker(fields: dict[str, Any]) -> str:
 def _role(fields: dict[str, Any]) -> str:
     if isinstance(by_user := fields.get("is_created_by_user"), bool):  # LibreChat
         return "user" if by_user else "assistant"
-    speakers = map(str.lower, _speakers(fields))
+    speakers = map(keyword, _speakers(fields))
     return next((role for s in speakers for role, named in ROLES.items() if named.fullmatch(s)), "")
 
 

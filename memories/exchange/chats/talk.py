@@ -1,5 +1,6 @@
 """A chat as its export has it, and what the readers of all such exports share."""
 
+import unicodedata
 from collections import Counter
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
@@ -76,6 +77,11 @@ def words_in(content: object, losses: Losses) -> str:
 
 def word(value: object) -> str:
     return str(value) if isinstance(value, str | int | float) else ""
+
+
+def keyword(value: object) -> str:
+    """A role, however it was typed."""
+    return unicodedata.normalize("NFKC", word(value)).strip().strip(".:*").lower()
 
 
 def number(value: object) -> float:

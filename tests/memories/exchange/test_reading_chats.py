@@ -54,6 +54,8 @@ def test_an_export_keeps_its_words_dates_and_titles(tool, saved):
         ([{"role": r, "content": [{"type": "text", "text": t}]} for r, t in EXCHANGE], ""),
         ("\n".join(json.dumps({"role": r, "content": t}) for r, t in EXCHANGE), "a.jsonl"),
         (f'role,content\nuser,"{ASKED}"\nassistant,{ANSWER}\n', "a.csv"),
+        (f'role ,content \nuser,"{ASKED}"\nassistant,{ANSWER}\n', "a.csv"),
+        (f"role;content\nUser: ;{ASKED}\nAssistant.;{ANSWER}\n", "a.csv"),
         (f"My chat\n\nRole;Content\nUser;{ASKED}\nAssistant;{ANSWER}\n", "a.csv"),
         (f"### USER\n{ASKED}\n\n### ASSISTANT\n{ANSWER}\n", ""),
         (f"### USER\r\n{ASKED}\r\n\r\n### ASSISTANT\r\n{ANSWER}\r\n", "chat.md"),
