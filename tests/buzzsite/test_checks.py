@@ -67,4 +67,4 @@ def test_the_known_names_are_those_that_are_read():
     source = Path(checks.__file__).with_name("settings.py").read_text()
     read = map("".join, re.findall(r'env\.\w+\("(\w+)"|"BUZZSITE_(\w+)"', source))
 
-    assert {*read, "TOKEN", "URL"} == set(checks.NAMES)
+    assert {*read, "TOKEN", "URL", "RELAY_KEY", "RELAY_KEY_FILE"} == set(checks.NAMES)
