@@ -24,7 +24,7 @@ _ATTRIBUTES = {
     "employer": """work|works|working at|for, employed at|by, employer|company is, joined,
         started at, started|got a new? job at|with, je travaille chez, ich arbeite bei,
         ik werk bij""",
-    "job": "work|works|working as, job|title|role is, promoted to",
+    "job": "work|works|working as, job|title|role is",
     "name": """name is, am|is called|named, go|goes by, call|calls me, je m appelle, ich heiße,
         me llamo, mi chiamo, ik heet, 我 叫""",
     "car": "drive|drives a|an",
@@ -42,6 +42,12 @@ _REWORDINGS = {
     "email address": "email",
     "stopped by|at|working|responding": "halted",
     "just turned, turned": "is now",
+    "my|the? doctor|gp took|taken me off": "i came off",
+    "my|the? doctor|gp switched|moved me": "i switched",
+    "got? promoted to": "am now a",
+    "got engaged": "am now engaged",
+    "got married": "am now married",
+    "go|switch back to": "now use",
     "current|currently|recently|officially|actually|yesterday, last week|month|year|night": "",
 }
 _SHIFTED = """moved|changed|rescheduled|shifted|pushed|slipped|increased|raised|lowered|reduced|cut\
@@ -53,7 +59,8 @@ _NEWS = """now|nowadays|instead|anymore|jetzt|nu|maintenant|ahora|permanently, t
 _GIVEN_UP = "no longer, stop|stopped|quit|quitting with?, gave|given up, used to, no more"
 _OVER = """sold|cancelled|canceled|ditched|scrapped|resigned|retired|died|divorced|graduated,
     traded in?, got rid of, passed away, am done with, shut|closed down, broke|broken|split up,
-    came off, got? laid off, got|was fired, moved out, dropped out"""
+    came off, got? laid off, got|was fired, moved out, dropped|pulled out, stepped down,
+    got? written off, handed in my notice, have dropped"""
 # These may also tell of one afternoon: "I left the van at the garage".
 _OVER_FOR_NOW = "left|ended, is|are over"
 _AUXILIARY = "am|is|are|was|were|do|does|did|have|has|had|can|will|would|should|must|could|but"
@@ -164,8 +171,10 @@ def _parse(text: str) -> Claim | None:
     said, dropped = _contrast(said)
     said, changed = _swap(said, _NEWS)
     said, holder, took_over = _role_first(said)
+    said = _of("my", *said.words) if said.opens("new _ is") else said
     if is_new := bool(said.opens("my|our|the new") and "new" not in names):
         said = _of(said.words[0], *said.words[2:])
+    said, resumed = _swap(said, "again" if said.has("started|back") else "")
     said, gave_up = _swap(said, "" if said.closes("stopped") else _GIVEN_UP)
     said, shifted, loose = _as_state(said)
     said, is_over = _swap(said, _OVER)
@@ -180,7 +189,9 @@ def _parse(text: str) -> Claim | None:
         denied=(denied or gave_up) != bool(DISLIKING.intersection(gist)),
         ended=gave_up or is_over or vague or (denied and changed),
         vague=vague,
-        changed=any((changed, took_over, is_new, gave_up, shifted, is_over, vague, dropped)),
+        changed=any(
+            (changed, resumed, took_over, is_new, gave_up, shifted, is_over, vague, dropped)
+        ),
         inverted=bool(holder),
         is_order=is_order(typed.text),
         hasty=text.islower(),

@@ -16,7 +16,7 @@ from .verdict import (
     verdict,
 )
 
-_MANNER = stems("like use give add include put answer reply response")
+_MANNER = stems("like use doing give add include put answer reply response")
 MENDED = "fixed|repaired|mended|healed|recovered|resolved|reopened"
 _AILING = CLASSES["trouble"] | stems("sick ill injured sprained closed leaking offline out")
 
@@ -48,7 +48,8 @@ def ends(new: Claim, old: Claim) -> Change:
     narrows = {"time", "weekday"} & new.values.keys() - old.values.keys() or (
         new.is_order and gone - shared
     )
-    if not shared or narrows:
+    # Who no longer takes diabetes tablets still has diabetes.
+    if not shared or narrows or (new.denied and gone - shared and old.said.has("have|has")):
         return Change.NONE
     if new.vague:  # "Olu left" ends what he did, and "the sync is over" only today's.
         is_post = (DUTIES | ROLES | {"work"}).intersection(old.gist)
@@ -85,7 +86,7 @@ def displaces(new: Claim, old: Claim) -> Change:
         return Change.NONE  # Who prefers tea to coffee may still like coffee.
     if is_bare(new):
         return Change.POSSIBLE
-    in_use = old.said.has("use|uses|run|runs|hosted|on") or not rest
+    in_use = old.said.has("use|uses|run|runs|hosted|on, have a|an") or not rest
     in_use |= old.head in HAS_ONE or old.head in TOOLS
     is_same = new.attribute and old.attribute and new.attribute[:2] == old.attribute[:2]
     is_about = (rest & kept or in_use or is_same) and same_party(new, old)

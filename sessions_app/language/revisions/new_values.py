@@ -21,7 +21,8 @@ from .verdict import (
 _OPPOSITES = """short brief concise terse | long detailed verbose thorough, dark | light,
     tabs | spaces, metric | imperial, celsius | fahrenheit, formal | casual informal,
     morning | afternoon | evening, window | aisle, british | american, bullet | paragraphs prose,
-    remotely remote | onsite on-site, hourly | daily | weekly | monthly, uppercase | lowercase"""
+    remotely remote | onsite on-site, hourly | daily | weekly | monthly, uppercase | lowercase,
+    junior | senior"""
 _ALTERNATIVES = [[stems(option) for option in row.split("|")] for row in _OPPOSITES.split(",")]
 # These exclude each other in whatever words they are put.
 _STATES = [
@@ -173,6 +174,10 @@ def new_filler(new: Claim, old: Claim) -> Change:
     if new.is_order and old.is_order:  # "Write dates in ISO format instead".
         is_form = all(c.said.without("always|please")[2:].opens("as|in") for c in (new, old))
         return verdict(is_form and said[:2] == stored[:2], sure=True)
+    # "We're on Adyen for payments now" and "I moved my notes to Obsidian".
+    is_for = purpose(old) and purpose(old) in (purpose(new), {new.head})
+    if is_for and old.said.opens("i|we use") and old.names and new.names:
+        return verdict(old.names.isdisjoint(new.tokens))
     (holder, duty), (old_holder, old_duty) = _duty(new), _duty(old)
     if old_duty and old_duty <= duty | new.dropped:
         return verdict(holder != old_holder)
