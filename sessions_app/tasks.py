@@ -33,6 +33,8 @@ _lanes = Lanes(4)
 def follow_up(session_id: str, notebook_id: str) -> None:
     """All that new messages call for, most urgent first."""
     learn(notebook_id)
+    if _embedding.locked():  # Perhaps for an hour, on an import's messages.
+        embed_batch(skip=set(), session_id=session_id)
     work_off(embed_batch, _embedding)
     summarise_session(session_id)
 
@@ -52,11 +54,10 @@ def summarise_session(session_id: str) -> None:
 @shared_task
 def sweep() -> None:
     """Pick up what a lost task, a dead worker or a failure left behind."""
-    for pk in queue.due().values_list("notebook", flat=True).distinct()[:MOST_SWEPT]:
-        queue_on_commit(learn.name, pk)
     orphans = queue.commands().filter(command_due_at__lte=timezone.now())
-    for pk in orphans.values_list("notebook", flat=True).distinct()[:MOST_SWEPT]:
-        queue_on_commit(learn.name, pk)
+    for messages in (queue.due(), orphans, queue.imported()):
+        for pk in messages.values_list("notebook", flat=True).distinct()[:MOST_SWEPT]:
+            queue_on_commit(learn.name, pk)
     stale = Session.objects.filter(summary_due_at__lte=timezone.now())
     for pk in stale.values_list("pk", flat=True)[:MOST_SWEPT]:
         queue_on_commit(summarise_session.name, pk)
@@ -84,7 +85,7 @@ def expire_traces() -> None:
 
 def _learn(notebook_id: str) -> bool:
     for notebook in Notebook.objects.select_related("agent", "account").filter(pk=notebook_id):
-        return finish_command(notebook) or learn_next(notebook)
+        return finish_command(notebook) or learn_next(notebook) or queue.admit_imported(notebook)
     return False
 
 

@@ -24,10 +24,12 @@ logger = logging.getLogger(__name__)
 BATCH = 64
 
 
-def embed_batch(*, skip: set[UUID]) -> bool:
+def embed_batch(*, skip: set[UUID], session_id: str = "") -> bool:
     """Return whether there was work. Failures join `skip`, so they cannot block the rest."""
     embedding = current_embedder() is not None
     waiting = unprepared().exclude(pk__in=skip)
+    if session_id:
+        waiting = waiting.filter(session=session_id)
     batch = sorted(waiting.prefetch_related("channel")[:BATCH], key=lambda row: row.channel_id)
     for channel, group in groupby(batch, key=lambda message: message.channel):
         messages = list(group)

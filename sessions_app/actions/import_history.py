@@ -20,6 +20,7 @@ from memories.models import Account, Notebook, Tombstone, Verb
 from sessions_app.actions.canvas import write_canvas
 from sessions_app.actions.import_places import Arrival, compared
 from sessions_app.actions.import_rows import Rows, Terms
+from sessions_app.actions.replays import LONG_AGO
 from sessions_app.actions.sessions import last_position, lock_channel, take_part
 from sessions_app.actions.sweeping import sweep_soon
 from sessions_app.models import Learning, Message, Participant, Role, Sweep
@@ -62,7 +63,8 @@ class History:
     def prepare(self, progress: Progress | None) -> None:
         """Hold no lock."""
         done, total = 0, sum(arrival.new_messages for arrival in self._arrivals)
-        for arrival in self._arrivals:
+        # The learner takes them as they arrive, and an export often lists the newest first.
+        for arrival in sorted(self._arrivals, key=lambda a: a.conversation.created_at or LONG_AGO):
             if not arrival.channel:
                 self._stage_new(Rows(arrival, self._terms))
             elif arrival.is_new:

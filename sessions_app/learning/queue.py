@@ -6,11 +6,11 @@ from datetime import datetime, timedelta
 from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 
-from memories.models import Agent
+from memories.models import Agent, Notebook
 from sessions_app.models import Learning, Message, Role
 from sessions_app.recall.backlog import unembedded
 
-UNLEARNED = (Learning.HELD, Learning.WAITING)
+UNLEARNED = (Learning.HELD, Learning.LATER, Learning.WAITING)
 # Recalled memory is no source, whoever's tool fetched it.
 READS_MEMORY = re.compile(r"memor(?:y|ies)|recall|buzzsite", re.IGNORECASE)
 OWN_TOOLS = frozenset(
@@ -35,6 +35,8 @@ OWN_TOOLS = frozenset(
     ]
 )
 LONGEST_WAIT = 600
+# A new message waits behind so many imported ones at most.
+IMPORTED_AT_ONCE = 20
 # How long a request has for each command before the worker takes over. It may wait 20 s for a lock.
 COMMAND_LEASE = timedelta(seconds=25)
 
@@ -58,6 +60,27 @@ def waiting() -> QuerySet[Message]:
         notebook__erased_at=None,
         channel__erased_at=None,
     )
+
+
+def imported() -> QuerySet[Message]:
+    """Those that are to be learned from when there is nothing else to do."""
+    return Message.objects.filter(
+        learning=Learning.LATER,
+        notebook__isnull=False,
+        notebook__erased_at=None,
+        channel__erased_at=None,
+    )
+
+
+def admit_imported(notebook: Notebook) -> bool:
+    """Let the next few wait, once the last few are done. Return whether there were any."""
+    if waiting().filter(notebook=notebook, imported=True).exists():
+        return False
+    first = imported().filter(notebook=notebook).order_by("received_at")[:IMPORTED_AT_ONCE]
+    if not (ids := list(first.values_list("pk", flat=True))):
+        return False
+    rows = Message.objects.filter(pk__in=ids, learning=Learning.LATER)
+    return bool(rows.update(learning=Learning.WAITING, learn_after=timezone.now()))
 
 
 def commands() -> QuerySet[Message]:
@@ -84,4 +107,4 @@ def retry_at(attempts: int, *, at_least: float = 0) -> datetime:
 
 
 def backlog() -> int:
-    return waiting().count() + unembedded().count()
+    return waiting().count() + imported().count() + unembedded().count()

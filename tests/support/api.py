@@ -135,7 +135,7 @@ class Chat:
 
 def run_worker():
     """Do what the worker would, by running its tasks in this thread."""
-    for notebook in set(queue.due().values_list("notebook", flat=True)):
+    for notebook in set((queue.due() | queue.imported()).values_list("notebook", flat=True)):
         tasks.learn(notebook)
     for session in Session.objects.filter(summary_due_at__lte=timezone.now()):
         tasks.summarise_session(session.pk)

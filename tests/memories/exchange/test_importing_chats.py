@@ -5,7 +5,9 @@ import json
 import pytest
 
 from memories.models import Channel, Memory
-from sessions_app.models import Message
+from sessions_app import tasks
+from sessions_app.learning import queue
+from sessions_app.models import Learning, Message
 from tests.memories.exchange.chat_exports import TOOLS, at, bio, chatgpt
 from tests.memories.exchange.moving import bring, take
 from tests.memories.exchange.reading import zip_of
@@ -54,6 +56,46 @@ def test_no_command_runs_and_nothing_is_learned_unasked(api):
     bring(api.agent, [chatgpt(*turns)])
     run_worker()
     assert [memory.text for memory in Memory.objects.all()] == ["I live in Ghent."]
+
+
+@pytest.mark.parametrize("was_imported", [False, True])
+def test_on_request_the_persons_words_are_learned_into_the_review_queue(api, was_imported):
+    api.save("I live in Ghent.")
+    turns = ("I am allergic to peanuts.", "I love jazz.", "Forget that I live in Ghent.", "Done.")
+    export = json.dumps([chatgpt(*turns)]).encode()
+    if was_imported:
+        api.post("import/", export)
+    api.post("import/", export, learn="true")
+    run_worker()
+    [learned] = Memory.objects.filter(state="pending")
+    assert ("peanuts" in learned.text, learned.observed_at) == (True, at(0))
+    assert (api.texts(), queue.backlog()) == (["I live in Ghent."], 0)
+
+
+def test_an_old_chat_changes_no_memory_unreviewed(api):
+    api.save("I live in Ghent.", observed_at="2020-01-01T00:00:00Z")
+    bring(api.agent, [chatgpt("I moved to Porto. I live in Porto now.")], learn=True)
+    run_worker()
+    assert [(m["text"], m["outdated_by"]) for m in api.memories()] == [("I live in Ghent.", None)]
+    assert "Porto" in str(api.texts(state="pending"))
+
+
+def test_imported_messages_are_learned_oldest_first_and_behind_new_ones(api, chat, monkeypatch):
+    monkeypatch.setattr(queue, "IMPORTED_AT_ONCE", 1)
+    bring(api.agent, [chatgpt("Newer", minute=60), chatgpt("Older", id="old")], learn=True)
+    chat.say("Today")
+    order = []
+    while tasks._learn(api.notebook.pk):
+        order += set(contents(learning=Learning.DONE)) - set(order)
+    assert order == ["Today", "Older", "Newer"]
+
+
+def test_a_new_message_is_embedded_ahead_of_an_imports_backlog(api, chat):
+    bring(api.agent, [chatgpt(*KILN)])
+    chat.say("Today")
+    with tasks._embedding:
+        tasks.follow_up(chat.id, api.notebook.pk)
+    assert contents(vector_model="") == list(KILN)
 
 
 def test_importing_again_adds_only_what_a_chat_has_gained(agent):
