@@ -1,9 +1,10 @@
 """A transaction that knows whether it is the outermost, and one that waits for no other."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
+from typing import Any
 
 from django.db import OperationalError, connection, transaction
 
@@ -28,7 +29,9 @@ def one_write() -> Iterator[None]:
     outer, hooks = _hooks.get(), Hooks()
     token = _hooks.set(hooks)
     try:
-        with transaction.atomic():
+        with ExitStack() as stack:
+            with connection.execute_wrapper(_closing_if_refused):
+                stack.enter_context(transaction.atomic())
             yield
     except BaseException:
         for work in reversed(hooks.undone):
@@ -42,6 +45,21 @@ def one_write() -> Iterator[None]:
         return
     for work in hooks.committed:
         work()
+
+
+def _closing_if_refused(
+    execute: Callable[..., Any], sql: str, params: Any, many: bool, context: dict[str, Any]
+) -> Any:
+    """Django leaves the cursor of SQLite's BEGIN open, and the error keeps it in a cycle.
+
+    Whichever thread then collects it needs this connection. If that thread has the write lock,
+    and this connection is waiting for the lock, both stand still until the wait times out.
+    """
+    try:
+        return execute(sql, params, many, context)
+    except OperationalError:
+        context["cursor"].close()
+        raise
 
 
 def is_writing() -> bool:
