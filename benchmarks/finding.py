@@ -8,6 +8,7 @@ and Try a question recalls by keywords alone.
 import argparse
 import os
 import random
+import secrets
 import statistics
 import tempfile
 import time
@@ -78,10 +79,10 @@ def measure(name, memories, messages, samples):
     client = Client(headers={"Host": "localhost"})
     client.force_login(owner, backend="django.contrib.auth.backends.ModelBackend")
     print(f"{memories:,} memories, {messages:,} messages of {size:.0f} characters on average")
-    question = {"text": "When do weekly vendor invoices go out?", "channel": channel.pk}
+    question = {"text": "When is the quarterly vendor meeting?", "channel": channel.pk}
     for label, path, fields, expected in (
         ("Find, one hit", "/find/", {"q": RARE}, "Found in 1 place."),
-        ("Find, a common word", "/find/", {"q": "invoices"}, "<mark>"),
+        ("Find, a common word", "/find/", {"q": "vendor"}, "<mark>"),
         ("Find, a phrase", "/find/", {"q": '"cafe on mullerstrasse"'}, "<mark>"),
         ("Try a question", "/try/", question, "word for word"),
     ):
@@ -110,6 +111,7 @@ def main():
             "BUZZSITE_DATA_DIR": folder,
             "BUZZSITE_DATABASE_URL": f"sqlite:///{folder}/benchmark.sqlite3",
             "BUZZSITE_EMBEDDING_MODEL": "none",
+            "BUZZSITE_MASTER_KEY": secrets.token_urlsafe(32),
         }
         django.setup()
         call_command("migrate", verbosity=0)
