@@ -57,6 +57,7 @@ def fill(owner, memories, messages):
                 **place, role=role, position=at, run=at - (at + 1) % 2, in_history=True, changed=1
             )
             message.content, message.details = text, {}
+            message.holds_credential = False  # As the worker leaves it.
             # As large as real vectors, since the database must read past them.
             message.sealed_vector = bytes(768 * (len(text) // 300 + 1))
             said.append(message)

@@ -53,7 +53,7 @@ class TextSearchAdmin(RecordAdmin):
             request.found_by_text = self._find(request, queryset, Words.of(words))  # type: ignore[attr-defined]
         return named | queryset.filter(pk__in=request.found_by_text), has_repeats  # type: ignore[attr-defined]
 
-    def _find(self, request: HttpRequest, rows: QuerySet[Any], words: Words) -> list[Any]:
+    def _find(self, request: HttpRequest, rows: QuerySet[Any], words: Words) -> list[str]:
         actor = actor_of(request)
         if not request.user.has_perm("memories.access_others_text"):
             rows = rows.filter(**{self.owner_path: request.user})

@@ -7,7 +7,6 @@ queries however many rows and keys there are.
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
-from uuid import UUID
 
 from django.db.models import QuerySet, TextField
 from django.db.models.functions import Cast
@@ -23,8 +22,8 @@ ROWS_AT_ONCE = 200
 
 @dataclass
 class Scan:
-    # Latest first.
-    ids: list[UUID] = field(default_factory=list)
+    # Latest first. As text, since a common word has tens of thousands and few are shown.
+    ids: list[str] = field(default_factory=list)
     unreadable: int = 0
 
 
@@ -61,7 +60,7 @@ def scan(
             unreadable += 1
         if texts and holds("\n".join(texts)):
             found.append((created_at, pk))
-    return Scan([UUID(pk) for _, pk in sorted(found, reverse=True)], unreadable)
+    return Scan([pk for _, pk in sorted(found, reverse=True)], unreadable)
 
 
 def _spelled(digits: str) -> str:

@@ -4,14 +4,15 @@ import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable
 from dataclasses import dataclass
-from itertools import accumulate
+from itertools import accumulate, repeat
 
 from memories.errors import Invalid
 from memories.limits import check_name
 from memories.text.terms import plain
 
 _WORD_OR_PHRASE = re.compile(r'["“]([^"“”]+)["”]|([^\s"“”]+)')
-_NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
+# Not with a plus, which the engine skips ahead to at half the speed.
+_NOT_ASCII = re.compile(r"([^\x00-\x7f][^\x00-\x7f]*)")
 # Of an excerpt: what it shows before the first match, and in all.
 BEFORE, LENGTH = 80, 360
 
@@ -27,9 +28,11 @@ _PLAIN = _PlainCharacters()
 
 def fold(text: str) -> str:
     """Character by character, and only where needed, since it is run over whole histories."""
-    if not text.isascii():
-        text = _NOT_ASCII.sub(lambda run: run[0].translate(_PLAIN), text)
-    return text.lower()
+    if text.isascii():
+        return text.lower()
+    runs = _NOT_ASCII.split(text)
+    runs[1::2] = map(str.translate, runs[1::2], repeat(_PLAIN))
+    return "".join(runs).lower()
 
 
 @dataclass(frozen=True)
@@ -70,9 +73,10 @@ class Words:
         start = 0 if len(text) <= LENGTH else max(at - BEFORE, 0)
         shown = text[start : start + LENGTH]
         # Folding can change a length, so each character's end is counted in the folded text.
-        ends = list(accumulate(map(len, map(fold, shown))))
+        folded = shown.lower() if shown.isascii() else list(map(fold, shown))
+        ends = list(accumulate(map(len, folded)))
         pieces, done = [("…" * (start > 0), False)], 0
-        for match in pattern.finditer("".join(map(fold, shown))):
+        for match in pattern.finditer("".join(folded)):
             left = max(bisect_right(ends, match.start()), done)
             right = bisect_left(ends, match.end()) + 1
             pieces += [(shown[done:left], False), (shown[left:right], True)]

@@ -97,9 +97,9 @@ def find_everywhere(owner: Owner, words: Words) -> Findings:
     }.items():
         rows = _in_order(shelves[place].rows, ids[place], *parents)
         ids[place] = [pk for pk, *of in rows if covered.isdisjoint(of)]
-    versions: dict[UUID, int] = {}
+    versions: dict[str, int] = {}
     for place in (Place.CORE, Place.CANVAS):
-        documents: dict[UUID, list[UUID]] = {}
+        documents: dict[str, list[str]] = {}
         for pk, parent in _in_order(shelves[place].rows, ids[place], shelves[place].keyed_by):
             documents.setdefault(parent, []).append(pk)
         ids[place] = [each[0] for each in documents.values()]
@@ -111,7 +111,7 @@ def find_everywhere(owner: Owner, words: Words) -> Findings:
         hits = [
             Hit(place, row, text, shelf.by_line, _may_erase(owner, place, row), versions.get(pk, 1))
             for pk in ids[place][:MOST_SHOWN]
-            if (row := loaded.get(pk)) and (text := _matching_text(row, shelf, words))
+            if (row := loaded.get(UUID(pk))) and (text := _matching_text(row, shelf, words))
         ]
         if hits:
             groups.append(Group(place, len(hits) + len(ids[place][MOST_SHOWN:]), hits))
@@ -188,9 +188,9 @@ def _with_latest(versions: QuerySet[Any], parent: str) -> QuerySet[Any]:
     return versions.annotate(latest=Subquery(siblings.values("version")[:1]))
 
 
-def _in_order(rows: QuerySet[Any], ids: Sequence[UUID], *columns: str) -> list[tuple[Any, ...]]:
+def _in_order(rows: QuerySet[Any], ids: Sequence[str], *columns: str) -> list[tuple[str, ...]]:
     found = rows.filter(pk__in=ids[:MOST_GROUPED]).values_list("pk", *columns)
-    by_id = {row[0]: row for row in found}
+    by_id = {str(row[0]): tuple(map(str, row)) for row in found}
     return [by_id[pk] for pk in ids if pk in by_id]
 
 
