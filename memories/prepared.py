@@ -8,7 +8,8 @@ it, and was half of a search. The query is still written as a queryset:
         return Token.objects.select_related("owner").filter(digest=digest)
 
 The function runs once for each shape of arguments, with placeholders for their values. So it may
-branch only on None, booleans, enums and a list's length, and must take all else as arguments.
+branch only on None, booleans, enums and `Fixed`, and must take all else as arguments. A list is
+for `__in`, and is padded so that it has few lengths.
 This leans on the ORM's compiler, which test_prepared.py checks against plain querysets.
 """
 
@@ -26,8 +27,11 @@ from django.db.models.sql import UpdateQuery
 P = ParamSpec("P")
 Row = TypeVar("Row")
 
-# Lists come in many lengths, and the rare ones are not worth keeping.
 MOST_SHAPES = 128
+
+
+class Fixed(int):
+    """A number that is part of the SQL, as a limit is."""
 
 
 class Slot(Value):
@@ -89,6 +93,7 @@ def _statements(compile_sql: Callable[..., Any]) -> Callable[[tuple[Any, ...]], 
     compiled: dict[tuple[Any, ...], Any] = {}
 
     def statement_for(arguments: tuple[Any, ...]) -> Any:
+        arguments = tuple(_padded(each) if isinstance(each, list) else each for each in arguments)
         shape = tuple(map(_shape, arguments))
         if (known := compiled.get(shape)) is None:
             numbers = count()
@@ -108,8 +113,13 @@ def _statements(compile_sql: Callable[..., Any]) -> Callable[[tuple[Any, ...]], 
     return statement_for
 
 
+def _padded(items: list[Any]) -> list[Any]:
+    """Repeats the last up to a power of two."""
+    return items + items[-1:] * ((1 << (len(items) - 1).bit_length()) - len(items))
+
+
 def _is_literal(argument: Any) -> bool:
-    return argument is None or isinstance(argument, bool | Enum)
+    return argument is None or isinstance(argument, bool | Enum | Fixed)
 
 
 def _shape(argument: Any) -> Any:

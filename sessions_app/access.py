@@ -50,10 +50,15 @@ def _session(pk: UUID, agent_id: UUID, *standpoint: Any) -> QuerySet[Session]:
 
 
 def check_session(actor: Actor, notebook: Notebook, session: Session) -> None:
+    check_agents_session(actor, notebook, session)
+    check_channel(notebook, session.channel)
+
+
+def check_agents_session(actor: Actor, notebook: Notebook, session: Session) -> None:
+    """Half of `check_session`, for a caller whose own query shows that the agent belongs there."""
     check_notebook(actor, notebook)
     if session.agent_id != notebook.agent_id:
         raise NotFound("session")
-    check_channel(notebook, session.channel)
 
 
 def traces_of(notebook: Notebook) -> QuerySet[Trace]:
@@ -97,18 +102,23 @@ def is_persons(turn: Message, notebook: Notebook) -> bool:
 
 def others_present(notebook: Notebook, channel: Channel) -> bool:
     """Whether anybody but the notebook's person belongs to the channel or has spoken in it."""
-    if channel.account.owner_id != notebook.agent.owner_id:
+    if is_anothers(notebook, channel):
         return True
-    return bool(_if_others(channel.pk, notebook.person, notebook.account_id))
+    others = others_in(channel.pk, notebook.person, notebook.account_id)
+    return Channel.objects.filter(others, pk=channel.pk).exists()
 
 
-@prepared
-def _if_others(pk: UUID, person: str, account_id: UUID) -> "QuerySet[Channel, UUID]":
+def is_anothers(notebook: Notebook, channel: Channel) -> bool:
+    return channel.account.owner_id != notebook.agent.owner_id
+
+
+def others_in(channel_id: UUID, person: str, account_id: UUID) -> Q:
+    """Besides its owner."""
     # Spelled out, since a plain exclude() of a nullable column would drop those with no account.
-    strangers = Participant.objects.filter(Q(account=None) | ~Q(account=account_id), channel=pk)
-    members = Channel.people.through.objects.filter(channel=pk)
-    others = Exists(strangers.exclude(speaker=person)) | Exists(members)
-    return Channel.objects.filter(others, pk=pk).values_list("pk", flat=True)
+    others = Q(account=None) | ~Q(account=account_id)
+    strangers = Participant.objects.filter(others, channel=channel_id).exclude(speaker=person)
+    members = Channel.people.through.objects.filter(channel=channel_id)
+    return Exists(strangers) | Exists(members)
 
 
 def is_public(notebook: Notebook, channel: Channel) -> bool:
@@ -117,8 +127,13 @@ def is_public(notebook: Notebook, channel: Channel) -> bool:
 
 
 def reach_of(notebook: Notebook, channel: Channel, turn: Message | None) -> Reach:
+    return reach_among(notebook, channel, turn, crowded=others_present(notebook, channel))
+
+
+def reach_among(
+    notebook: Notebook, channel: Channel, turn: Message | None, *, crowded: bool
+) -> Reach:
     """With no turn to go by, it is the person's only if nobody else could be asking."""
-    crowded = others_present(notebook, channel)
     by_person = is_persons(turn, notebook) if turn else not crowded
     if by_person and not (crowded or channel.shared):
         return Reach(notebook, channel)

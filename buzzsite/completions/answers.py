@@ -15,6 +15,7 @@ from buzzsite.completions.request import JSON
 from buzzsite.serving.event_loop import in_thread
 from memories.errors import Invalid, Refusal
 from sessions_app.actions.handles import keep_handles
+from sessions_app.actions.messages import touch
 from sessions_app.actions.traces import record_context
 from sessions_app.chat.turn import draft_of
 from sessions_app.llm.client import DONE, Events, call, has_model
@@ -98,6 +99,8 @@ class Answer:
             record_context(turn.actor, turn.context)
             if is_whole and (reply.content or reply.tool_calls):
                 messages = turn.record([reply])
+            else:
+                touch(turn.notebook, turn.session)
             if self._ids:
                 keep_handles(
                     actor=turn.actor,

@@ -28,17 +28,20 @@ def eviction_order(account: Account | UUID) -> QuerySet[Memory]:
 
 def excess(account: Account, state: Literal[State.ACTIVE, State.PENDING]) -> int:
     room = account.owner.cap * (1 if state == State.ACTIVE else QUEUE_FACTOR)
-    return max(0, sum(_count(account.pk, state.value)) - room)
+    return max(0, sum(_count(account.pk, state)) - room)
 
 
 def room_under_cap(account: Account) -> int:
-    return max(0, account.owner.cap - sum(_count(account.pk, State.ACTIVE.value)))
+    return max(0, account.owner.cap - sum(_count(account.pk, State.ACTIVE)))
 
 
-@prepared
-def _count(account_id: UUID, state: str) -> "QuerySet[Any, int]":
-    counted = Memory.objects.filter(account=account_id, state=state).values("state")
-    return counted.annotate(count=Count("*")).values_list("count", flat=True)
+def counted(account_id: UUID, state: State) -> "QuerySet[Any, int]":
+    """It has no row for none."""
+    rows = Memory.objects.filter(account=account_id, state=state).values("state")
+    return rows.annotate(count=Count("*")).values_list("count", flat=True)
+
+
+_count = prepared(counted)
 
 
 def make_room(actor: Actor, account: Account, *, keep: Memory) -> list[UUID]:

@@ -81,11 +81,13 @@ class KeyHolder(Keyed):
         abstract = True
 
     def next_revision(self) -> int:
-        """Claim a revision. Its row stays locked until commit, so revisions commit in order."""
-        advance, read = _revision_queries(type(self))
-        if not advance(self.pk):
+        if not self.advance():
             raise self.DoesNotExist
-        return read(self.pk)[0]
+        return _revision_queries(type(self))[1](self.pk)[0]
+
+    def advance(self) -> bool:
+        """Claim a revision, unless it is gone. The row stays locked, so they commit in order."""
+        return bool(_revision_queries(type(self))[0](self.pk))
 
 
 @cache

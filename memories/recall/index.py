@@ -34,6 +34,7 @@ _ROW = np.dtype(
         ("observed", "f8"),
         ("created", "f8"),
         ("expires", "f8"),
+        ("updated", "f8"),
         ("live", "?"),
     ],
     align=True,
@@ -55,6 +56,7 @@ class Entry:
     labels: frozenset[str] = frozenset()
     created: datetime | None = None
     expires: datetime | None = None
+    updated: datetime | None = None
 
 
 class Sieve(NamedTuple):
@@ -103,7 +105,9 @@ class Index:
         """Add an entry, or replace the one with its id."""
         day = timeline.day_number(entry.when)
         place = (
-            hash((entry.text, entry.when, entry.labels, entry.created, entry.expires)),
+            hash(
+                (entry.text, entry.when, entry.labels, entry.created, entry.expires, entry.updated)
+            ),
             _number(self._groups, entry.group),
             _number(self._episodes, day),
             day,
@@ -138,8 +142,7 @@ class Index:
 
         Other groups affect neither order nor scores.
         """
-        named = self._groups if groups is None else groups
-        visible = {self._groups[group] for group in named if group in self._groups}
+        visible = self._numbers_of(self._groups if groups is None else groups)
         rows = self._rows_in(visible)
         if limit <= 0 or not len(rows):
             return []
@@ -168,6 +171,20 @@ class Index:
         ids = [self._ids[row] for row in rows[best].tolist()]
         return list(map(Hit, ids, scores[best].tolist(), relevant.tolist()))
 
+    def latest(self, labels: list[str], groups: Collection[Hashable], *, limit: int) -> list[UUID]:
+        """The most recently updated of these groups' entries that have any of these labels."""
+        rows = self._rows_in(self._numbers_of(groups))
+        if not len(rows):
+            return []
+        labelled = np.zeros(len(self._ids), bool)
+        labelled[np.concatenate(self._labels.find(labels))] = True
+        rows = rows[labelled[rows]]
+        rows = rows[ranking.best_first(self._table.rows["updated"][rows], limit)]
+        return [self._ids[row] for row in rows.tolist()]
+
+    def _numbers_of(self, groups: Collection[Hashable]) -> set[int]:
+        return {self._groups[group] for group in groups if group in self._groups}
+
     def _add(self, entry: Entry, place: tuple[int, ...]) -> int:
         row = len(self._ids)
         held = set(terms(entry.text))
@@ -176,7 +193,8 @@ class Index:
         self._labels.add(row, entry.labels)
         times = (entry.when.timestamp(), (entry.created or entry.when).timestamp())
         expires = entry.expires.timestamp() if entry.expires else math.inf
-        self._table.append((*place, len(held), *times, expires, True))
+        updated = (entry.updated or entry.when).timestamp()
+        self._table.append((*place, len(held), *times, expires, updated, True))
         if self._matrix:
             self._matrix.extend_to(row + 1)
         self._ids.append(entry.id)

@@ -40,9 +40,10 @@ class PublishedCorpus(NotebookCorpus):
 class Published:
     """It is empty on the owner's own turns, which find these in their own notebook."""
 
-    def __init__(self, reach: Reach) -> None:
+    def __init__(self, reach: Reach, *, may_exist: bool = True) -> None:
         self.channel_id, agent = reach.channel_id, reach.notebook.agent
-        self.notebooks = _publishing(agent.pk, agent.owner_id) if reach.notebook.user_id else []
+        is_needed = may_exist and reach.notebook.user_id
+        self.notebooks = _publishing(agent.pk, agent.owner_id) if is_needed else []
         for notebook in self.notebooks:
             notebook.agent = agent
 
@@ -67,11 +68,13 @@ def _published(channel_id: UUID | None) -> QuerySet[Memory]:
     return Memory.objects.filter(within_reach(channel_id, Breadth.PRIVATE), for_end_users=True)
 
 
-@prepared
-def _publishing(agent_id: UUID, owner_id: int) -> QuerySet[Notebook]:
+def publishing(agent_id: UUID, owner_id: int) -> QuerySet[Notebook]:
     any_marked = Exists(Memory.objects.filter(notebook=OuterRef("pk"), for_end_users=True))
     own = Q(account__owner=owner_id, account__user_id="")
     return Notebook.objects.select_related("account").filter(own, any_marked, agent=agent_id)
+
+
+_publishing = prepared(publishing)
 
 
 @prepared

@@ -1,24 +1,28 @@
 """Searches a notebook's active memories."""
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 from uuid import UUID, uuid5
 
 from django.db.models import Q, QuerySet
+from django.utils import timezone
 
 from memories.access import Breadth, Reach, index_group, within_reach
 from memories.embedding.vectors import Query, embed_query
 from memories.models import Memory, Notebook, State
+from memories.models.memory import STANDING_KINDS
 from memories.prepared import prepared
 from memories.recall.cache import Corpus, indexes
 from memories.recall.filtering import Filter, labels_of
 from memories.recall.index import Entry, Hit
 
 UNFILTERED = Filter()
+PINNED = "pinned"
+STANDING = [label for kind in STANDING_KINDS for label in Filter(kind=kind).labels]
 COLUMNS = (
     *("pk", "state", "channel_id", "shareable", "said_openly", "for_end_users", "kind", "app"),
-    *("observed_at", "created_at", "expires_at", "vector_model"),
+    *("observed_at", "created_at", "updated_at", "expires_at", "pinned", "vector_model"),
     *("sealed_text", "sealed_key", "sealed_topics", "sealed_metadata", "sealed_vector"),
 )
 
@@ -41,6 +45,37 @@ def search(
         return []
     rows = _memories([hit.id for hit in hits], reach.channel_id, reach.breadth)
     return matches(hits, reach.notebook.claim(rows), wanted)
+
+
+def survey(
+    reach: Reach, searches: Sequence[tuple[Query, int]], *, most_standing: int
+) -> tuple[list[list[Found]], list[Memory]]:
+    """A ranking for each query and limit, and the latest that are pinned or of a standing kind.
+
+    All their rows are read at once.
+    """
+    corpus, groups, now = (
+        NotebookCorpus(reach.notebook, reach.revision),
+        reach.groups(),
+        timezone.now(),
+    )
+    with indexes.current(corpus, searches[0][0].model) as index:
+        rankings = [
+            index.search(query.text, query.vector, limit=limit, groups=groups, now=now)
+            for query, limit in searches
+        ]
+        standing = {
+            pk
+            for labels in ([PINNED], STANDING)
+            for pk in index.latest(labels, groups, limit=most_standing)
+        }
+    ids = standing.union(hit.id for hits in rankings for hit in hits)
+    rows = (
+        reach.notebook.claim(_memories(list(ids), reach.channel_id, reach.breadth)) if ids else []
+    )
+    stand = [m for m in rows if m.pk in standing and (m.pinned or m.kind in STANDING_KINDS)]
+    stand.sort(key=lambda memory: (memory.created_at, memory.pk))  # The same on every turn.
+    return [matches(hits, rows, UNFILTERED) for hits in rankings], stand
 
 
 def matches(hits: list[Hit], rows: list[Memory], wanted: Filter) -> list[Found]:
@@ -99,6 +134,7 @@ class NotebookCorpus(Corpus):
             Memory.key.open(key, row.pk, row.sealed_key),
             *topics,
         )
+        labels = labels_of(row, topics, Memory.metadata.open(key, row.pk, row.sealed_metadata))
         embedded = model and row.vector_model == model
         return Entry(
             id=row.pk,
@@ -106,8 +142,9 @@ class NotebookCorpus(Corpus):
             when=row.observed_at,
             vector=Memory.vector.open(key, row.pk, row.sealed_vector) if embedded else None,
             group=self.group(row),
-            labels=labels_of(row, topics, Memory.metadata.open(key, row.pk, row.sealed_metadata)),
+            labels=labels | {PINNED} if row.pinned else labels,
             created=row.created_at,
+            updated=row.updated_at,
             # One on the shelf must still be found, to be forgotten or said anew.
             expires=row.expires_at if row.state == State.ACTIVE else None,
         )

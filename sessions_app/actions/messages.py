@@ -13,15 +13,15 @@ from memories.access import Actor
 from memories.actions.collisions import rerun_on_collision
 from memories.actions.locking import writing
 from memories.actions.queueing import queue_on_commit
+from memories.errors import NotFound
 from memories.models import Notebook
 from memories.prepared import prepared_update
-from sessions_app.access import check_session
+from sessions_app.access import check_agents_session
 from sessions_app.actions.commands import Outcome
 from sessions_app.actions.drafts import Draft, check_count, check_draft
 from sessions_app.actions.names import tell_apart
 from sessions_app.actions.obeying import obey, postponed
 from sessions_app.actions.replays import Replays
-from sessions_app.actions.sessions import lock_channel
 from sessions_app.actions.writer import Writer
 from sessions_app.language import Command, parse_commands
 from sessions_app.models import Message, Role, Session
@@ -94,26 +94,54 @@ def store_messages(
     `reply_to` is the turn that they answer, which is otherwise taken to be the latest. Without
     `follow_up`, the worker waits for the reply or the next sweep, and leaves the model free.
     """
-    check_count(len(drafts))
-    for index, draft in enumerate(drafts):
-        check_draft(draft, session, at=f"messages[{index}]")
-    check_session(actor, notebook, session)
-    commands = [
-        parse_commands(draft.content) if draft.role == Role.USER else [] for draft in drafts
-    ]
-    replays = Replays(notebook, session.channel, drafts, history=history)
+    batch = Batch(actor, notebook, session, drafts, history=history)
     with writing(actor, notebook):
-        lock_channel(session.channel)
-        drafts = tell_apart(notebook, session, drafts)
-        writer = Writer(notebook, session, drafts, replays, history=history, reply_to=reply_to)
-        for index, (draft, said) in enumerate(zip(drafts, commands, strict=True)):
+        stored = batch.write(reply_to=reply_to, follow_up=follow_up)
+        touch(notebook, session)
+    return stored
+
+
+class Batch:
+    """Drafts that have been checked and read, which needs no lock."""
+
+    def __init__(
+        self,
+        actor: Actor,
+        notebook: Notebook,
+        session: Session,
+        drafts: Sequence[Draft],
+        *,
+        history: bool,
+    ) -> None:
+        check_count(len(drafts))
+        for index, draft in enumerate(drafts):
+            check_draft(draft, session, at=f"messages[{index}]")
+        check_agents_session(actor, notebook, session)  # The writer checks the rest.
+        self.actor, self.notebook, self.session = actor, notebook, session
+        self.drafts, self.history = drafts, history
+        self.commands = [parse_commands(d.content) if d.role == Role.USER else [] for d in drafts]
+        self.replays = Replays(notebook, session.channel, drafts, history=history)
+
+    def write(self, *, reply_to: Message | None, follow_up: bool) -> Stored:
+        """Call it while `writing`."""
+        notebook, session = self.notebook, self.session
+        if not session.channel.advance():
+            raise NotFound("channel", field="channel")
+        drafts = tell_apart(notebook, session, self.drafts)
+        writer = Writer(
+            notebook, session, drafts, self.replays, history=self.history, reply_to=reply_to
+        )
+        for index, (draft, said) in enumerate(zip(drafts, self.commands, strict=True)):
             writer.add(draft, at=f"messages[{index}]", commands=said)
         writer.flush()
-        _touch(session.pk, timezone.now(), notebook.agent.create_session_summary)
-    asked = [
-        (m, said) for m, said in zip(writer.messages, commands, strict=True) if m.command_due_at
-    ]
-    return Stored(actor, notebook, session, writer.messages, asked, follow_up)
+        each = zip(writer.messages, self.commands, strict=True)
+        asked = [(message, said) for message, said in each if message.command_due_at]
+        return Stored(self.actor, notebook, session, writer.messages, asked, follow_up)
+
+
+def touch(notebook: Notebook, session: Session) -> None:
+    """Note that it has new messages, which its summary should take in."""
+    _touch(session.pk, timezone.now(), notebook.agent.create_session_summary)
 
 
 @prepared_update

@@ -5,6 +5,9 @@ the turn that answers it is shown it.
 """
 
 from collections.abc import Sequence
+from uuid import UUID
+
+from django.db.models import QuerySet
 
 from sessions_app.language import Command
 from sessions_app.models import Hush, Message, Session
@@ -13,15 +16,21 @@ _STARTS = {"hush_next": Hush.NEXT, "hush_chat": Hush.CHAT, "pause": Hush.CHAT}
 ASKS = frozenset(["hush", "private", "unsay", "unsay_chat", "resume", *_STARTS])
 
 
+def hushing(channel_id: UUID) -> QuerySet[Message]:
+    marked = Message.objects.filter(channel=channel_id, off_record=True).exclude(hushes="")
+    return marked.only("channel", "session", "speaker", "position", "hushes")
+
+
 class OffRecord:
     """For one batch of messages, in order. The channel must be locked."""
 
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, *, hushed: bool) -> None:
+        """`hushed` is whether the channel has any message that is `hushing`."""
         self.session = session
-        marked = session.channel.messages.filter(off_record=True).exclude(hushes="")
+        marked = hushing(session.channel_id) if hushed else ()
         self._standing = [
             message
-            for message in marked.only("channel", "session", "speaker", "position", "hushes")
+            for message in marked
             if message.hushes == Hush.NEXT
             or (message.session_id == session.pk and message.position > session.starts_after)
         ]

@@ -24,15 +24,23 @@ def open_session(
     """Returns whether it is new, too. A DM is one session, but for the chats that /v1 starts."""
     check_notebook(actor, notebook)
     check_channel(notebook, channel)
+    return session_in(notebook, channel, thread, is_chat=is_chat)
+
+
+def session_in(
+    notebook: Notebook, channel: Channel, thread: str, *, is_chat: bool
+) -> tuple[Session, bool]:
+    """The same, in a channel that the caller has just found among the agent's."""
     check_name(thread, field="thread", limit=THREAD_CHARS, blank=True)
     agent = notebook.agent
     if channel.is_dm and thread and (chat := _existing(channel, agent.pk, thread)):
         return chat, False
     by_thread = is_chat if channel.is_dm else agent.thread_scoped_sessions
     thread = (thread or uuid.uuid4().hex) if by_thread else ""
-    if not channel.shared and (session := _existing(channel, agent.pk, thread)):
+    is_new_chat = channel.is_dm and is_chat
+    if not (channel.shared or is_new_chat) and (session := _existing(channel, agent.pk, thread)):
         return session, False
-    with transaction.atomic():
+    with transaction.atomic(savepoint=False):
         lock_channel(channel)
         if channel.shared and notebook.user_id:
             take_part(channel, notebook.person, notebook)

@@ -19,13 +19,15 @@ from memories.actions.erase import BATCH
 from memories.actions.locking import writing
 from memories.actions.use import mark_used
 from memories.embedding.vectors import Query
+from memories.errors import NotFound
 from memories.models import Memory, Notebook, State
 from memories.prepared import prepared
-from sessions_app.access import check_session, reach_of, reach_without_turn, traces_of
+from sessions_app.access import check_agents_session, is_anothers, reach_among, traces_of
 from sessions_app.actions.sweeping import settle
 from sessions_app.context.assemble import Prompt, assemble
 from sessions_app.context.gather import gather
 from sessions_app.context.material import Brought
+from sessions_app.context.scene import Scene, read_scene
 from sessions_app.llm.tokens import DEFAULT_BUDGET
 from sessions_app.models import Message, Session, Trace, TracedMemory, Why
 
@@ -62,15 +64,23 @@ def build_context(
     """
     check_notebook(actor, notebook)
     if session:
-        check_session(actor, notebook, session)
-        if settle(notebook):
+        check_agents_session(actor, notebook, session)
+    scene = read_scene(notebook, session)
+    # With no session too, since it may recall passages from everywhere.
+    if scene.has_sweep and settle(notebook):
+        if session:
             session.refresh_from_db(fields=["sealed_summary"])
-        reach = reach_of(notebook, session.channel, turn)
-    else:
-        settle(notebook)  # It may recall passages from everywhere.
-        reach = reach_without_turn(notebook, None)
+        scene = read_scene(notebook, session)
+    reach = _reach(notebook, session, turn, scene)
     material, memories = gather(
-        reach, session, turn, query, replay=replay, budget=budget_tokens, brought=brought
+        reach,
+        session,
+        turn,
+        query,
+        replay=replay,
+        budget=budget_tokens,
+        brought=brought,
+        scene=scene,
     )
     prompt = assemble(material, budget_tokens)
     trace = Trace(
@@ -84,6 +94,17 @@ def build_context(
     )
     context = Context(prompt, reach, memories, trace)
     return record_context(actor, context) if record else context
+
+
+def _reach(
+    notebook: Notebook, session: Session | None, turn: Message | None, scene: Scene
+) -> Reach:
+    if session is None:
+        return Reach(notebook)
+    if scene.channel_revision is None:
+        raise NotFound("channel", field="channel")
+    crowded = scene.has_others or is_anothers(notebook, session.channel)
+    return reach_among(notebook, session.channel, turn, crowded=crowded)
 
 
 def record_context(actor: Actor, context: Context) -> Context:

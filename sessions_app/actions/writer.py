@@ -10,12 +10,13 @@ from django.utils import timezone
 
 from memories.errors import Invalid
 from memories.models import Notebook
-from sessions_app.access import is_persons, latest_turn, others_present
+from sessions_app.access import is_persons, latest_turn
 from sessions_app.actions.commands.request import said_before
 from sessions_app.actions.drafts import Draft
 from sessions_app.actions.off_record import OffRecord, take_back
 from sessions_app.actions.replays import Replays
-from sessions_app.actions.sessions import last_position, take_part
+from sessions_app.actions.room import read_room
+from sessions_app.actions.sessions import take_part
 from sessions_app.language import Command
 from sessions_app.language.commands.answers import may_answer
 from sessions_app.learning.queue import COMMAND_LEASE, first_state
@@ -35,7 +36,7 @@ class Run:
 
 
 class Writer:
-    """Turns one batch of drafts into rows, in order. The channel must be locked."""
+    """Turns one batch of drafts into rows, in order. The channel must have been advanced."""
 
     def __init__(
         self,
@@ -51,13 +52,14 @@ class Writer:
         self.history, self.reply_to = history, reply_to
         self.messages: list[Message] = []
         self._unsaved: list[tuple[Message, Draft]] = []
-        self._position = last_position(self.channel)
-        self._revision = self.channel.next_revision()
-        self._crowded = others_present(notebook, self.channel)
+        room = read_room(notebook, self.channel)
+        self._position, self._revision = room.last_position, room.revision
+        self._crowded = room.crowded
+        self._off_record = OffRecord(session, hushed=room.hushed)
         speakers = {draft.speaker for draft in drafts if draft.role == Role.USER}
         guests = speakers - {"", notebook.person}
         self._overheard = self._crowded or self.channel.shared or bool(guests)
-        self._speakers: set[str] = set()
+        self._speakers = {notebook.person} if room.knows_person else set()
         self._run: Run | None = None
         self._replays = replays
         replays.resume()
@@ -120,10 +122,6 @@ class Writer:
             if draft.recalled:
                 self._link_recalled(message, draft)
         self._unsaved.clear()
-
-    @cached_property
-    def _off_record(self) -> OffRecord:
-        return OffRecord(self.session)
 
     def _is_to_be_obeyed(self, turn: Message, commands: Sequence[Command]) -> bool:
         """Whether it holds a command, or may answer a question that one has raised."""

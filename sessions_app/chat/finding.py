@@ -11,7 +11,8 @@ from dataclasses import replace
 from functools import cached_property
 from uuid import UUID
 
-from django.db.models import QuerySet
+from django.db.models import OuterRef, QuerySet, Subquery, Value
+from django.db.models.functions import Coalesce
 from django.utils import timezone
 
 from memories.models import Notebook
@@ -56,10 +57,10 @@ class Candidate:
     def answers(self) -> list[Message]:
         return [reply for reply in self.replies if reply.role == Role.ASSISTANT]
 
-    @cached_property
+    @property
     def following(self) -> str | None:
         """The words mark of its chat's next turn, if there is one."""
-        return next((m or "" for m in _next_marks(self.turn.session_id, self.turn.position)), None)
+        return self.turn.following  # type: ignore[attr-defined]
 
     def has_answer_of(self, exchange: Exchange) -> bool:
         theirs = [folded(r.content) for r in exchange.replies if r.role == Role.ASSISTANT]
@@ -76,10 +77,9 @@ class Candidate:
         return is_recent and not self.answers and self.following is None
 
 
-def find_chat(notebook: Notebook, exchanges: Sequence[Exchange]) -> str:
-    """Its thread, or "" for a new chat. The exchanges come from `with_marks`."""
-    found = next(_matches(notebook, exchanges), None) if exchanges else None
-    return found.turn.thread if found else ""
+def find_chat(notebook: Notebook, exchanges: Sequence[Exchange]) -> Candidate | None:
+    """One of its turns, or None for a new chat. The exchanges come from `with_marks`."""
+    return next(_matches(notebook, exchanges), None) if exchanges else None
 
 
 def same_turns(exchange: Exchange) -> list[Message]:
@@ -153,7 +153,15 @@ def _words(exchange: Exchange) -> str | None:
 
 
 def _turns() -> QuerySet[Message]:
+    later = Message.objects.filter(
+        session=OuterRef("session"),
+        position__gt=OuterRef("position"),
+        role=Role.USER,
+        abandoned=False,
+    )
+    following = later.order_by("position").values(mark=Coalesce("words_mark", Value("")))[:1]
     turns = Message.objects.select_related("channel").defer("sealed_vector")
+    turns = turns.annotate(following=Subquery(following))
     return turns.filter(channel__erased_at=None, abandoned=False).order_by("-received_at")
 
 
@@ -175,14 +183,6 @@ def _latest(notebook_id: UUID) -> QuerySet[Message]:
 @prepared
 def _replies(session_id: UUID | None, run: int) -> QuerySet[Message]:
     return Message.objects.filter(session=session_id, run=run).defer("sealed_vector")
-
-
-@prepared
-def _next_marks(session_id: UUID | None, position: int) -> "QuerySet[Message, str | None]":
-    later = Message.objects.filter(session=session_id, role=Role.USER, position__gt=position)
-    return (
-        later.filter(abandoned=False).order_by("position").values_list("words_mark", flat=True)[:1]
-    )
 
 
 @prepared

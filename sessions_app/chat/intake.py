@@ -96,21 +96,32 @@ def _receive(
 ) -> tuple[Reception, Message | None]:
     # Under the lock, so that a request and its retry cannot both find their turn new.
     with writing(actor, notebook):
-        is_chat, copy_of = channel is None, None
+        is_chat, copy_of, found, session = channel is None, None, None, None
         asked = [exchange.asked for exchange in exchanges if exchange.asked]
         if channel is None:
-            if not (thread := thread or find_chat(notebook, exchanges)):
+            found = None if thread else find_chat(notebook, exchanges)
+            if not (thread := found.turn.thread if found else thread):
                 thread = uuid.uuid4().hex if asked else NO_CHAT
                 copy_of = _withdrawn_opening(notebook, exchanges)
-            channel, heard = place_of(actor, notebook, thread, asked=asked, speaker=speaker)
+            channel, heard, session = place_of(
+                actor, notebook, thread, asked=asked, speaker=speaker
+            )
         else:
             heard = names_heard(notebook, asked, channel.messages.all())
         exchanges = _with_speakers(exchanges, heard, speaker)
         if exchanges and exchanges[-1].asked:
             speaker = exchanges[-1].asked.speaker
         reception = Reception(
-            actor, notebook, channel, speaker=speaker, thread=thread, is_chat=is_chat
+            actor,
+            notebook,
+            channel,
+            speaker=speaker,
+            thread=thread,
+            is_chat=is_chat,
+            session=session,
         )
+        if found and session and found.turn.session_id == session.pk:
+            reception.stored.know(found.turn, found.replies)
         after = after if after and after.channel_id == channel.pk else None
         return reception, reception.take(exchanges, copy_of=copy_of, after=after, resends=resends)
 

@@ -13,13 +13,13 @@ from sessions_app.access import is_public
 from sessions_app.actions import messages
 from sessions_app.actions.drafts import Draft, check_draft
 from sessions_app.actions.editing import abandon
-from sessions_app.actions.sessions import open_session
+from sessions_app.actions.sessions import session_in
 from sessions_app.actions.withhold import withhold
 from sessions_app.chat.finding import same_turns
 from sessions_app.chat.resent import Exchange, Stored
 from sessions_app.language import parse_commands
 from sessions_app.llm.calls import Spoken, pair
-from sessions_app.models import Message, Role
+from sessions_app.models import Message, Role, Session
 
 EVER = datetime.min.replace(tzinfo=UTC)
 # Any other command is withheld as a matter of course, and may well be given again.
@@ -39,7 +39,10 @@ class Reception:
         speaker: str,
         thread: str,
         is_chat: bool,
+        session: Session | None = None,
     ) -> None:
+        """The channel is one that the agent belongs to. `session` is the chat's, if it is known."""
+        self._known_session = session
         self.actor, self.notebook, self.channel = actor, notebook, channel
         self.speaker, self.thread, self.is_chat = speaker, thread, is_chat
         self.stored = Stored(
@@ -130,12 +133,10 @@ class Reception:
 
     def _open_session(self, known: Message | None) -> None:
         """A conversation that is recognised stays in its thread, though the client names none."""
-        self.session, _ = open_session(
-            actor=self.actor,
-            notebook=self.notebook,
-            channel=self.channel,
-            thread=self.thread or (known.thread if known else ""),
-            is_chat=self.is_chat,
+        thread = self.thread or (known.thread if known else "")
+        self.session = (
+            self._known_session
+            or session_in(self.notebook, self.channel, thread, is_chat=self.is_chat)[0]
         )
 
     def _resume(self, turn: Message, exchange: Exchange) -> Message:
@@ -213,15 +214,10 @@ class Reception:
             else draft
             for draft in drafts
         ]
-        stored = messages.store_messages(
-            actor=self.actor,
-            notebook=self.notebook,
-            session=self.session,
-            drafts=placed,
-            history=history,
-            reply_to=reply_to,
-            follow_up=False,
-        )
+        batch = messages.Batch(self.actor, self.notebook, self.session, placed, history=history)
+        stored = batch.write(reply_to=reply_to, follow_up=False)
+        if history or reply_to:  # For the turn itself, that waits until it has been answered.
+            messages.touch(self.notebook, self.session)
         self.stores.append(stored)
         return stored.messages
 

@@ -75,6 +75,11 @@ class Stored:
             self._replies[turn.position] = self.channel.claim(replies)
         return self._replies[turn.position]
 
+    def know(self, turn: Message, run: Sequence[Message]) -> None:
+        """Spares reading again the run by which the chat was found."""
+        ours = (m for m in run if m.notebook_id == self.notebook.pk and m.position > turn.position)
+        self._replies[turn.position] = self.channel.claim(sorted(ours, key=lambda m: m.position))
+
     def _is_answered(self, turn: Message) -> bool:
         return any(reply.role == Role.ASSISTANT for reply in self.replies_to(turn))
 

@@ -7,7 +7,7 @@ from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
 from memories.access import Reach
-from memories.prepared import prepared
+from memories.prepared import Fixed, prepared
 from sessions_app.access import may_replay
 from sessions_app.context.material import Line
 from sessions_app.models import Message, Role, Session
@@ -26,8 +26,15 @@ def read_runs(
     """The last `count` runs up to the turn, oldest first, and then the turn's own if it is open."""
     last = turn.position if turn else None
     rehearsed = [turn] if turn and turn._state.adding else []
-    starts = _run_starts(session.pk, session.starts_after, last)[: count + (not rehearsed)]
-    found = _messages(session.pk, starts[-1], starts[0]) if starts else []
+    runs_of = (
+        session.pk,
+        session.starts_after,
+        last,
+        Fixed(min(count, MOST_RUNS) + (not rehearsed)),
+    )
+    found = _messages(*runs_of) if runs_of[-1] else []
+    is_whole = len(found) < MOST_MESSAGES
+    starts = [message.run for message in found] if is_whole else list(_run_starts(*runs_of))
     found += rehearsed
     if turn and turn.position > session.starts_after:
         starts.append(turn.position)
@@ -82,17 +89,18 @@ def _replayable(session_id: UUID) -> QuerySet[Message]:
     return messages.exclude(role=Role.SYSTEM).defer("sealed_vector")
 
 
-@prepared
-def _run_starts(session_id: UUID, after: int, last: int | None) -> "QuerySet[Message, int]":
+def _run_starts(
+    session_id: UUID, after: int, last: int | None, count: int
+) -> "QuerySet[Message, int]":
     messages = _replayable(session_id).filter(run__gt=after)
     if last is not None:
         messages = messages.filter(run__lte=last)
-    return messages.order_by("-run").values_list("run", flat=True).distinct()[: MOST_RUNS + 1]
+    return messages.order_by("-run").values_list("run", flat=True).distinct()[:count]
 
 
 @prepared
-def _messages(session_id: UUID, first: int, last: int) -> QuerySet[Message]:
-    messages = _replayable(session_id).filter(run__gte=first, run__lte=last)
+def _messages(session_id: UUID, after: int, last: int | None, count: Fixed) -> QuerySet[Message]:
+    messages = _replayable(session_id).filter(run__in=_run_starts(session_id, after, last, count))
     return messages.order_by("-run", "-position")[:MOST_MESSAGES]
 
 

@@ -56,15 +56,19 @@ class LiveIndex:
         """Return how many messages that read."""
         current = history.revisions(self.revisions, counted_at=self.counted_at)
         if current is None:
-            current = history.own_revision()
+            current = history.own_revision(self.revisions)
         else:
             self.counted_at = time.monotonic()
             self._drop_channels({pk for pk, n in self.revisions.items() if current.get(pk, -2) < n})
 
         ahead = {pk: n for pk, n in current.items() if self.revisions.setdefault(pk, UNREAD) != n}
-        news = [id for pk in ahead for id in changed(pk, since=self.revisions[pk])]
+        since = {pk: self.revisions[pk] for pk in ahead}
+        few = None if self.unsettled else history.few_changes(since, model=self.model)
+        news = [id for pk in since for id in changed(pk, since=since[pk])] if few is None else few
         self.unsettled = touched = list(dict.fromkeys([*self.unsettled, *news]))
-        for said in read(history.holder, touched, model=self.model):
+        for said in (
+            read(history.holder, touched, model=self.model) if few is None else few.values()
+        ):
             if not isinstance(said, Said):
                 self.index.remove(said)
             elif said.source.channel in self.revisions:

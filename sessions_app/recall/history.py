@@ -25,9 +25,10 @@ BATCH = 256
 # With more channels than this, their totals are checked first, and each one only so often.
 FEW_CHANNELS = 100
 RECOUNT_SECONDS = 10
+FEW_CHANGES = 32
 _COLUMNS = (
-    *("channel", "thread", "session", "agent", "notebook", "by_person", "role", "speaker"),
-    *("position", "created_at", "sealed_content"),
+    *("pk", "channel", "thread", "session", "agent", "notebook", "by_person", "role", "speaker"),
+    *("position", "created_at", "withheld", "sealed_content", "vector_model", "sealed_vector"),
 )
 
 
@@ -37,6 +38,8 @@ class History:
     # The one channel or, with `everywhere`, the one that is likeliest to have changed.
     channel: Channel | None
     everywhere: bool = False
+    # That of `channel`, if the caller has only just read it.
+    revision: int | None = None
 
     @property
     def holder(self) -> Channel | Notebook:
@@ -46,26 +49,45 @@ class History:
     def revisions(self, known: Mapping[UUID, int], *, counted_at: float) -> dict[UUID, int] | None:
         """Each channel's, or None if a quick check shows that only `channel` can have changed."""
         if not self.everywhere:
-            return self.own_revision()
+            return self.own_revision(known)
         if len(known) > FEW_CHANNELS and time.monotonic() - counted_at < RECOUNT_SECONDS:
-            guess = {**known, **self.own_revision()}
+            guess = {**known, **self.own_revision(known)}
             if _totals(*standpoint(self.notebook)) == [(len(guess), sum(guess.values()))]:
                 return None
         return dict(_revisions(*standpoint(self.notebook)))
 
-    def own_revision(self) -> dict[UUID, int]:
-        return dict(_revision(self.channel.pk)) if self.channel else {}
+    def own_revision(self, known: Mapping[UUID, int]) -> dict[UUID, int]:
+        if self.channel is None:
+            return {}
+        # Another thread may have read a later one since.
+        if self.revision is not None and self.revision >= known.get(self.channel.pk, UNREAD):
+            return {self.channel.pk: self.revision}
+        return dict(Channel.objects.filter(pk=self.channel.pk).values_list("pk", "revision"))
+
+    def few_changes(
+        self, since: Mapping[UUID, int], *, model: str
+    ) -> dict[UUID, Said | UUID] | None:
+        """Read in one query, as between two turns. None if they are many, or in other channels."""
+        channel = self.channel
+        if channel is None or since.keys() != {channel.pk}:
+            return None
+        if len(rows := _first_changed(channel.pk, since[channel.pk])) > FEW_CHANGES:
+            return None
+        return {
+            row.pk: row.pk if row.withheld else _said(self.holder, row, channel, model)
+            for row in sorted(rows, key=lambda row: row.position)
+        }
 
     def messages(self, ids: Sequence[UUID]) -> dict[UUID, Message]:
         """Those that are searchable now, in a channel that the agent belongs to now."""
         found: list[Message] = []
         for start in range(0, len(ids), BATCH):
-            found += _messages(padded(ids[start : start + BATCH]), *standpoint(self.notebook))
+            found += _messages(list(ids[start : start + BATCH]), *standpoint(self.notebook))
         here = self.channel.claim(found) if self.channel else []
         if not self.everywhere:
             found = here
         elif elsewhere := {m.channel_id for m in found} - {m.channel_id for m in here}:
-            there = _channels(padded(list(elsewhere)))
+            there = _channels(list(elsewhere))
             found = here + [message for channel in there for message in channel.claim(found)]
         return {message.pk: message for message in found}
 
@@ -80,9 +102,9 @@ def read(holder: Channel | Notebook, ids: Sequence[UUID], *, model: str) -> Iter
     channels: dict[UUID, Channel] = {}
     for start in range(0, len(ids), BATCH):
         batch = ids[start : start + BATCH]
-        rows = {row.pk: row for row in _rows(padded(batch))}
+        rows = {row.pk: row for row in _rows(list(batch))}
         if missing := {row.channel for row in rows.values()} - channels.keys():
-            channels |= {channel.pk: channel for channel in _channels(padded(list(missing)))}
+            channels |= {channel.pk: channel for channel in _channels(list(missing))}
         for pk in batch:
             row = rows.get(pk)
             channel = channels.get(row.channel) if row else None
@@ -113,11 +135,6 @@ def padded(ids: Sequence[T]) -> list[T]:
 
 
 @prepared
-def _revision(pk: UUID) -> "QuerySet[Channel, tuple[UUID, int]]":
-    return Channel.objects.filter(pk=pk).values_list("pk", "revision")
-
-
-@prepared
 def _revisions(*standpoint: Any) -> "QuerySet[Channel, tuple[UUID, int]]":
     return channels_known(*standpoint).values_list("pk", "revision")
 
@@ -135,6 +152,12 @@ def _changed(channel: UUID, since: int) -> "QuerySet[Message, tuple[int, UUID]]"
 
 
 @prepared
+def _first_changed(channel: UUID, since: int) -> "QuerySet[Message, Any]":
+    changed = Message.objects.filter(channel=channel, changed__gt=since, in_history=True)
+    return changed.values_list(*_COLUMNS, named=True)[: FEW_CHANGES + 1]
+
+
+@prepared
 def _channels(ids: list[UUID]) -> QuerySet[Channel]:
     return Channel.objects.filter(pk__in=ids)
 
@@ -142,7 +165,7 @@ def _channels(ids: list[UUID]) -> QuerySet[Channel]:
 @prepared
 def _rows(ids: list[UUID]) -> "QuerySet[Message, Any]":
     rows = Message.objects.filter(pk__in=ids, in_history=True, withheld=False)
-    return rows.values_list("pk", *_COLUMNS, "vector_model", "sealed_vector", named=True)
+    return rows.values_list(*_COLUMNS, named=True)
 
 
 @prepared

@@ -6,7 +6,7 @@ only the person's own turn, with nobody else in the room, can get more.
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, datetime
 from functools import cached_property
 from uuid import UUID
@@ -68,14 +68,17 @@ def recall_passages(
     *,
     characters: int,
     known: Collection[str] = (),
+    revision: int | None = None,
 ) -> list[Passage]:
     """About so many characters, best first. Each query comes with its handicap.
 
-    `known` holds the texts of the messages that the model will be shown anyway.
+    `known` holds the texts of the messages that the model will be shown anyway. `revision` is the
+    channel's, if it has only just been read.
     """
     history = _history(reach, session)
     if history is None or not queries:
         return []
+    history = replace(history, revision=revision)
     limit, today = min(characters // 100 + 1, MOST_PASSAGES), timezone.now().date()
     rankings = []
     with indexes.current(history, model=queries[0][0].model) as index:
