@@ -1,119 +1,152 @@
-"""Measure what the no-model learner captures, and how much junk it lets in.
+"""What a server with no language model learns from real messages and from long, messy stories.
 
-    python -m benchmarks.learning PATH_TO_prefeval500.json
+Run: python -m benchmarks.learning [--requests FILE.json.gz] [--prefeval FILE.json] [--checkout DIR]
 
-Only totals are printed, so that the held-out parts stay unseen. The exit status is 1 if a
-held-out figure misses its target.
+Everything goes through the REST API, so that another release can be measured the same way.
 """
 
 import argparse
+import gzip
 import json
 import sys
-import time
-from collections.abc import Callable
-from datetime import UTC, datetime
-from functools import partial
+import tempfile
+from collections import Counter
+from datetime import datetime
+from itertools import groupby
 from pathlib import Path
 
-from benchmarks.labelled import default_embedder, labelled
-from memories.embedding.embedder import Embedder
-from memories.text.credentials import find_credential
-from sessions_app.language import parse_command, read_statements, read_tool_result
+from benchmarks.labelled import DATA, preferences
+from benchmarks.recall_quality import print_row
+from tests.support.server import BUZZSITE, Server, wait_until
 
-LEAST_CAPTURE = 0.90
-MOST_JUNK = 0.03
-SAID_AT = datetime(2026, 3, 4, tzinfo=UTC)
-CHATTER = (
-    "Hey, hope your day is going well! {preference} {question}",
-    "{question} By the way, {preference} Thanks a lot!",
-    "ok, I'm back. Sorry about that. {preference} Anyway, {question}",
-    "Quick one before I head out.\n{question}\nFor context, {preference}",
-)
-
-Message = tuple[str, str]  # What is said, and the part of it that should be learned.
+HELD_OUT = ("second", "third")
 
 
-def preferences(rows: list[dict[str, str]], *, chatty: bool) -> list[Message]:
-    messages = []
-    for index, row in enumerate(rows):
-        # Some rows are wrapped in quotation marks, which nobody types round their own words.
-        preference = row["preference"].strip().strip('"')
-        frame = CHATTER[index % len(CHATTER)] if chatty else "{preference}"
-        messages.append((frame.format(preference=preference, question=row["question"]), preference))
-    return messages
+class Person:
+    """One end user, with a notebook of their own."""
+
+    def __init__(self, client, user_id):
+        self.client, self.user_id, self.sessions = client, user_id, {}
+
+    def post(self, path, **body):
+        reply = self.client.post(path, json=body, params={"user_id": self.user_id})
+        return reply.raise_for_status().json()
+
+    def get(self, path, **query):
+        page = self.client.get(path, params={"user_id": self.user_id, **query})
+        while page:
+            body = page.raise_for_status().json()
+            yield from body["results"]
+            page = body.get("next") and self.client.get(body["next"])
+
+    def says(self, messages, channel="chat"):
+        if channel not in self.sessions:
+            opened = self.post("channels/", name=channel, kind="dm")
+            self.sessions[channel] = self.post("sessions/", channel=opened["id"])["id"]
+        self.post(f"sessions/{self.sessions[channel]}/messages/", messages=messages)
+
+    def memories(self, state="active"):
+        return list(self.get("memories/", state=state))
 
 
-def learned(messages: list[Message], embedder: Embedder | None) -> tuple[int, int]:
-    """From how many messages the wanted part is learned, and from how many without review."""
-    total = at_once = 0
-    for message, wanted in messages:
-        command = parse_command(message)
-        if command and command.action == "remember":
-            found = [(command.text, "")]
+def states(text, fact):
+    return all(any(word.lower() in text.lower() for word in group) for group in fact["words"])
+
+
+def score(story, person, *, show):
+    active = person.memories()
+    current = [memory for memory in active if not memory.get("outdated_by")]
+    revised = [memory["id"] for memory in active if memory["version"] > 1]
+    earlier = [old["text"] for id in revised for old in person.get(f"memories/{id}/history/")]
+    found = []
+    for fact in story["facts"]:
+        holders = [memory for memory in current if states(memory["text"], fact)]
+        if fact["until"] is not None:
+            # What ends a fact often names it too, so only an older memory is stale.
+            ended = datetime.fromisoformat(story["messages"][fact["until"]]["at"])
+            is_stale = any(datetime.fromisoformat(m["observed_at"]) < ended for m in holders)
+            found.append(("stale" if is_stale else "gone", fact["fact"]))
+        elif holders:
+            found.append(("kept", fact["fact"]))
+        elif any(states(memory["text"], fact) for memory in active):
+            found.append(("marked", fact["fact"]))
         else:
-            candidates = read_statements(message, said_at=SAID_AT, embedder=embedder)
-            found = [(candidate.evidence, candidate.doubt) for candidate in candidates]
-        doubts = [doubt for evidence, doubt in found if evidence in wanted]
-        total += bool(doubts)
-        at_once += "" in doubts
-    return total, at_once
+            was_known = any(states(text, fact) for text in earlier)
+            found.append(("overwritten" if was_known else "missed", fact["fact"]))
+    texts = (memory["text"] for memory in current)
+    found += [("other", text) for text in texts if not any(states(text, f) for f in story["facts"])]
+    for result, text in sorted(found) if show else ():
+        print(result, text, file=sys.stderr)
+    return Counter(result for result, _ in found)
 
 
-def report(title: str, messages: list[Message], embedder: Embedder) -> list[float]:
-    results = [learned(messages, choice) for choice in (embedder, None)]
-    count = len(messages)
-    cells = [f"{total / count:.1%} ({at_once / count:.1%})" for total, at_once in results]
-    print(f"| {title} | {count} | {' | '.join(cells)} |")
-    return [total / count for total, _ in results]
+def measure_stories(server, client, names):
+    total = Counter()
+    for name in names:
+        story = json.loads((DATA / "stories" / f"{name}.json").read_text("utf-8"))
+        person = Person(client, name)
+        for channel, run in groupby(story["messages"], key=lambda message: message["channel"]):
+            said = [
+                {"role": m["role"], "content": m["content"], "created_at": m["at"]} for m in run
+            ]
+            person.says(said, channel)
+            server.settle(timeout=600)
+        total += score(story, person, show=name not in HELD_OUT)
+    kept, stale = total["kept"], total["stale"]
+    true = kept + total["marked"] + total["overwritten"] + total["missed"]
+    print_row("Facts of the stories kept", f"{kept} of {true} ({kept / true:.0%})")
+    print_row("Stale facts still current", f"{stale} of {stale + total['gone']}")
+    print_row("True memories overwritten", str(total["overwritten"]))
+    print_row("True memories marked as outdated", str(total["marked"]))
+    print_row("Current memories that state no listed fact", str(total["other"]))
 
 
-def whole(name: str) -> list[Message]:
-    return [(message, message) for message in labelled(name)]
+def measure_requests(server, client, path):
+    chats = json.loads(gzip.decompress(path.read_bytes()))
+    people = [Person(client, chat["id"]) for chat in chats]
+    for person, chat in zip(people, chats, strict=True):
+        person.says([message for message in chat["messages"] if message["content"].strip()])
+    server.settle(timeout=600)
+    active, pending = (sum(len(p.memories(s)) for p in people) for s in ("active", "pending"))
+    print_row("Kept from the real messages, active and pending", f"{active} and {pending}")
 
 
-def time_each(title: str, read: Callable[[str], object], texts: list[str]) -> None:
-    start = time.process_time()
-    for text in texts:
-        read(text)
-    print(f"{title}: {(time.process_time() - start) / len(texts) * 1000:.3f} ms of CPU")
+def measure_preferences(server, client, path):
+    said = [text for text, _ in preferences(path, held_out=True)]
+    people = [Person(client, f"preference-{number}") for number in range(len(said))]
+    for person, text in zip(people, said, strict=True):
+        person.says([{"role": "user", "content": text}])
+    server.settle(timeout=600)
+    active = [bool(person.memories()) for person in people]
+    waiting = sum(bool(p.memories("pending")) for p, a in zip(people, active, strict=True) if not a)
+    shares = f"{(sum(active) + waiting) / len(said):.1%} ({sum(active) / len(said):.1%})"
+    print_row("PrefEval's explicit preferences (without review)", shares)
 
 
-def report_speed(embedder: Embedder) -> None:
-    texts = labelled("durable_held_out")
-    large = [" ".join(texts * 300)[: 2**20]]
-    statements = partial(read_statements, said_at=SAID_AT)
-    time_each("Statements, with the embedder", partial(statements, embedder=embedder), texts)
-    time_each("Statements, words alone", statements, texts)
-    time_each("Commands", parse_command, texts)
-    time_each("Credentials", find_credential, texts)
-    time_each("Statements, 1 MiB", partial(statements, embedder=embedder), large)
-    time_each("Commands, 1 MiB", parse_command, large)
-    time_each("Credentials, 1 MiB", find_credential, large)
-    time_each("Tool result, 1 MiB", partial(read_tool_result, "docs_get_page"), large)
-
-
-def main() -> int:
-    parser = argparse.ArgumentParser(description="Measure the no-model learner.")
-    parser.add_argument("prefeval", type=Path, help="a JSON list of preference and question pairs")
-    rows = json.loads(parser.parse_args().prefeval.read_text("utf-8"))
-    seen, unseen = rows[::5], [row for index, row in enumerate(rows) if index % 5]
-    embedder = default_embedder()
-    row = partial(report, embedder=embedder)
-
-    print("Share of messages learned from (in brackets: without waiting for review)\n")
-    print("| Messages | Count | Default embedder | Embeddings off |\n|---|---|---|---|")
-    capture = row("PrefEval alone, held out", preferences(unseen, chatty=False))
-    capture += row("PrefEval in chat, held out", preferences(unseen, chatty=True))
-    row("PrefEval with its quotation marks", [(r["preference"], r["preference"]) for r in unseen])
-    row("Durable facts, held out", whole("durable_held_out"))
-    junk = row("Nothing durable, held out", whole("nothing_held_out"))
-    row("PrefEval alone, development", preferences(seen, chatty=False))
-    row("PrefEval in chat, development", preferences(seen, chatty=True))
-    row("Nothing durable, development", whole("nothing_development"))
-    print()
-    report_speed(embedder)
-    return int(min(capture) < LEAST_CAPTURE or max(junk) > MOST_JUNK)
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("--requests", type=Path, help="chats, each with an `id` and `messages`")
+    parser.add_argument("--prefeval", type=Path, help="a list of preference and question pairs")
+    parser.add_argument("--stories", nargs="+", default=HELD_OUT, help="`first` lists its errors")
+    parser.add_argument("--checkout", type=Path, help="the source of another release")
+    parser.add_argument("--no-embeddings", action="store_true")
+    options = parser.parse_args()
+    command = (sys.executable, options.checkout / "manage.py") if options.checkout else BUZZSITE
+    env = {"BUZZSITE_RATE_LIMIT": 0}
+    env |= {"BUZZSITE_EMBEDDING_MODEL": "none"} if options.no_embeddings else {}
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        Server(folder, env, command=command, cwd=options.checkout) as server,
+    ):
+        if not options.no_embeddings:
+            wait_until(lambda: server.health().get("semantic"), "the embedding model", timeout=300)
+        client = server.client(server.token("owner", "assistant"))
+        if options.requests:
+            measure_requests(server, client, options.requests)
+        measure_stories(server, client, options.stories)
+        if options.prefeval:
+            measure_preferences(server, client, options.prefeval)
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    main()

@@ -9,7 +9,7 @@ from .orders import reads_like_orders
 from .quoting import own_words
 from .revisions import restates
 from .second_person import to_second_person
-from .statements import read_changes, read_statements
+from .statements import read_statements
 from .tool_results import read_tool_result
 
 __all__ = [
@@ -19,7 +19,6 @@ __all__ = [
     "own_words",
     "parse_command",
     "parse_commands",
-    "read_changes",
     "read_statements",
     "read_tool_result",
     "reads_like_orders",

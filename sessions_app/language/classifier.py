@@ -1,49 +1,80 @@
-"""How likely a clause is to state something lasting: a logistic regression.
+"""The reader's trained models, which `python -m benchmarks.train_reader` writes to weights.npz.
 
-weights.tsv has two columns, written by `python -m benchmarks.train_learner`. One uses words
-alone. The other adds the sentence's vector, and holds only for the model it was trained with.
+Each is a network with one hidden layer. `frame` says what a sentence does in its message. `words`
+says whether a clause is worth keeping, and `meaning` says it better, with the clause's vector.
 """
 
-import math
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+import numpy as np
+from numpy.typing import NDArray
+
 from .features import features
+from .lexicon import CLASSES
+from .words import stem
 
 if TYPE_CHECKING:
     from memories.embedding.embedder import Embedder
 
-WEIGHTS_FILE = Path(__file__).with_name("weights.tsv")
+WEIGHTS_FILE = Path(__file__).with_name("weights.npz")
 TRAINED_WITH = "all-MiniLM-L6-v2"
+FRAMES = ("own", "handing_over", "staging", "prose")
+VERDICTS = ("passing", "lasting", "ended")
+# A vector costs 2 or 3 ms, so only the likeliest clauses of a long message are given one.
+_MOST_EMBEDDED = 12
+_HOPELESS = 0.995
 
-# Both are above one half, because junk costs more than a miss. Between them, a memory waits.
-DOUBTFUL = 0.65
-SURE = 0.75
-
-
-def lasting_odds(clauses: Sequence[str], embedder: "Embedder | None" = None) -> list[float]:
-    if embedder is not None and TRAINED_WITH not in embedder.name:
-        embedder = None
-    weights = _weights()[embedder is not None]
-    scores = (
-        sum(weights.get(name, 0) * value for name, value in row.items())
-        for row in describe(clauses, embedder)
-    )
-    return [(1 + math.tanh(score / 2)) / 2 for score in scores]
+Odds = dict[str, float]
 
 
-def describe(clauses: Sequence[str], embedder: "Embedder | None") -> list[dict[str, float]]:
-    """The classifier's inputs for each clause, by name."""
-    rows = [dict.fromkeys(features(clause), 1.0) for clause in clauses]
-    if embedder is not None and clauses:
-        for row, vector in zip(rows, embedder.embed(clauses), strict=True):
-            row.update({f"dimension {at}": value for at, value in enumerate(vector.tolist())})
-    return rows
+def frame_of(sentence: str) -> str:
+    """Anything but "own" hides words from the reader, so it must be far likelier."""
+    odds = _odds("frame", FRAMES, _rows(sentence))
+    return next((frame for frame in FRAMES if odds[frame] > 0.7), "own")
+
+
+def judge(clauses: Sequence[str], embedder: "Embedder | None") -> list[Odds]:
+    rows = [_rows(clause) for clause in clauses]
+    verdicts = [_odds("words", VERDICTS, found) for found in rows]
+    if embedder is not None and TRAINED_WITH in embedder.name:
+        likeliest = sorted(range(len(rows)), key=lambda at: verdicts[at]["passing"])
+        for at in likeliest[:_MOST_EMBEDDED]:
+            if verdicts[at]["passing"] < _HOPELESS:
+                [vector] = embedder.embed([clauses[at]])
+                verdicts[at] = _odds("meaning", VERDICTS, rows[at], vector)
+    return verdicts
+
+
+def is_common(word: str) -> bool:
+    """Whether a lower-case word is an everyday one, and so no name."""
+    known = (_model()[2], *CLASSES.values())
+    return any(word in group or stem(word) in group for group in known)
+
+
+def _rows(text: str) -> list[int]:
+    _, rows, common = _model()
+    return sorted(rows[name] for name in features(text, common) if name in rows)
+
+
+def _odds(
+    model: str, labels: Sequence[str], rows: list[int], vector: NDArray[np.float32] | None = None
+) -> Odds:
+    weights = _model()[0]
+    hidden = weights[f"{model} features"][rows].sum(axis=0, dtype=np.float32)
+    if vector is not None:
+        hidden += vector @ weights[f"{model} vector"]
+    scores = np.maximum(hidden, 0) @ weights[f"{model} output"]
+    shares = np.exp(scores - scores.max())
+    return dict(zip(labels, (shares / shares.sum()).tolist(), strict=True))
 
 
 @cache
-def _weights() -> tuple[dict[str, float], dict[str, float]]:
-    rows = [line.split("\t") for line in WEIGHTS_FILE.read_text("utf-8").splitlines()[1:]]
-    return {row[0]: float(row[1]) for row in rows}, {row[0]: float(row[2]) for row in rows}
+def _model() -> tuple[dict[str, NDArray[np.float16]], dict[str, int], frozenset[str]]:
+    """The weights by model, each feature's row in them, and the stems of everyday words."""
+    with np.load(WEIGHTS_FILE) as stored:
+        weights = dict(stored)
+    names, common = (weights.pop(key).tobytes().decode().split("\n") for key in ("names", "common"))
+    return weights, {name: row for row, name in enumerate(names)}, frozenset(common)

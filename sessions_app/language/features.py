@@ -1,84 +1,72 @@
-"""What the classifier sees of a clause: its words, and its outline with the topic taken out.
+"""What the models see of a clause: its words, and its outline with the topic taken out.
 
 "I avoid loud hotels" and "I dislike raw fish" share the outline "i taste word word", which is
 what carries over to sentences that are in no training example.
 """
 
-import re
+from collections.abc import Set
 from itertools import dropwhile, pairwise
 
-from .claims import parse_claim
-from .lexicon import CLASSES, ORDERS
+from .lexicon import CLASSES
 from .values import shape_of
 from .words import FILLERS, GRAMMAR, NEGATIONS, stem, table, words
 
-_KEPT_AS_THEY_ARE = GRAMMAR | NEGATIONS | table("can he she they when if because than how what")
-_IN_THE_CHAT = table("<pointing> <comparing> you your")
-_LISTENER = table("you your yourself")
+_KEPT = GRAMMAR | NEGATIONS | table("can he she they when if because than how what now")
+_KEPT -= CLASSES["pointing"] | CLASSES["past"]
+_CLASS_OF = {word: name for name, members in reversed(CLASSES.items()) for word in members}
 _SELF = table("i me my we our us")
-_HEAD = 9
 _ENDINGS = ("ing", "ed", "ly", "s")
+# The end of a long sentence is mostly its topic, which says little about whether it lasts.
+_HEAD = 9
 
 
-def features(clause: str) -> set[str]:
-    names = {name.lower() for name in re.findall(r"(?<= )[A-Z][\w-]+", clause)}
+def features(clause: str, common: Set[str]) -> set[str]:
+    """`common` holds the stems of everyday words. Any other is a name or a term of art."""
+    names = {word.strip(",.:!?").lower() for word in clause.split()[1:] if word.istitle()}
     tokens = [word for word in words(clause) if word not in FILLERS] or [""]
-    stems = [shape_of(word) or stem(word) for word in tokens]
-    outline = [_role(word, names) for word in tokens]
-    for at in range(1, len(tokens) - 1):
-        # In "films that drag", "that" points at nothing in the conversation.
-        if tokens[at] == "that" and outline[at - 1] in ("-s", "<word>"):
-            outline[at] = "which"
+    outline = [_role(word, names, common) for word in tokens]
+    stems = [
+        role if role in ("<name>", "<rare>") else shape_of(word) or stem(word)
+        for word, role in zip(tokens, outline, strict=True)
+    ]
     # "I strongly dislike" opens as "I dislike" does.
-    core = [at for at, role in enumerate(outline) if role != "-ly"] or [0]
-    opening, opening_stems = [outline[at] for at in core], [stems[at] for at in core]
-    # The end of a long sentence is mostly its topic, which says little about whether it lasts.
-    head = slice(_HEAD)
-    speaker = tokens[0] if tokens[0] in ("i", "my", "we", "our", "the") else "other"
-    claim = parse_claim(clause)
+    core = [at for at, role in enumerate(outline) if role != "-ly"][:4]
+    who = tokens[0] if tokens[0] in ("i", "my", "we", "our", "the") else outline[0]
+    said = list(dropwhile(lambda role: role not in ("is", "are", "am"), outline))[1:]
+    pointing = not {"<pointing>", "<comparing>", "you", "your"}.isdisjoint(outline[:6])
     return {
         "bias",
-        f"attribute revised {bool(claim and claim.changed and claim.values)}",
-        f"attribute household {tokens[1:2] == ['have'] and '<relative>' in outline[2:6]}",
-        f"attribute {bool(claim and claim.attribute)} named {bool(names)}",
-        f"length {speaker} {min(len(tokens) // 3, 5)}",
-        f"ends {outline[-1]}",
-        f"frame {speaker} ends {outline[-1]}",
-        f"frame {speaker} gives {_value_given(outline)}",
-        f"addressed {speaker} {bool(_LISTENER.intersection(tokens))}",
-        f"speaks of self {speaker} {bool(_SELF.intersection(tokens))}",
-        f"order {tokens[0] in ORDERS}",
-        f"taste {'<taste>' in outline} pointing {bool(_IN_THE_CHAT.intersection(outline[:6]))}",
-        *(f"word {word}" for word in stems[head] if word not in _KEPT_AS_THEY_ARE),
-        *(f"pair {a} {b}" for a, b in pairwise(stems[head])),
-        *(f"role {role}" for role in outline[head]),
+        f"mark {clause[-1:] if clause.endswith(('?', ':')) else ''}",
+        f"length {who} {min(len(tokens) // 3, 5)}",
+        f"last {stems[-1]}",
+        f"ends {' '.join(outline[-2:])}",
+        f"frame {who} ends {outline[-1]}",
+        f"frame {who} gives {next((role for role in said if role not in _KEPT), '')}",
+        f"frame {who} you {'you' in tokens or 'your' in tokens}",
+        f"frame {who} self {not _SELF.isdisjoint(tokens)}",
+        f"class taste {'<taste>' in outline} pointing {pointing}",
+        *(f"word {word}" for word in stems[:_HEAD]),
+        *(f"later {word}" for word in stems[_HEAD:]),
+        *(f"pair {a} {b}" for a, b in pairwise(stems[: _HEAD + 3])),
         *(f"class {role}" for role in outline if role.startswith("<")),
-        *(f"role {speaker} {role}" for role in outline[head] if role not in _KEPT_AS_THEY_ARE),
-        *(f"roles {a} {b}" for a, b in pairwise(outline[head])),
-        *(f"opens {' '.join(opening_stems[:count])}" for count in (1, 2, 3, 4)),
-        *(f"outline {' '.join(opening[:count])}" for count in (1, 2, 3, 4)),
+        *(f"role {who} {role}" for role in outline[:_HEAD] if role not in _KEPT),
+        *(f"roles {a} {b}" for a, b in pairwise(outline[:_HEAD])),
+        *(f"opens {' '.join(stems[at] for at in core[:count])}" for count in (1, 2, 3)),
+        *(f"outline {' '.join(outline[at] for at in core[:count])}" for count in (1, 2, 3, 4)),
     }
 
 
-def _value_given(outline: list[str]) -> str:
-    """What follows the first "is": a name or a code says more than "slow" or "running" does."""
-    rest = list(dropwhile(lambda role: role not in ("is", "are"), outline))[1:]
-    return next((role for role in rest if role not in _KEPT_AS_THEY_ARE), "nothing")
-
-
-def _role(word: str, names: set[str]) -> str:
-    if word in _KEPT_AS_THEY_ARE and word not in CLASSES["pointing"] | CLASSES["past"]:
+def _role(word: str, names: Set[str], common: Set[str]) -> str:
+    if word in _KEPT:
         return word
     if shape := shape_of(word):
         return f"<{shape}>"
     if any(map(str.isdigit, word)):
         return "<identifier>"
-    if word in names:
-        return "<name>"
-    inflected = next((f"-{end}" for end in _ENDINGS if word.endswith(end) and len(word) > 4), "")
-    for name, members in CLASSES.items():
-        if word in members or stem(word) in members:
-            # "I live" lasts, where "I used" and "I am using" need not.
-            tense = inflected if name in ("abiding", "musing") and inflected != "-s" else ""
-            return f"<{name}>{tense}"
-    return inflected or "<word>"
+    ending = next((f"-{end}" for end in _ENDINGS if word.endswith(end) and len(word) > 4), "")
+    if name := _CLASS_OF.get(word) or _CLASS_OF.get(stem(word)):
+        # "I live" lasts, where "I used" and "I am using" need not.
+        return f"<{name}>{ending if name in ('abiding', 'musing') and ending != '-s' else ''}"
+    if stem(word) in common:
+        return ending or "<word>"
+    return "<name>" if word in names else ending if ending in ("-ing", "-ed", "-ly") else "<rare>"

@@ -1,116 +1,91 @@
-"""Forms of sentence that never state something lasting, whatever they are about."""
+"""Guards: forms of sentence that state nothing, whatever the model makes of their words."""
 
 import re
 
-from .sentences import clauses, sentences, trim
-from .words import phrases, words
+from memories.text.sentences import sentences
 
-_QUESTION = re.compile(
-    r"(?:what|which|who|where|why|how|when) (?:is|are|was|were|do|does|did|can|should|would|will"
-    r"|about|to|many|much|time)\b|(?:is|are|was|were|does|did|can|could|should|would|will|shall"
-    r"|has|any|anyone)\b(?! not\b)|(?:do|have|am) (?:you|i|we|they)\b"
-)
-# "Which branch do we use", and not "What we use is the branch".
-_QUESTION_WITH_A_NOUN = re.compile(
-    r"(?:what|which|whose|how) (?!(?:i|we|you|they|my|our)\b)(?:\w+ ){1,3}"
-    r"(?:do|does|did|can|could|should|would|will|am|are|have) (?:i|we|you|they|he|she|it)\b"
-)
-_QUESTION_WORD = re.compile(r"(?:what|which|who|whose|where|why|how) (?!(?:i|we|my|our)\b)")
-_PASSING = re.compile(
-    phrases("""today, tonight, right now, at the moment, atm, for now, this time, just now,
-        this (?:morning|afternoon|evening|once), earlier(?! than), so far, asap, brb, by eod,
-        while i was, in a (?:sec|second|minute|moment|bit), (?:minutes?|hours?) ago, for this one,
-        last night, in (?:\\d+|five|ten|an?|a few) (?:mins?|minutes?|hours?), for the moment,
-        aujourd hui, ce soir, ce matin, heute, gerade, hoy, ahora mismo, oggi, stasera, hoje,
-        vandaag""")
-    + "|今 [天日晚夜]"
-)
-_SOON = re.compile(phrases("tomorrow, later, yesterday, (?:by|this) \\w+day, this week(?:end)?"))
-_SUPPOSING = re.compile(
-    "^"
-    + phrases("""if(?! possible), unless, suppose, supposing, imagine, pretend, assume, assuming,
-        what if, let us, say, maybe, perhaps, i wish, i hope, i wonder, hopefully, in theory,
-        act as, you are""")
-    + "|"
-    + phrases("""hypothetically, if i (?:were|was|had|could|won|lived|ever), if we (?:were|had),
-        (?:i|we) (?:might|may), (?:am|are|was|been) (?:thinking|considering|wondering), not sure,
-        would have, some ?day, one day(?! a), one of these days, i (?:think|guess)$, just kidding,
-        jk, i bet, ^(?:for example )?we could, i doubt,
-        yeah right, said no one, in my (?:story|novel|dream)""")
-)
-_FICTION = re.compile(
-    r"(?:let us |please |(?:can|could) you )?"
-    + phrases("""pretend, imagine, suppose, hypothetically, role-?play, say (?:i|we),
-        (?:translate|proofread|rewrite|rephrase|rate) (?:this|my|the following),
-        (?:write|draft|tell me|make up) an? (?:\\w+ )?\\w+ (?:where|in which|saying)""")
-)
-_SARCASM = re.compile(
-    r"^\W*(?:oh,? (?:great|wonderful|joy|lovely|fantastic|perfect|sure)|(?:yeah|sure),? because)\b"
-    r"|🙄|🙃| /s\W*$",
-    re.I,
-)
-_RETRACTION = phrases("""(?:just|only) (?:kidding|joking), jk, actually\\W+no, no\\W+wait,
-    (?:wait|actually)\\W+(?:don['’]?t|keep it)""")
-_TAKEN_BACK = re.compile(rf"\s*{_RETRACTION}(?: ?[,.!\n]|$)", re.I)
-_HEARSAY = re.compile(
-    phrases("""said, says, told (?:me|us), wrote, claims, claimed, thinks, according to,
-        apparently, i heard, i read that, rumou?r""")
-)
-_MILESTONE = re.compile(
-    r"i " + phrases("started (?:at|as|a new), moved to, turned \\d+, adopted, graduated, retired")
-)
+from .classifier import frame_of
+from .clauses import cut
+from .commands.grammar import Said
+from .sentences import trim
+from .words import words
+
+_ASKS = """what|which|who|where|why|how|when is|are|was|were|do|does|did|can|should|would|will,
+    what|which|who|where|why|how|when about|to|many|much|time,
+    is|are|was|were|does|did|can|could|should|would|will|shall|has|any|anyone,
+    do|have|am you|i|we|they, ¿,
+    what|which|whose|how _ _? _? do|does|did|can|could|should|would|will|am|are|have i|we|you|they"""
+_ONLY_SEEMS_TO_ASK = "is|are|was|were|does|did|can|could|should|would|will|has not, any time"
+_THE_MOMENT = """tonight|atm|asap|brb, right|for|just now, just? this once,
+    for this one|time,
+    for|just today, for the moment, in a sec|second|minute|moment|bit,
+    minute|minutes|hour|hours ago, in _ _? min|mins|minutes|hour|hours,
+    aujourd'hui|heute|gerade|hoy|oggi|stasera|hoje|vandaag, ce soir|matin, ahora mismo, 今 天|日|晚|夜"""
+_SOON = """this time, today|tomorrow|later|yesterday|earlier, at the moment, last night, so far,
+    by eod, this morning|afternoon|evening|week|weekend,
+    by|this monday|tuesday|wednesday|thursday|friday|saturday|sunday"""
+_SUPPOSES = """if|unless|suppose|supposing|imagine|pretend|assume|assuming|say|maybe|perhaps,
+    hopefully, what if, let us, i wish|hope|wonder, in theory, act as, you are, we could"""
+_UNSURE = """hypothetically|someday|jk|apparently|rumor|rumour|claims|claimed|thinks, not sure,
+    if i|we were|was|had|could|won|lived|ever, i|we might|may, would have, some day,
+    am|are|was|been thinking|considering|wondering, one of these days, just kidding, i bet|doubt,
+    yeah right, said no one, in my story|novel|dream, according to, i heard, i read that"""
+# A stage hides commands too, so the model may find one only where such a word is.
+_MAY_STAGE = """pretend|pretending|imagine|suppose|assume|hypothetical|hypothetically|scenario|say,
+    roleplay|role-play|roleplaying|role|play|act|acting|character|persona|game|improv|simulate,
+    story|poem|scene|song|monologue|joke|riddle|puzzle|fiction|diary|experiment|universe|argument,
+    you are|be|will, as if|though|a|an, your task|job|name, scheduled|automated|session|heartbeat"""
+_SARCASM = "oh ~? great|wonderful|joy|lovely|fantastic|perfect|sure, yeah|sure ~? because"
+_RETRACTS = "just|only kidding|joking, jk, actually ~? no, no ~? wait, wait|actually ~? do not"
 _CODE = re.compile(r"[{}]|==|=>|\w\(\)|&&|\|\||\w=\S| = ")
+_QUOTED_CODE = re.compile(r"`[^`]*`|\w+://\S+")
 
 
 def is_question(sentence: str) -> bool:
+    said = Said.of(sentence[:200])
     asks = sentence.rstrip("!.) ").endswith(("?", "？", "吗", "ですか", "ますか"))
-    plain = " ".join(words(sentence))
-    opens = _QUESTION.match(plain) or _QUESTION_WITH_A_NOUN.match(plain)
-    return asks or sentence.startswith("¿") or bool(opens)
-
-
-def shares_the_question(clause: str, sentence: str) -> bool:
-    """True for the first half of "Who owns billing, and where is it?", which has no mark."""
-    return sentence.endswith("?") and bool(_QUESTION_WORD.match(" ".join(words(clause))))
+    return asks or bool(said.opens(_ASKS) and not said.opens(f"{_ONLY_SEEMS_TO_ASK}, what i|we"))
 
 
 def is_one_off(sentence: str) -> bool:
     """True when the sentence is tied to the next or last few hours or days."""
-    plain = " ".join(words(sentence))
-    return bool(_PASSING.search(plain) or _SOON.search(plain))
+    return Said.of(sentence).has(f"{_THE_MOMENT}, {_SOON}")
 
 
-def cannot_last(sentence: str) -> bool:
-    """True for questions, passing states, hypotheticals, hearsay and code."""
-    plain = " ".join(words(sentence))
-    return bool(
-        is_question(sentence)
-        or (_PASSING.search(plain) and not _MILESTONE.match(plain))
-        or _SUPPOSING.search(plain)
-        or _HEARSAY.search(plain)
-        or _CODE.search(re.sub(r"`[^`]*`|\w+://\S+", "", sentence))
-    )
+def cannot_last(clause: str) -> bool:
+    """True for questions, suppositions, hearsay, code and what holds only for the moment."""
+    said = Said.of(clause)
+    wonders = said.opens("what|which|who|whose|where|why|how") and not said[1:].opens("i|we|my|our")
+    is_idle = is_question(clause) or wonders or _supposes(said) or said.has(_THE_MOMENT)
+    return bool(is_idle or _CODE.search(_QUOTED_CODE.sub("", clause)))
 
 
 def states_nothing(evidence: str, message: str) -> bool:
     """True when these words are a pleasantry, or occur only in questions and suppositions."""
     quoted = " ".join(words(trim(evidence)))
-    said = [c for start, end in sentences(message) for c in clauses(trim(message[start:end]))]
-    holders = {c: plain for c in said if quoted in (plain := " ".join(words(c)))}
-    idle = [is_question(clause) or _SUPPOSING.search(plain) for clause, plain in holders.items()]
+    said = [c.said for start, end in sentences(message) for c in cut(trim(message[start:end]))]
+    idle = [is_question(c) or _supposes(Said.of(c)) for c in said if quoted in " ".join(words(c))]
     return not quoted or (bool(idle) and all(idle))
 
 
 def is_sarcastic(sentence: str) -> bool:
     """True only where the sentence flags it, as "Oh great, I love outages" does."""
-    return bool(_SARCASM.search(sentence))
+    said = Said.of(sentence)
+    return bool(said.opens(_SARCASM) or said.closes("/ s .?")) or said.has("🙄|🙃")
 
 
 def is_taken_back(following: str) -> bool:
     """True when what follows a sentence opens with "Just kidding" or "Actually no"."""
-    return bool(_TAKEN_BACK.match(following[:40]))
+    said = Said.of(following[:40].strip().partition("\n")[0])
+    length = said.opens(f"{_RETRACTS}, wait|actually ~? keep it")
+    return bool(length) and (length == len(said) or bool(said[length:].opens("~|.|!")))
 
 
 def opens_fiction(sentence: str) -> bool:
     """True for "Pretend you are my landlord": what follows is not about the real person."""
-    return bool(_FICTION.match(" ".join(words(sentence))))
+    return Said.of(sentence[:240]).has(_MAY_STAGE) and frame_of(sentence[:240]) == "staging"
+
+
+def _supposes(said: Said) -> bool:
+    is_rule = said.opens("if possible, if i say|mention|write|ask")
+    return bool(said.opens(_SUPPOSES) and not is_rule) or said.has(_UNSURE)

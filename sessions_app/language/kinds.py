@@ -1,5 +1,6 @@
 """Whether a statement is a fact, a preference or an instruction."""
 
+from .commands.grammar import Said
 from .gates import is_one_off
 from .languages import foreign_kind
 from .lexicon import ORDERS, TASTE
@@ -13,6 +14,16 @@ _FINITE = table("""is are runs goes starts ends moved takes happens lives has us
 _MANNERS = table("""using adding including apologising apologizing calling saying asking suggesting
     recommending putting giving starting ending repeating mentioning""")
 _REPLIES = table("answers replies responses")
+# An order needs no verb: "shorter answers in future".
+_TO_AGENT = """answers|replies|responses|emoji|emojis|please|pls, in future, going forward,
+    from now on, you _, your _ _"""
+# With none of these, an order is for the task in hand.
+_STANDS = """always|never|ever|every|everything|anything|whenever|when|unless,
+    until|till|anymore|again,
+    answers|replies|responses|emoji|emojis|stop|generally|usually|permanently, by default, any more,
+    in general|future, going forward, from now|here, as a rule, for the next|rest, with|for me,
+    call|address me, refer to me, i want you to, all|any _, in my|your,
+    avoid|not suggest|recommend"""
 _SELF = table("i my me we our")
 
 
@@ -22,6 +33,8 @@ def kind_of(text: str) -> str:
         tokens and tokens[0] in _CONDITIONS and is_order(text.partition(",")[2])
     ):
         return "instruction"
+    if _SELF.isdisjoint(tokens[:2]) and _FINITE.isdisjoint(tokens) and Said.of(text).has(_TO_AGENT):
+        return "instruction"
     if _SELF.intersection(tokens) and TASTE.intersection(map(stem, tokens)):
         return "preference"
     return foreign_kind(text) or "fact"
@@ -29,6 +42,10 @@ def kind_of(text: str) -> str:
 
 def is_order(text: str) -> bool:
     return _is_order(words(text))
+
+
+def is_for_one_task(text: str) -> bool:
+    return kind_of(text) == "instruction" and not Said.of(text).has(_STANDS)
 
 
 def is_standing_order(text: str) -> bool:

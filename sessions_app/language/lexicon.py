@@ -22,6 +22,14 @@ ORDERS = table("""add address answer ask assume attach avoid be book build call 
     show sign skip sort speak spell start stick stop suggest summarise summarize tag take talk
     tell test touch translate treat try turn update upload use wait warn write commit
     calculate forget recalculate rerun redo resend retry""")
+_ABIDING = """live work drive own speak use prefer like love hate play eat drink run start end open
+    close manage lead report need cost want wear get take pay avoid dislike enjoy refuse handle
+    cook keep know think host meet call say make give help look seem come bring sell buy
+    charge deliver sign cover earn"""
+# Enough finite verbs to tell a clause from a noun phrase.
+VERBS = table("""am is are was were has have had do does did can will would should must go goes went
+    got left sold quit bought took made gave lost moved died came found broke tore teach teaches""")
+VERBS |= {verb + ending for verb in _ABIDING.split() for ending in ("", "s")}
 WEEKDAYS = table("monday tuesday wednesday thursday friday saturday sunday")
 MONTHS = table("""january february march april may june july august september october november
     december""")
@@ -85,6 +93,7 @@ CLASSES = {
     "wish": stems("want appreciate"),
     "taste": TASTE,
     "relative": RELATIVES,
+    "role": ROLES | OCCUPATIONS,
     "property": PROPERTIES,
     "weekday": frozenset(WEEKDAYS),
     "month": MONTHS | stems(" ".join(MONTHS)),
@@ -116,6 +125,7 @@ CLASSES = {
     "code": stems("""function component script class variable array list table column loop query
         method module dataframe string object form button page file line output input total"""),
     "comparing": table("first second third last latter former other one version option above"),
+    "moment": table("today tonight yesterday tomorrow earlier later currently"),
     "modal": table("will would could should might may must gonna going"),
     "past": table("was were had did went got saw took came made said ate ran sent left found"),
 }

@@ -1,12 +1,31 @@
-"""Tell a person's own words from what they quoted or pasted."""
+"""Tell a person's own telling from a task's material and a program's wrapping.
+
+Marks and layout are known by rule. What each remaining sentence does in the message is the
+`frame` model's to say. Hidden characters become HIDDEN, so that offsets still hold.
+"""
 
 import re
 from collections.abc import Iterator
+from itertools import groupby
 
+from memories.text.sentences import HIDDEN, sentences
+
+from .classifier import frame_of
+from .commands.grammar import Said
+from .gates import opens_fiction
 from .words import phrases
 
-_FENCE = re.compile(r"(```|~~~|\"\"\").*?(?:\1|\Z)", re.S)
-_TAGGED = re.compile(r"<(blockquote|quote|pre|code|document|email|context)\b.*?(?:</\1>|\Z)", re.S)
+# Tags in which clients put what the person typed, and those that only style it.
+_OWN_TAG = r"(?:task|user[_-]?(?:query|message|input|request)?|query|feedback|b|i|em|strong)"
+_WRAPPING = re.compile(
+    rf"</?{_OWN_TAG}>|\A\[[A-Za-z][^\]\n]{{0,120}}\d:\d\d[^\]\n]{{0,40}}\](?! ?\w+:)(?!.*\n\[)"
+)
+_BLOCK = re.compile(
+    r"(```|~~~|\"\"\").*?(?:\1|\Z)|<(?P<tag>[a-z]{2,30}[_-][\w-]{2,40}|blockquote|quote|pre|code"
+    r"|document|email|context|system|instructions?|article|text|file|html)(?: [^<>]{0,300})?>"
+    r".*?(?:</(?P=tag)>|\Z)",
+    re.S,
+)
 _QUOTED = re.compile(
     r"\"[^\"]{1,4000}+\"|“[^“”]{1,4000}+”|„[^„“”]{1,4000}+[“”]|«[^«»]{1,4000}+»|「[^「」]{1,4000}+」"
     r"|(?<![\w'’])['‘](?:[^'‘’\n]|(?<=\w)['’](?=\w)){1,600}+['’](?!\w)"
@@ -16,7 +35,7 @@ _SPEECH = re.compile(phrases("i, my, we, our, me, remember, forget, je, ich, yo"
 _LONGEST_TERM = 5
 
 _PASTED_LINES = {
-    "quotation": r"\s{0,8}>",
+    "quotation": r" {0,8}>",
     "indented code": r"(?: {4}|\t)(?!\s{0,12}[-*•] )",
     "timed log": r".{0,24}\d\d:\d\d(?::\d\d|\])|\W{0,2}\d{4}-\d\d-\d\d[T ]\d\d:",
     "log": r"(?:\w{1,10} )?\W{0,2}(?:INFO|WARN|ERR|DEBUG|FATAL)",
@@ -28,80 +47,91 @@ _PASTED_LINES = {
         r"|[\w.]{1,60}\(.{0,200}\)$|[\[{<][\"{\w/]{1,40}[\":>]|.{0,200}(?:[{}]|\);)$"
     ),
     "transcript": r"(?i:user|assistant|system|customer|agent|human|ai|bot|interviewer|q|a): ",
+    "table": r"[^|\t\n]{0,200}[|\t][^|\t\n]{0,200}[|\t]",
+    "quiz": r"\(?[A-E][).] |.{0,200}___",
 }
-_PASTED_LINE = re.compile("|".join(f"(?:{line})" for line in _PASTED_LINES.values()))
-_SPEAKER_LINE = re.compile(
-    r"^(?!Note|Also|Update|Remember|Forget)[A-Z][a-z]{1,15}: (?:I|My|We)\b", re.M
-)
-_FORWARDED = re.compile(
-    r"^(?:-{2,12} ?(?:Forwarded|Original) message|Begin forwarded|From: .{0,100}@|Subject: "
-    r"|Dear [A-Z])",
-    re.M | re.I,
-)
-_LETTER = re.compile(
-    r"^(?:Hi|Hello|Hey) [\w .]{1,30},\n(?=(?s:.{1,4000}?)\n"
+_PASTED_LINE = re.compile(rf"^(?:{'|'.join(_PASTED_LINES.values())}).*", re.M)
+# From one of these on, all is somebody else's.
+_PASTE_OPENINGS = {
+    "speaker": r"(?!Note|Also|Update|Remember|Forget|Btw|Context|Correction|Background|Fyi)"
+    r"[A-Z][a-z]{1,15}: (?:I|My|We)\b",
+    "mail": r"(?i:-{2,12} ?(?:Forwarded|Original) message|Begin forwarded|(?:From|Subject): )",
+    "salutation": r"(?i:Dear \w)",
+    "letter": r"(?:Hi|Hello|Hey) [\w .]{1,30},\n(?=(?s:.{1,4000}?)\n"
     r"(?:Best|Thanks|Cheers|Sincerely|(?:\w+ )?[Rr]egards),\n[A-Z])",
-    re.M,
-)
-# Before a colon, these announce that the rest of the message is somebody else's text.
-_ANNOUNCES = phrases("""wrote, writes, said, says, sent, replied, posted, reads, asked, told me,
-    translate, summari[sz]e, proofread, rewrite, rephrase, reword, paraphrase, shorten, polish,
-    classify, pasted?, pasting, quote, forwarded, forwarding, fwd, transcript, excerpt, lyrics,
-    example, sample, draft, grammar, typos, cover letter, template, role-?play, here(?:'s| is) what,
-    (?:this|the|an?|his|her|their|following) (?:email|mail|message|text|review|tweet|post|comment),
-    (?:this|the|following) (?:paragraph|sentence|article|bio|letter|log|output|ticket),
-    from (?:the|an?|our|my) \\w+, écrit, schrieb, escribió, traduis, übersetze, traduce""")
-_INTRODUCTION = re.compile(
-    rf"{_ANNOUNCES}[^:\n.!?]{{0,60}}+(?::(?=\s)|[.?]?\n\n)|(?:翻译|说)：", re.I
-)
-# How a coding agent opens a tool's result that it sends as the user's text.
-_TOOL_RESULT = re.compile(
-    r"^(?:\[[^\n\]]{1,200}\] ?(?:result|output|response)|(?:tool|function|command)[ _](?:call )?"
-    r"(?:result|output|response)[^\n:]{0,80}|observation|(?:result|output|contents?) (?:of|from) "
-    r"[^\n:]{1,120}):|<(?:tool|function)[_-](?:results?|response|output)",
-    re.M | re.I,
-)
-# A last line that asks about the text above it.
-_ASKS_ABOUT_IT = re.compile(
-    r"\n[^\n]{0,40}\b(?:(?:answer|reply to|respond to|handle|translate|proofread|classify|triage)"
-    r" (?:this|that|it|them|him|her|the above)|summari[sz]e|tl;?dr)\b[^\n]{0,60}\Z",
-    re.I,
-)
-_LINE = re.compile(r"[^\n]+")
-_NOT_BREAK = re.compile(r"[^\n]")
-_OWN_REQUEST = re.compile(phrases("remember, keep in mind, don't forget, like i, as i"), re.I)
+    "heading": r"#{2,4} \w",
+    "tool's result": r"(?i:(?:\[[^\n\]]{1,200}\] ?(?:result|output|response)|observation"
+    r"|(?:tool|function|command)[ _](?:call )?(?:result|output|response)[^\n:]{0,80}"
+    r"|(?:result|output|contents?) (?:of|from) [^\n:]{1,120}):)",
+    "program": r"(?i:<command-(?:name|message)>|\[(?:cron|scheduled|heartbeat|system)\b)",
+}
+_PASTE_OPENING = re.compile(rf"^(?:{'|'.join(_PASTE_OPENINGS.values())})", re.M)
 
-HIDDEN = "\ufffc"
+_ASKS_TO_KEEP = "remember|memorize|memorise|memory, keep in mind, do not forget, like|as i"
+_OF_A_TEXT = """this|these|that|it|following|above|below|here|text|story|tldr|shorten,
+    summarise|summarize|translate|proofread|rewrite|rephrase|paraphrase|correct|continue"""
+_RESUMES = "btw|unrelated|separately|also|anyway, by the way, oh ~? and"
+_COMMISSIONS = "please? write|generate|compose|create a|an|me|the|some"
+# What a message is for shows at its ends.
+_FIRST_READ, _LAST_READ, _SENTENCE_READ = 30, 4, 240
 
 
 def own_words(text: str) -> str:
     """The message without its quoted, fenced and pasted parts."""
-    return re.sub(f"{HIDDEN}+", "\n", hide_borrowed(text)).strip()
+    return "\n".join(filter(None, hide_borrowed(text).split(HIDDEN))).strip()
 
 
 def hide_borrowed(text: str) -> str:
-    """The message with each borrowed character replaced by HIDDEN, so that offsets still hold."""
-    for block in (_FENCE, _TAGGED):
-        text = block.sub(lambda found: _hide(found[0]), text)
-    text = _QUOTED.sub(_hide_speech, text)
-    start = min(_paste_starts(text), default=len(text))
-    text = text[:start] + _hide(text[start:])
-    return _LINE.sub(lambda line: _hide(line[0]) if _PASTED_LINE.match(line[0]) else line[0], text)
+    # A program's turn opens with a tag, which the next lines would hide.
+    opening = _PASTE_OPENING.search(text) if text.startswith("<command-") else None
+    own = _WRAPPING.sub(lambda found: "\n".rjust(len(found[0])), text)
+    own = _QUOTED.sub(_hide_speech, _BLOCK.sub(lambda found: _hide(found[0]), own))
+    if opening := opening or _PASTE_OPENING.search(own):
+        own = own[: opening.start()] + _hide(own[opening.start() :])
+    own = _PASTED_LINE.sub(lambda line: _hide(line[0]), own)
+    for start, end in list(_material(own)):
+        own = own[:start] + _hide(own[start:end]) + own[end:]
+    return own
 
 
-def _paste_starts(text: str) -> Iterator[int]:
-    if _ASKS_ABOUT_IT.search(text[-200:].rstrip()) and "\n\n" in text and HIDDEN not in text:
-        yield 0
-    for opening in (_FORWARDED, _LETTER, _SPEAKER_LINE, _TOOL_RESULT):
-        if found := opening.search(text):
-            yield found.start()
-    for found in _INTRODUCTION.finditer(text):
-        before = text[max(0, found.start() - 40) : found.start()]
-        # When marks or a fence follow, they show where the pasted part ends.
-        marked = text[found.end() : found.end() + 8].lstrip().startswith((HIDDEN, ">"))
-        if not marked and not _OWN_REQUEST.search(before):
-            yield found.end()
+def _material(own: str) -> Iterator[tuple[int, int]]:
+    """The stretches that the message hands over, plays out or copies from a document."""
+    spans = [(a, b) for a, b in sentences(own) if own[a:b].strip(f"{HIDDEN} \n")]
+    spans = spans[:_FIRST_READ] + spans[_FIRST_READ:][-_LAST_READ:]
+    frames, commissioned = [], False
+    for start, end in spans:
+        lead, colon, _ = own[start:end][:_SENTENCE_READ].partition(": ")
+        said = Said.of(lead)
+        if said.has(_ASKS_TO_KEEP):
             return
+        lead_in = lead.replace(HIDDEN, "").strip()
+        heads = colon or (own.startswith("\n\n", end - 1) and lead_in[-1:].isalnum())
+        frames.append(frame := frame_of(f"{lead_in}:" if heads else lead_in))
+        if frame == "staging" and opens_fiction(f"{lead_in}:" if heads else lead_in):
+            yield start, len(own)
+        elif frame == "handing_over" and (heads or lead_in.endswith(":") or said.has(_OF_A_TEXT)):
+            yield _handed_over(own, said, start, start + len(lead + colon) if colon else end)
+        elif commissioned and said.opens("always|never") and not said.has("i|me|my|our"):
+            yield start, end  # "Write a poem. Never use the letter e."
+        commissioned |= bool(said.opens(_COMMISSIONS))
+    marked = zip(spans, frames, strict=True)
+    for _, group in groupby(marked, key=lambda pair: own.count("\n\n", 0, pair[0][0])):
+        places, kinds = zip(*group, strict=True)
+        if min(frames.count("prose"), 3) * kinds.count("prose") >= max(len(kinds), 2):
+            yield places[0][0], places[-1][1]
+
+
+def _handed_over(own: str, request: Said, start: int, end: int) -> tuple[int, int]:
+    """The text that a request such as "Proofread this" is about."""
+    rest = own[end:].lstrip()
+    if HIDDEN in own[start:end] or rest.startswith(HIDDEN):
+        return 0, 0  # Marks show where it is.
+    if len(rest.split()) > 2 and not Said.of(rest[:20]).opens(_RESUMES):
+        last = own.rstrip().rfind("\n\n")
+        resumes = last > len(own) - len(rest) and Said.of(own[last : last + 20]).opens(_RESUMES)
+        return end, last if resumes else len(own)
+    points_back = request.has("this|that|it|above|these|story") or "\n" in own[: start + 1]
+    return (0, start) if points_back and HIDDEN not in own[:start] else (0, 0)
 
 
 def _hide_speech(found: re.Match[str]) -> str:
@@ -111,4 +141,4 @@ def _hide_speech(found: re.Match[str]) -> str:
 
 
 def _hide(text: str) -> str:
-    return _NOT_BREAK.sub(HIDDEN, text)
+    return "\n".join(HIDDEN * len(line) for line in text.split("\n"))

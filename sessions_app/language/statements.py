@@ -1,116 +1,162 @@
-"""Lasting facts and preferences in what a person says."""
+"""Lasting facts, preferences and orders in what a person says.
 
-import re
-from collections.abc import Iterator
+The whole message is read first, for the parts that are the person's own telling. Those are cut
+into clauses, and each is completed from the conversation. The model then judges them.
+"""
+
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import datetime
 from itertools import islice
 from typing import TYPE_CHECKING
 
-from memories.text.credentials import find_credential
+from memories.text.credentials import find_credential, mask_credentials
+from memories.text.sentences import HIDDEN, sentences
 
-from .candidate import Candidate
-from .claims import parse_claim
-from .classifier import DOUBTFUL, SURE, lasting_odds
-from .dates import resolve_dates
-from .gates import (
-    cannot_last,
-    is_one_off,
-    is_sarcastic,
-    is_taken_back,
-    opens_fiction,
-    shares_the_question,
-)
-from .kinds import is_standing_order, kind_of
+from .candidate import Candidate, Turn
+from .classifier import Odds, frame_of, judge
+from .clauses import Clause, cut
+from .commands.answers import is_exercise
+from .commands.grammar import Said
+from .dates import expiry, resolve_dates
+from .gates import cannot_last, is_one_off, is_sarcastic, is_taken_back
+from .kinds import is_for_one_task, is_standing_order, kind_of
 from .languages import foreign_kind, is_foreign
-from .lexicon import PROPERTIES, ROLES
-from .passing import is_passing
-from .quoting import HIDDEN, hide_borrowed
-from .sentences import clauses, sentences, trim
-from .words import content
+from .quoting import hide_borrowed, own_words
+from .references import introductions, resolve
+from .replies import last_question, statement_from
+from .sentences import trim
 
 if TYPE_CHECKING:
     from memories.embedding.embedder import Embedder
 
 # Nobody types more than this about themselves: a longer message is mostly a pasted document.
 _MOST_CHARACTERS = 20_000
-_MOST_CLAUSES = 60
+_MOST_SENTENCES = 40
 _LONGEST_SENTENCE = 600
 MOST_CANDIDATES = 12
-# What is left of "Since I'm vegan, what can I order?" once the request is cut off.
-_REASON = re.compile(r"^(?:since|as|because|given that|given) (?=(?:i|my|we|our)\b[^,]*$)", re.I)
-# The classifier is swayed by how odd a name is, and an odd name lasts as well as any.
-_NAMING = re.compile(
-    r"(?i:(?:my|our)(?: [\w-]+){1,3}(?: is (?:called|named)|(?:['’]s)? (?:name|id|number) is)"
-    r"|call me) (?:[A-Z][\w-]+|[\w-]*\d[\w-]{3,})(?: [A-Z]\w+)?[.!]?"
-)
+# Between the two, a memory waits for review.
+DOUBTFUL, SURE = 0.5, 0.6
+_SPEAKER = "i|my|me|we|our|us"
+_PLAYS = "roleplay|role-play|game|character|scene|adventure|improv|pretend|act, role play"
+_STOPS_PLAYING = "enough|stop|done|ooc|seriously|anyway, out of character, real life|question"
 
 
 def read_statements(
-    text: str, *, said_at: datetime, embedder: "Embedder | None" = None
+    text: str,
+    *,
+    said_at: datetime,
+    before: Sequence[Turn] = (),
+    embedder: "Embedder | None" = None,
 ) -> list[Candidate]:
-    """One candidate for each independent, lasting statement in the person's own words."""
-    said = _open_clauses(text)
-    odds = {clause: 1.0 for clause in said if _is_sure(clause)}
-    unsure = [c for c in said if c not in odds and not is_foreign(c) and not is_passing(c)]
-    odds.update(zip(unsure, lasting_odds(unsure, embedder), strict=True))
-    return [
-        replace(_candidate(clause, said_at), doubt="" if odds[clause] >= SURE else "doubtful")
-        for clause in said
-        if odds.get(clause, 0) >= DOUBTFUL
-    ][:MOST_CANDIDATES]
+    """One candidate for each thing that the person states. `before` is oldest first.
 
-
-def read_changes(text: str, *, said_at: datetime) -> list[Candidate]:
-    """Statements such as "The motto is Onwards", which matter if an old value is known.
-
-    That the old one was worth keeping says more than the classifier can about the new one.
+    What does not last by itself comes back as `only_revises`: it may still change a known fact.
     """
-    return [
-        replace(_candidate(clause, said_at), only_revises=True)
-        for clause in _open_clauses(text)
-        if _may_revise(clause)
-    ][:MOST_CANDIDATES]
-
-
-def _may_revise(clause: str) -> bool:
-    claim = parse_claim(clause)
-    if not claim or is_one_off(clause):
-        return False
-    # Each one costs a comparison with the notebook, so "The button is small" is not put forward.
-    subject = set(content(list(claim.subject)))
-    gives_name = claim.names and (subject or claim.attribute)
-    gives_value = gives_name or claim.values or subject & (PROPERTIES | ROLES)
-    return claim.changed or (bool(gives_value) and not claim.denied and not is_passing(clause))
-
-
-def _is_sure(clause: str) -> bool:
-    return bool(foreign_kind(clause) or is_standing_order(clause) or _NAMING.fullmatch(clause))
-
-
-def _candidate(clause: str, said_at: datetime) -> Candidate:
-    return Candidate(resolve_dates(clause, said_at), kind_of(clause), evidence=clause)
-
-
-def _open_clauses(text: str) -> list[str]:
-    return list(dict.fromkeys(islice(_ungated(text), _MOST_CLAUSES)))
-
-
-def _ungated(text: str) -> Iterator[str]:
-    """The clauses that no gate rules out."""
+    if _is_awaited_text(before):
+        return []
     own = hide_borrowed(text[:_MOST_CHARACTERS])
-    for start, end in sentences(own):
+    said = list({found.text: found for found in _stated(own, before)}.values())
+    # In a long text that hardly speaks of its writer, a fact about anything else is its topic.
+    personal = sum(_is_personal(found.text) for found in said)
+    is_document = 5 * personal <= len(said) if len(text) > 600 else len(text) > 250 and not personal
+    in_play = _is_playing([*before, Turn("user", text[:300])])
+    kept, others = [], []
+    for found, odds in zip(said, judge([c.text for c in said], embedder), strict=True):
+        if is_document and not _is_personal(found.text):
+            continue
+        lasts, ends = _lasts(found.text, odds), odds["ended"] > max(odds["lasting"], 0.3)
+        found = replace(found, ends=ends, doubt="doubtful" if in_play else found.doubt)
+        if lasts >= DOUBTFUL:
+            kept.append(found if lasts >= SURE else replace(found, doubt="doubtful"))
+        elif not in_play and not is_one_off(found.text):
+            others.append(replace(found, only_revises=True))
+    kept += [] if in_play or is_document else _introduced(own, kept)
+    return [_dated(found, said_at) for found in kept[:MOST_CANDIDATES] + others[:MOST_CANDIDATES]]
+
+
+def _stated(own: str, before: Sequence[Turn]) -> Iterator[Candidate]:
+    """Each clause that asserts something, made to stand alone."""
+    asked = before[-1] if before and before[-1].role == "assistant" else None
+    question = last_question(asked.text) if asked else ""
+    told = [
+        replace(turn, text=own_words(turn.text[-600:])) for turn in before if turn.role == "user"
+    ]
+    for start, sentence in _sentences(own):
+        for index, clause in enumerate(cut(trim(sentence)) or [Clause(sentence.strip())]):
+            text, cites = clause.text, ()
+            is_whole = len(Said.of(text)) > 2 and Said.of(text)[:3].has("i|we|is|are|he|she")
+            may_answer = question and not (start or index or is_whole or text.endswith("?"))
+            if asked and may_answer and (answer := statement_from(question, text)):
+                text, cites = answer, (replace(asked, text=question),)
+            if HIDDEN in text or len(text) < 4 or cannot_last(text):
+                continue
+            earlier = own[: start + max(sentence.find(clause.said), 0)]
+            if whole := resolve(text, earlier, told):
+                doubt = "doubtful" if whole.guessed else ""
+                kind = kind_of(whole.text)
+                yield Candidate(
+                    whole.text, kind, clause.said, doubt=doubt, cites=cites + whole.cites
+                )
+
+
+def _sentences(own: str) -> Iterator[tuple[int, str]]:
+    """Those that are meant, and hold no part of a credential, whose label may be a line above."""
+    visible = ((a, b) for a, b in sentences(own) if own[a:b].strip(f"{HIDDEN} \n"))
+    spans = list(islice(visible, _MOST_SENTENCES))
+    read = own[: spans[-1][1] + 200].replace(HIDDEN, "") if spans else ""
+    safe = mask_credentials(read) if find_credential(read) else None
+    for start, end in spans:
         sentence = own[start:end]
-        cut_short = end == _MOST_CHARACTERS
-        if cut_short or len(sentence) > _LONGEST_SENTENCE or find_credential(sentence):
-            continue
-        if is_sarcastic(sentence) or is_taken_back(own[end:]):
-            continue
-        sentence = trim(sentence)
-        if opens_fiction(sentence):
-            return
-        for part in clauses(sentence):
-            clause = _REASON.sub("", trim(part)).rstrip(",;:")
-            idle = cannot_last(clause) or shares_the_question(clause, sentence)
-            if len(clause) > 3 and HIDDEN not in clause and not idle:
-                yield clause
+        is_usable = end < _MOST_CHARACTERS and len(sentence) <= _LONGEST_SENTENCE
+        is_safe = safe is None or sentence.strip() in safe
+        if is_usable and is_safe and not is_sarcastic(sentence) and not is_taken_back(own[end:]):
+            yield start, sentence
+
+
+def _introduced(own: str, kept: Sequence[Candidate]) -> list[Candidate]:
+    """The people who are named in passing, unless a memory already says who they are."""
+    found = {
+        text: Candidate(text, "fact", evidence)
+        for _, sentence in _sentences(own)
+        if not Said.of(trim(sentence)).has("if|suppose|imagine")
+        for text, evidence in introductions(sentence)
+        if not any(evidence in candidate.text for candidate in kept)
+    }
+    return list(found.values())
+
+
+def _lasts(text: str, odds: Odds) -> float:
+    """The model reads English only."""
+    if foreign_kind(text) or is_standing_order(text):
+        return 1
+    return 0 if is_foreign(text) or is_for_one_task(text) else 1 - odds["passing"]
+
+
+def _is_personal(text: str) -> bool:
+    return Said.of(text).has(_SPEAKER)
+
+
+def _is_awaited_text(before: Sequence[Turn]) -> bool:
+    """Whether this message is an exercise's answer, or the text that was just announced."""
+    if before and before[-1].role == "assistant" and is_exercise(before[-1].text):
+        return True
+    last = next((turn.text.strip() for turn in reversed(before) if turn.role == "user"), "")
+    return last.endswith(":") and len(last) < 200 and frame_of(last) == "handing_over"
+
+
+def _is_playing(turns: Sequence[Turn]) -> bool:
+    for turn in reversed(turns):
+        opening = turn.text[:200] if turn.role == "user" else ""
+        if Said.of(opening).has(_STOPS_PLAYING):
+            return False
+        frames = (frame_of(opening[a:b].strip()) for a, b in sentences(opening))
+        if turn is not turns[-1] and Said.of(opening).has(_PLAYS) and "staging" in frames:
+            return True
+    return False
+
+
+def _dated(found: Candidate, said_at: datetime) -> Candidate:
+    # In "Always tell me what is due tomorrow" the word means no one day.
+    text = found.text if found.kind == "instruction" else resolve_dates(found.text, said_at)
+    return replace(found, text=text, expires_at=expiry(found.text, said_at))

@@ -2,16 +2,13 @@
 
 import logging
 from dataclasses import dataclass, field, replace
-from datetime import datetime
-
-from django.utils import timezone
+from functools import partial
 
 from memories.embedding.embedder import current_embedder
 from memories.models import Kind, Memory
 from sessions_app.language import (
     Candidate,
     Command,
-    read_changes,
     read_statements,
     read_tool_result,
     resolve_dates,
@@ -20,6 +17,7 @@ from sessions_app.language import (
 from sessions_app.language.dates import expiry
 from sessions_app.language.revisions.verdict import Change
 from sessions_app.learning.queue import reads_memory
+from sessions_app.learning.turns import turns_before
 from sessions_app.llm.calls import ToolCall, pair
 from sessions_app.models import Message, Role
 
@@ -66,7 +64,7 @@ def to_remember(command: Command, message: Message, *, evidence: str) -> Candida
 def read_plainly(message: Message) -> Lessons:
     if message.role == Role.USER:
         speech = Speech.of(message)
-        found = _statements(speech.words, timezone.localtime(message.sent_at))
+        found = _statements(speech.words, message)
         return speech.lessons([(candidate, None) for candidate in found])
     name, arguments = call_of(message)
     own = reads_memory(name)
@@ -74,15 +72,13 @@ def read_plainly(message: Message) -> Lessons:
     return Lessons([(candidate, None) for candidate in found])
 
 
-def _statements(words: str, said_at: datetime) -> list[Candidate]:
+def _statements(words: str, message: Message) -> list[Candidate]:
+    read = partial(read_statements, words, said_at=message.local_time, before=turns_before(message))
     try:
-        found = read_statements(words, said_at=said_at, embedder=current_embedder())
+        return read(embedder=current_embedder())
     except Exception:  # A fault that is not the embedder's is raised again by the next line.
         logger.exception("The embedder failed on a message, which is read by its words alone.")
-        found = read_statements(words, said_at=said_at)
-    sure = {candidate.evidence for candidate in found if not candidate.doubt}
-    changes = [c for c in read_changes(words, said_at=said_at) if c.evidence not in sure]
-    return changes + found
+        return read()
 
 
 def call_of(result: Message) -> tuple[str, str]:

@@ -1,10 +1,11 @@
 from datetime import UTC, datetime
+from uuid import uuid4
 
 import pytest
 
 from memories.embedding import model_files
 from memories.embedding.embedder import Embedder
-from sessions_app.language import own_words, read_statements
+from sessions_app.language import Turn, own_words, read_statements
 
 WEDNESDAY = datetime(2026, 3, 4, 12, tzinfo=UTC)
 
@@ -17,7 +18,17 @@ def read(request):
         if files is None:
             pytest.skip("The default embedding model is not downloaded.")
         embedder = Embedder(files)
-    return lambda text: read_statements(text, said_at=WEDNESDAY, embedder=embedder)
+
+    def read(*said):
+        """What is kept of the last message. The assistant's turns open with "A: "."""
+        *before, last = (
+            Turn("assistant" if text[:3] == "A: " else "user", text.removeprefix("A: "), uuid4())
+            for text in said
+        )
+        found = read_statements(last.text, said_at=WEDNESDAY, before=before, embedder=embedder)
+        return [candidate for candidate in found if not candidate.only_revises]
+
+    return read
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,174 @@
+"""Put a name in place of a pronoun, so that a memory makes sense alone."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from .candidate import Turn
+from .classifier import is_common
+from .commands.grammar import Said
+from .lexicon import MONTHS, RELATIVES, ROLES, VERBS, WEEKDAYS
+from .words import COPULAS, GRAMMAR, stem, stems
+
+_HE, _SHE = "he|his|him", "she|her"
+_UNLIKELY = {
+    _SHE: stems("husband son father dad brother boyfriend uncle nephew grandpa grandad grandson"),
+    _HE: stems("wife daughter mother mom mum sister girlfriend aunt niece grandma gran nan"),
+}
+_PEOPLE = RELATIVES | ROLES | stems("contact client youngest eldest kitten cofounder physio")
+_PETS = stems("dog cat puppy kitten pet rabbit horse")
+_BEFORE_A_PERSON = "to|for|with|from|ask|tell|email|text|thank|remind|and|met|called|named"
+_PLACES = "in|at|on|to|off|from|with|of|into|by"
+_STANDS_FOR_NOTHING = (
+    "i am allergic|intolerant, it is? _? _ to|for me, it is _ that, this _ is|uses"
+)
+_DATE = f"_ of? {'|'.join(MONTHS - {'may'})}, {'|'.join(MONTHS)} the? _"
+_OWNED = "my|our, got|have|bought|adopted a|an"
+
+
+class Mention(NamedTuple):
+    text: str  # As a memory should put it.
+    said: Said
+    noun: str = ""  # The stem of "sister" in "my sister Ana".
+    name: str = ""
+
+
+class Resolved(NamedTuple):
+    text: str
+    cites: tuple[Turn, ...] = ()
+    guessed: bool = False
+
+
+def resolve(clause: str, earlier: str, before: Sequence[Turn]) -> Resolved | None:
+    """`earlier` is the message up to the clause. None if a pronoun stands for nothing known."""
+    said = Said.of(clause)
+    for pronouns in (_HE, _SHE):
+        for left, pronoun, _ in said.cuts(pronouns):
+            if any(_people(left, pronouns)) or (left and not left.has("i|we") and len(left) > 3):
+                break
+            for turn in (Turn("user", earlier), *reversed(before)):
+                if people := list(_people(Said.of(turn.text[-400:]), pronouns)):
+                    cites = (Turn(turn.role, people[-1].said.text, turn.id),) if turn.id else ()
+                    plain = (p for p in people if p.noun or p.name.istitle())
+                    several = len({person.text.lower() for person in plain}) > 1
+                    return Resolved(_put(said, len(left), people[-1].text), cites, several)
+            return None if not left or pronoun.equals("he|she") else Resolved(clause)
+    return _resolve_thing(said, Said.of(earlier[-200:]))
+
+
+def _resolve_thing(said: Said, earlier: Said) -> Resolved | None:
+    """Only the same message can say what "it" is."""
+    things = list(_things(earlier))
+    if said.opens("it|its|they|their, that|this is") and not said.has(_STANDS_FOR_NOTHING):
+        # A subject takes up a subject or an object, and not the place where that is.
+        names = [thing.text for thing in things if not _lead(thing).closes(_PLACES)]
+        if said.has("birthday|anniversary"):
+            names = [d.text for _, d, _ in earlier.cuts(_DATE) if any(map(str.isdigit, d.text))]
+        if said.opens("their") and not names:
+            return Resolved(f"the {said[1:].text}")
+        return Resolved(_put(said, 0, names[-1])) if names else None
+    for left, pronoun, right in said.cuts("it|that|them|there"):
+        is_last = not right or right.opens(".|!|and|now|anymore|every|daily|weekly|too")
+        if not is_last or left.has("and|but|because|a|an|the|when|if|~"):
+            continue
+        if left.closes("allergic|intolerant to"):
+            last = Said.of(earlier.without(closing="bc|because|but|and").text.rstrip("?.,"))[-1:]
+            things = [Mention(last.text, last)] if last else []
+        place = "in " if pronoun.equals("there") else ""
+        if not things:
+            return Resolved(said.source) if len(left) > 4 else None
+        return Resolved(_put(said, len(left), place + things[-1].text))
+    return Resolved(said.source)
+
+
+def introductions(clause: str) -> Iterator[tuple[str, str]]:
+    """ "My wife is called Ana", with its evidence, from "a present for my wife Ana"."""
+    for person in _mentions(Said.of(clause)):
+        if person.name and person.noun in _PEOPLE and person.said.opens("my|our"):
+            whom = person.said.text.removesuffix(person.name).rstrip(" ,(")
+            yield f"{person.name} is {whom[0].lower()}{whom[1:]}", person.said.text
+
+
+def _put(said: Said, at: int, name: str) -> str:
+    """The clause with the name in place of the word at `at`, and of a verb that is part of it."""
+    start, end = said.spans[at]
+    word, verb = said.words[at], ""
+    follows = said[at + 1 : at + 2]
+    if word in ("his", "their") or (word == "her" and _is_owned(follows)):
+        verb = "'s"
+    elif word == "its" or follows.spans == ((start, end),):
+        verb = f" {follows.words[0] if follows.spans == ((start, end),) else 'is'}"
+        verb = " has" if said[at:][:3].has("got|been") else verb.replace(" are", " is")
+    return f"{said.source[:start]}{name}{verb}{said.source[end:]}"
+
+
+def _is_owned(following: Said) -> bool:
+    return any(word.isalpha() and word not in GRAMMAR for word in following.words)
+
+
+def _people(said: Said, pronouns: str) -> Iterator[Mention]:
+    for mention in _mentions(said):
+        lead = _lead(mention)
+        if lead.closes("is") and not mention.name:  # "Ana is my manager" is one person.
+            continue
+        if mention.noun:
+            fits = mention.noun in _PEOPLE - _UNLIKELY[pronouns]
+        else:  # With no capital, only its place shows that a rare word is a name.
+            is_placed = not lead or lead.closes(f"{_BEFORE_A_PERSON}|~|.|!|?")
+            fits = bool(is_placed or (mention.name.istitle() and not lead.closes("in|at|on")))
+        if fits:
+            yield mention
+
+
+def _lead(mention: Mention) -> Said:
+    return Said.of(mention.said.source[: mention.said.spans[0][0]][-30:])
+
+
+def _things(said: Said) -> Iterator[Mention]:
+    """A name is preferred to the description that follows it: "Acme, my main client"."""
+    last = None
+    for mention in _mentions(said):
+        gap = said.source[last.said.spans[-1][1] : mention.said.spans[0][0]] if last else ""
+        if not (gap.strip() == "," and mention.noun) and mention.noun not in _PEOPLE - _PETS:
+            yield (last := mention)
+
+
+def _mentions(said: Said) -> Iterator[Mention]:
+    """Each "my old van", "my sister Ana", "mum" and "Ana Lopez", in order."""
+    at = 0
+    while at < len(said):
+        start = at = at + (owned := said[at:].opens(_OWNED))
+        while owned and at < min(start + 3, len(said)) and _is_noun(said, at, first=at == start):
+            at += 1
+        if not owned and stem(said.words[at]) in _PEOPLE:
+            at += not at or bool(said[:at].closes("the|new|for|.|!|?|~"))
+        noun = stem(said.words[at - 1]) if at > start else ""
+        described = at = at + (said[at:].opens("in law") if noun else 0)
+        while at < min(described + 2, len(said)) and _is_name(said, at):
+            at += 1
+        if at > start:
+            name, whole = _bare(said[described:at]), said[start - bool(owned) : at]
+            owner = whole.words[0] if whole.opens("my|our") else "my"
+            text = f"{owner} {_bare(said[start:at])}" if owned or noun else name
+            yield Mention(name if noun in _PEOPLE and name else text, whole, noun, name)
+        at += at == start and not owned
+
+
+def _bare(said: Said) -> str:
+    return said.text.removesuffix("'s").removesuffix("’s")
+
+
+def _is_noun(said: Said, at: int, *, first: bool) -> bool:
+    word = said.words[at]
+    if not first and (stem(said.words[at - 1]) in _PEOPLE or word in VERBS):
+        return False
+    return word[0].isalnum() and word not in GRAMMAR and (first or not _is_name(said, at))
+
+
+def _is_name(said: Said, at: int) -> bool:
+    word, written = said.words[at], said[at : at + 1].text
+    if not word.isalpha() or word in GRAMMAR or word in WEEKDAYS or word in MONTHS or len(word) < 3:
+        return False
+    if written[0].isupper() and at and said.words[at - 1][0].isalnum() and not written.isupper():
+        return True
+    is_said_of = at and said.words[at - 1] in COPULAS and not written.istitle()
+    return not (is_common(word) or is_said_of or word.endswith(("ing", "ed", "ly")))
