@@ -160,6 +160,7 @@ def train(corpus: dict[str, Any]) -> dict[str, np.ndarray]:
     examples = [(as_typed(text, random.Random(text)), *labels) for text, *labels in examples]
     judged = [(trim(text), VERDICTS.index(verdict)) for text, verdict, _ in examples if verdict]
     framed = [(text, FRAMES.index(frame)) for text, _, frame in examples if frame]
+    framed += 2 * [pair for pair in framed if pair[1]]  # Nearly all are "own".
     seen = {text: features(text, common) for text, _ in judged + framed}
     counts = Counter(name for found in seen.values() for name in found)
     names = sorted(name for name, count in counts.items() if count > 3)
@@ -171,7 +172,7 @@ def train(corpus: dict[str, Any]) -> dict[str, np.ndarray]:
     print(f"{len(judged)} clauses, {len(framed)} sentences, {len(names)} features")
     vectors = default_embedder().embed([text for text, _ in judged])
     for model, pairs, width, meanings in (
-        ("frame", framed, 12, np.zeros((len(framed), 0), np.float32)),
+        ("frame", framed, 24, np.zeros((len(framed), 0), np.float32)),
         ("words", judged, 24, vectors[:, :0]),
         ("meaning", judged, 64, vectors),
     ):

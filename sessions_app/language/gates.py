@@ -14,13 +14,14 @@ _ASKS = """what|which|who|where|why|how|when is|are|was|were|do|does|did|can|sho
     what|which|who|where|why|how|when about|to|many|much|time,
     is|are|was|were|does|did|can|could|should|would|will|shall|has|any|anyone,
     do|have|am you|i|we|they, ¿,
-    what|which|whose|how _ _? _? do|does|did|can|could|should|would|will|am|are|have i|we|you|they"""
+    what|which|whose|how _ _? _? do|does|did|can|could|should|would|will|are|have i|we|you|they"""
 _ONLY_SEEMS_TO_ASK = "is|are|was|were|does|did|can|could|should|would|will|has not, any time"
 _THE_MOMENT = """tonight|atm|asap|brb, right|for|just now, just? this once,
     for this one|time,
     for|just today, for the moment, in a sec|second|minute|moment|bit,
     minute|minutes|hour|hours ago, in _ _? min|mins|minutes|hour|hours,
-    aujourd'hui|heute|gerade|hoy|oggi|stasera|hoje|vandaag, ce soir|matin, ahora mismo, 今 天|日|晚|夜"""
+    aujourd'hui|heute|gerade|hoy|oggi|stasera|hoje|vandaag, ce soir|matin, ahora mismo,
+    今 天|日|晚|夜"""
 _SOON = """this time, today|tomorrow|later|yesterday|earlier, at the moment, last night, so far,
     by eod, this morning|afternoon|evening|week|weekend,
     by|this monday|tuesday|wednesday|thursday|friday|saturday|sunday"""
@@ -87,5 +88,5 @@ def opens_fiction(sentence: str) -> bool:
 
 
 def _supposes(said: Said) -> bool:
-    is_rule = said.opens("if possible, if i say|mention|write|ask")
+    is_rule = said.opens("if possible, if i say|mention|write|ask|paste|send")
     return bool(said.opens(_SUPPOSES) and not is_rule) or said.has(_UNSURE)

@@ -103,7 +103,10 @@ def _material(own: str) -> Iterator[tuple[int, int]]:
         lead, colon, _ = own[start:end][:_SENTENCE_READ].partition(": ")
         said = Said.of(lead)
         if said.has(_ASKS_TO_KEEP):
-            return
+            if colon or said.has(":|following|these|below"):
+                return
+            frames.append("own")
+            continue
         lead_in = lead.replace(HIDDEN, "").strip()
         heads = colon or (own.startswith("\n\n", end - 1) and lead_in[-1:].isalnum())
         frames.append(frame := frame_of(f"{lead_in}:" if heads else lead_in))

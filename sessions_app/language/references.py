@@ -1,12 +1,13 @@
 """Put a name in place of a pronoun, so that a memory makes sense alone."""
 
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from .candidate import Turn
 from .classifier import is_common
 from .commands.grammar import Said
-from .lexicon import MONTHS, RELATIVES, ROLES, VERBS, WEEKDAYS
+from .lexicon import CLASSES, MONTHS, RELATIVES, ROLES, VERBS, WEEKDAYS
 from .words import COPULAS, GRAMMAR, stem, stems
 
 _HE, _SHE = "he|his|him", "she|her"
@@ -18,9 +19,9 @@ _PEOPLE = RELATIVES | ROLES | stems("contact client youngest eldest kitten cofou
 _PETS = stems("dog cat puppy kitten pet rabbit horse")
 _BEFORE_A_PERSON = "to|for|with|from|ask|tell|email|text|thank|remind|and|met|called|named"
 _PLACES = "in|at|on|to|off|from|with|of|into|by"
-_STANDS_FOR_NOTHING = (
-    "i am allergic|intolerant, it is? _? _ to|for me, it is _ that, this _ is|uses"
-)
+_STANDS_FOR_NOTHING = """i am allergic|intolerant, it is? _? _ to|for me, it is _ that,
+    this _ is|uses, they have? _ me|my|us|our, it is _? _? _ ~ not _"""
+_TITLES = "mr|mrs|ms|dr|prof"
 _DATE = f"_ of? {'|'.join(MONTHS - {'may'})}, {'|'.join(MONTHS)} the? _"
 _OWNED = "my|our, got|have|bought|adopted a|an"
 
@@ -80,12 +81,36 @@ def _resolve_thing(said: Said, earlier: Said) -> Resolved | None:
     return Resolved(said.source)
 
 
-def introductions(clause: str) -> Iterator[tuple[str, str]]:
-    """ "My wife is called Ana", with its evidence, from "a present for my wife Ana"."""
-    for person in _mentions(Said.of(clause)):
+def introductions(sentence: str) -> Iterator[tuple[str, str]]:
+    """ "Ana is my wife", with its evidence, from "a present for my wife Ana"."""
+    mentions = list(_mentions(Said.of(sentence)))
+    for person in mentions:
         if person.name and person.noun in _PEOPLE and person.said.opens("my|our"):
-            whom = person.said.text.removesuffix(person.name).rstrip(" ,(")
+            whom = person.said.text.rpartition(person.name)[0].rstrip(" ,(")
             yield f"{person.name} is {whom[0].lower()}{whom[1:]}", person.said.text
+    for first, second in pairwise(mentions):  # "Ana, my wife," and "my wife (Ana)"
+        role, named = (first, second) if first.noun else (second, first)
+        end = second.said.spans[-1][1]
+        is_beside = _gap(first, second) in (",", "(") and sentence[end : end + 1] in ",).?"
+        is_role = role.noun in _PEOPLE and not role.name and role.said.opens("my|our")
+        if is_beside and is_role and not named.noun:
+            yield f"{named.name} is {role.text}", sentence[first.said.spans[0][0] : end]
+
+
+def belongings(sentence: str) -> Iterator[tuple[str, str]]:
+    """ "I have a Honda Jazz", with its evidence, from "which oil for my Honda Jazz"."""
+    for thing in _mentions(Said.of(sentence)):
+        owned = thing.said[1:]
+        if thing.said.opens("my _") and thing.noun not in _PEOPLE and not owned.opens("old"):
+            if thing.noun in CLASSES["health"]:
+                yield f"I have {owned.text}", thing.said.text
+            elif thing.name or owned.has("_ year|month old"):
+                article = "an" if owned.text[0].lower() in "aeiou8" else "a"
+                yield f"I have {article} {owned.text}", thing.said.text
+
+
+def _gap(first: Mention, second: Mention) -> str:
+    return first.said.source[first.said.spans[-1][1] : second.said.spans[0][0]].strip()
 
 
 def _put(said: Said, at: int, name: str) -> str:
@@ -127,8 +152,8 @@ def _things(said: Said) -> Iterator[Mention]:
     """A name is preferred to the description that follows it: "Acme, my main client"."""
     last = None
     for mention in _mentions(said):
-        gap = said.source[last.said.spans[-1][1] : mention.said.spans[0][0]] if last else ""
-        if not (gap.strip() == "," and mention.noun) and mention.noun not in _PEOPLE - _PETS:
+        describes = last and mention.noun and _gap(last, mention) == ","
+        if not describes and mention.noun not in _PEOPLE - _PETS:
             yield (last := mention)
 
 
@@ -143,7 +168,9 @@ def _mentions(said: Said) -> Iterator[Mention]:
             at += not at or bool(said[:at].closes("the|new|for|.|!|?|~"))
         noun = stem(said.words[at - 1]) if at > start else ""
         described = at = at + (said[at:].opens("in law") if noun else 0)
-        while at < min(described + 2, len(said)) and _is_name(said, at):
+        at += said[at:].opens(f"{_TITLES} .?") if said[at:].opens(f"{_TITLES} _") else 0
+        last = min(at + 2, len(said))
+        while at < last and _is_name(said, at):
             at += 1
         if at > start:
             name, whole = _bare(said[described:at]), said[start - bool(owned) : at]

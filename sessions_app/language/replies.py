@@ -9,8 +9,11 @@ from .sentences import trim
 _YES = "yes|yeah|yep|yup|correct|sure|right|indeed, i do|am, that is right"
 _NO = "no|nope|nah, not really"
 _EVASIONS = """not|none|nothing|no|never|idk|dunno|why|what|how|whatever|either|both|any|maybe|skip,
-    thanks|thank|ok|okay|lol|hmm|later|nevermind|you|just|please|sorry|does|can|i|we|my|the? same"""
+    thanks|thank|ok|okay|lol|hmm|later|nevermind|you|just|please|sorry|does|can,
+    i|we|he|she|they, the same"""
 _ASKS = "what|which|who|where|when|how"
+_ANY = "any, do you have any, are there any, have you got any"
+_KINDS = "what|which kind|sort|type|make|breed of"
 _LINKS = {"where": "in", "when": "", "what time": "at", "what day": "on", "which day": "on"}
 _LONGEST_ANSWER = 7  # In words.
 
@@ -30,21 +33,20 @@ def statement_from(question: str, answer: str) -> str:
             asked = right
     asked = next((left for left, _, _ in asked.cuts("~, so i, i should")), asked)
     said = Said.of(answer).without(closing=".|!|~")
-    value = said.without(f"{_YES}, ~|.|!, it is, its, just|only")
+    value = said.without(f"{_YES}, ~|.|!, it is, its, just|only turned?")
     if said.equals(_NO) or (said.opens(_YES) and not value):
         if asked.opens("do|are you _") and not asked.has("or|any|want|like|need|mean|sure|ready"):
             verb = "am " if asked.opens("are") else "do " if said.equals(_NO) else ""
             return f"I {verb}{'not ' if said.equals(_NO) else ''}{_turned(asked[2:])}"
         return ""
-    if not 0 < len(value) <= _LONGEST_ANSWER or value.opens(f"{_EVASIONS}, i|we|he|she|they"):
+    about = asked[asked.opens(_ANY) or len(asked) :].text
+    rules_out = about and value.opens("no _") and not value.opens("no ~|.|!|i|not|thanks|idea")
+    if not 0 < len(value) <= _LONGEST_ANSWER or (value.opens(_EVASIONS) and not rules_out):
         return ""
-    if listed := asked.opens("any, do you have any, are there any, have you got any"):
-        about = asked[listed:].text
-        return (
-            f"I am allergic to {value.text}"
-            if about == "allergies"
-            else f"My {about}: {value.text}"
-        )
+    if about == "allergies" and not rules_out:
+        return f"I am allergic to {value.text}"
+    if about:
+        return f"My {about}: {value.text}"
     return _filled(asked, value) if asked.opens(_ASKS) else ""
 
 
@@ -53,10 +55,13 @@ def _filled(asked: Said, value: Said) -> str:
         is_own = rest.opens("you")
         if not rest or rest.has("want|like|mean|think|need|see|trying|looking|going|error|or"):
             break
+        if rest.equals("it|that") and (kind := wanted.opens(_KINDS)):
+            return f"My {wanted[kind:].text} is {value.text}"  # "What kind of car is it?"
         link = _LINKS.get(" ".join(wanted.words), "")
         if value.opens("in|at|on|from|near|outside") or rest.closes("in|at|on|from|to|for|with"):
             link = ""
-        if counted := wanted.opens("how many, what|which kind|sort|type of"):
+        ranked = value.words[0][0].isdigit() and wanted.equals("what|which grade|floor")
+        if counted := wanted.opens(f"how many, {_KINDS}") or int(ranked):
             first, *more = value.text.split(",")
             value = Said.of(",".join([f"{first} {wanted[counted:].text}", *more]))
         told = f"{link} {value.text}".strip()

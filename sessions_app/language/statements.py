@@ -19,11 +19,11 @@ from .clauses import Clause, cut
 from .commands.answers import is_exercise
 from .commands.grammar import Said
 from .dates import expiry, resolve_dates
-from .gates import cannot_last, is_one_off, is_sarcastic, is_taken_back
+from .gates import cannot_last, is_one_off, is_sarcastic, is_taken_back, opens_fiction
 from .kinds import is_for_one_task, is_standing_order, kind_of
 from .languages import foreign_kind, is_foreign
 from .quoting import hide_borrowed, own_words
-from .references import introductions, resolve
+from .references import belongings, introductions, resolve
 from .replies import last_question, statement_from
 from .sentences import trim
 
@@ -69,9 +69,9 @@ def read_statements(
         found = replace(found, ends=ends, doubt="doubtful" if in_play else found.doubt)
         if lasts >= DOUBTFUL:
             kept.append(found if lasts >= SURE else replace(found, doubt="doubtful"))
-        elif not in_play and not is_one_off(found.text):
+        elif not in_play and " " in trim(found.text) and not is_one_off(found.text):
             others.append(replace(found, only_revises=True))
-    kept += [] if in_play or is_document else _introduced(own, kept)
+    kept += [] if in_play or is_document else _mentioned(own, kept, embedder)
     return [_dated(found, said_at) for found in kept[:MOST_CANDIDATES] + others[:MOST_CANDIDATES]]
 
 
@@ -114,16 +114,18 @@ def _sentences(own: str) -> Iterator[tuple[int, str]]:
             yield start, sentence
 
 
-def _introduced(own: str, kept: Sequence[Candidate]) -> list[Candidate]:
-    """The people who are named in passing, unless a memory already says who they are."""
-    found = {
-        text: Candidate(text, "fact", evidence)
-        for _, sentence in _sentences(own)
-        if not Said.of(trim(sentence)).has("if|suppose|imagine")
-        for text, evidence in introductions(sentence)
-        if not any(evidence in candidate.text for candidate in kept)
-    }
-    return list(found.values())
+def _mentioned(own: str, kept: Sequence[Candidate], embedder: "Embedder | None") -> list[Candidate]:
+    """The people and things that are named in passing, unless a memory already names them."""
+    real = [s for _, s in _sentences(own) if not Said.of(trim(s)).has("if|suppose|imagine")]
+    found = {text: said for sentence in real for text, said in introductions(sentence)}
+    things = [thing for sentence in real for thing in belongings(sentence)][:2]
+    verdicts = zip(things, judge([text for text, _ in things], embedder), strict=True)
+    found |= dict(thing for thing, odds in verdicts if odds["lasting"] > 0.9)
+    return [
+        Candidate(text, "fact", said)
+        for text, said in found.items()
+        if not any(said in candidate.evidence for candidate in kept)
+    ]
 
 
 def _lasts(text: str, odds: Odds) -> float:
@@ -150,8 +152,8 @@ def _is_playing(turns: Sequence[Turn]) -> bool:
         opening = turn.text[:200] if turn.role == "user" else ""
         if Said.of(opening).has(_STOPS_PLAYING):
             return False
-        frames = (frame_of(opening[a:b].strip()) for a, b in sentences(opening))
-        if turn is not turns[-1] and Said.of(opening).has(_PLAYS) and "staging" in frames:
+        stages = (opens_fiction(opening[a:b].strip()) for a, b in sentences(opening))
+        if turn is not turns[-1] and Said.of(opening).has(_PLAYS) and any(stages):
             return True
     return False
 
