@@ -16,6 +16,7 @@ from itertools import cycle, islice
 
 import psutil
 
+from benchmarks.recall_quality import print_row
 from tests.support.scripted_model import Reply, ScriptedModel
 from tests.support.server import Server, wait_until
 from tests.support.services import Postgres
@@ -31,29 +32,91 @@ SUBJECTS = ("billing", "search", "login", "reports", "exports", "alerts", "invoi
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--samples", type=int, default=100)
-    parser.add_argument("--postgres", action="store_true", help="start one, and use it")
+    parser.add_argument("--postgres", action="store_true", help="start one, and compare it")
     options = parser.parse_args()
     with ExitStack() as stack:
         model = stack.enter_context(ScriptedModel())
-        env = {"BUZZSITE_MODEL_BASE_URL": model.url}
+        stacks = [Stack(stack, "SQLite", model, {})]
         if options.postgres:
-            env["BUZZSITE_DATABASE_URL"] = stack.enter_context(Postgres()).url
+            url = stack.enter_context(Postgres()).url
+            stacks.append(Stack(stack, "PostgreSQL", model, {"BUZZSITE_DATABASE_URL": url}))
+        print_row("Client", "Database", "Added, median", "Against SQLite", "95th percentile",
+                  "Least", "Web process's CPU", "Queries", "In a chat's first turn")  # fmt: skip
+        print_row(*["---"] * 9)
+        for client, resends in (("Sends its last message", False), ("Resends its history", True)):
+            # In turns, so that a busy moment on the machine costs them alike.
+            rounds = zip(*(each.turns(resends=resends) for each in stacks), strict=True)
+            timed = list(zip(*islice(rounds, WARM_UP, WARM_UP + options.samples), strict=True))
+            base = statistics.median(added for added, _ in timed[0])
+            for each, figures in zip(stacks, timed, strict=True):
+                added, cpu = zip(*figures, strict=True)
+                median = statistics.median(added)
+                others = statistics.quantiles(added, n=20)[-1], min(added), statistics.mean(cpu)
+                times = ms(median), f"{median / base:.2f}×", *map(ms, others)
+                print_row(client, each.name, *times, *each.queries(resends=resends))
+
+
+def ms(seconds):
+    return f"{1000 * seconds:.1f} ms"
+
+
+class Stack:
+    """A server on one database, with its memories."""
+
+    def __init__(self, stack, name, model, env):
+        self.name, self.model = name, model
         folder = stack.enter_context(tempfile.TemporaryDirectory())
-        server = stack.enter_context(Server(folder, env))
-        token = server.token("owner", "assistant")
-        wait_until(lambda: server.health()["semantic"], "the embedder")
-        fill(server.client(token))
-        print("| Client | Added, median | 95th percentile | Least | Web process's CPU |")
-        print("|---|---|---|---|---|")
-        for name, resends in (("Sends its last message", False), ("Resends its history", True)):
-            added, cpu = measure(server, model, token, options.samples, resends=resends)
-            figures = (
-                statistics.median(added),
-                statistics.quantiles(added, n=20)[-1],
-                min(added),
-                cpu,
-            )
-            print(f"| {name} | " + " | ".join(f"{1000 * f:.1f} ms" for f in figures) + " |")
+        self.server = stack.enter_context(
+            Server(folder, {"BUZZSITE_MODEL_BASE_URL": model.url, **env})
+        )
+        self.token = self.server.token("owner", "assistant")
+        wait_until(lambda: self.server.health()["semantic"], "the embedder")
+        fill(self.server.client(self.token))
+        self.through, self.direct = (
+            stack.enter_context(closing(http.client.HTTPConnection(address, timeout=120)))
+            for address in (self.server.url.split("/")[2], model.url.split("/")[2])
+        )
+
+    def turns(self, *, resends):
+        """For each, the time that was added and the web process's CPU time."""
+        web, messages = psutil.Process(*self.server.pids("web")), []
+        self.through.close()  # It may have been idle for too long.
+        for number, asked in enumerate(questions(1000 * resends)):
+            messages = messages if resends and number % TURNS else []
+            messages.append({"role": "user", "content": asked})
+            self.server.settle()  # As between a person's turns.
+            chat = None if resends else "one"
+            waited, spent = first_token(self.through, self.token, messages, self.model, web, chat)
+            assert "<relevant_memories>" in str(self.model.requests["chat"][-1]["messages"])
+            waited -= first_token(self.direct, "none", messages, self.model, web)[0]
+            messages.append({"role": "assistant", "content": "OK."})
+            self.server.settle()
+            yield waited, spent
+
+    def queries(self, *, resends):
+        call = f"print(*it.count_queries({self.token!r}, resends={resends}))"
+        code = f"import benchmarks.first_token as it; {call}"
+        return self.server.run("shell", "--no-imports", "--command", code).stdout.split()
+
+
+def questions(first):
+    for number, subject in enumerate(cycle(SUBJECTS), first):
+        yield f"Which port does {subject} use, for ticket {number}?"
+
+
+def count_queries(token, *, resends):
+    """In a later turn, and in a new chat's first. It runs in the server's own shell."""
+    from sessions_app.actions.embedding import embed_batch
+    from tests.support.turns import Conversation
+
+    asked, counts = questions(5000 + 1000 * resends), []
+    for _ in range(2):  # The first chat loads the indexes.
+        conversation, counts = Conversation(token, resends=resends), []
+        for question in islice(asked, TURNS):
+            conversation.ask(question)
+            counts.append(len(conversation.queries))
+            embed_batch(skip=set())  # As the worker does between turns.
+    return statistics.median_high(counts[1:]), counts[0]
 
 
 def fill(api):
@@ -63,29 +126,6 @@ def fill(api):
         else:
             memory = {"text": f"Service {number} handles {subject}, on port {8000 + number}."}
         api.post("memories/", json=memory).raise_for_status()
-
-
-def measure(server, model, token, samples, *, resends):
-    web = psutil.Process(*server.pids("web"))
-    added, cpu, messages = [], 0, []
-    with (
-        closing(http.client.HTTPConnection("127.0.0.1", server.port)) as through,
-        closing(http.client.HTTPConnection(model.url.split("/")[2])) as direct,
-    ):
-        for number, subject in enumerate(islice(cycle(SUBJECTS), WARM_UP + samples)):
-            messages = messages if resends and number % TURNS else []
-            asked = f"Which port does {subject} use, for ticket {number + 1000 * resends}?"
-            messages.append({"role": "user", "content": asked})
-            server.settle()  # As between a person's turns.
-            chat = None if resends else "one"
-            waited, spent = first_token(through, token, messages, model, web, chat)
-            waited -= first_token(direct, "none", messages, model, web)[0]
-            messages.append({"role": "assistant", "content": "OK."})
-            if number >= WARM_UP:
-                added.append(waited)
-                cpu += spent
-    assert "<relevant_memories>" in model.requests["chat"][-2]["messages"][0]["content"]
-    return added, cpu / samples
 
 
 def first_token(connection, token, messages, model, web, chat=None):

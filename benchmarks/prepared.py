@@ -33,7 +33,7 @@ class Switch:
 
     def __init__(self):
         self.on = True
-        self.spent = Counter()
+        self.spent, self.unused = Counter(), set()
         self._stand_in("prepared", list)
         self._stand_in("prepared_update", lambda built: built[0].update(**built[1]))
 
@@ -41,12 +41,13 @@ class Switch:
         real = getattr(prepared, name)
 
         def decorate(build):
-            compiled = real(build)
+            compiled, label = real(build), f"{build.__module__}.{build.__name__}"
+            self.unused.add(label)
 
             def query(*arguments):
                 began = time.thread_time()
                 result = compiled(*arguments) if self.on else run_plainly(build(*arguments))
-                self.spent[f"{build.__module__}.{build.__name__}"] += time.thread_time() - began
+                self.spent[label] += time.thread_time() - began
                 return result
 
             return query
@@ -63,8 +64,8 @@ class Paths:
         channel = self.post("channels/", name="general")["id"]
         self.session = f"sessions/{self.post('sessions/', channel=channel)['id']}"
 
-    def send(self, path, body):
-        headers = {"Authorization": f"Bearer {self.token}", "Content-Type": "application/json"}
+    def send(self, path, body, **headers):
+        headers |= {"Authorization": f"Bearer {self.token}", "Content-Type": "application/json"}
         self.connection.request("POST", path, json.dumps(body).encode(), headers)
         response = self.connection.getresponse()
         assert response.status < 300, response.read()
@@ -95,20 +96,26 @@ class Paths:
         yield
         self.post(f"{self.session}/messages/", messages=[{"role": "assistant", "content": "OK."}])
 
-    def first_token(self):
+    def resent_turn(self):
         self.history = [*self.history[: len(self.history) % (2 * TURNS)], self.question()]
+        yield from self._first_token(self.history)
+        self.history.append({"role": "assistant", "content": "OK."})
+
+    def lone_turn(self):
+        yield from self._first_token([self.question()], **{"X-Buzzsite-Thread": "one"})
+
+    def _first_token(self, messages, **headers):
         self.model.says(reply := Reply("OK.", hold=threading.Event()))
         yield
-        body = {"model": "scripted", "stream": True, "messages": self.history}
-        response = self.send("/v1/chat/completions", body)
+        body = {"model": "scripted", "stream": True, "messages": messages}
+        response = self.send("/v1/chat/completions", body, **headers)
         response.readline()
         yield
         reply.hold.set()
         response.read()
-        self.history.append({"role": "assistant", "content": "OK."})
 
     def all(self):
-        return self.search, self.save, self.message_and_context, self.first_token
+        return self.search, self.save, self.message_and_context, self.resent_turn, self.lone_turn
 
 
 def measure(path, switch):
@@ -129,6 +136,7 @@ def compare(path, switch, options):
         for switch.on in (True, False) if number % 2 else (False, True):
             total, queries = measure(path, switch)
             if number >= 0:
+                switch.unused -= queries.keys()
                 totals[switch.on].append(1000 * total)
                 (saved.subtract if switch.on else saved.update)(queries)
     plain, compiled = (statistics.median(totals[on]) for on in (False, True))
@@ -173,6 +181,7 @@ def main():
         print_row(*["---"] * 4)
         for path in paths.all():
             compare(path, switch, options)
+    print("On none of these paths:", *sorted(switch.unused) or ["none"], sep="\n  ")
 
 
 if __name__ == "__main__":

@@ -69,8 +69,12 @@ def repeated(items):
         yield item if number < len(items) else replace(item, text=f"{item.text} ({number})")
 
 
+def median(timed):
+    return statistics.median(seconds for _, seconds in timed)
+
+
 def ms(timed):
-    return f"{statistics.median(seconds for _, seconds in timed) * 1000:.1f}"
+    return f"{median(timed) * 1000:.1f}"
 
 
 def in_turns(systems, inputs, call):
@@ -98,7 +102,13 @@ def time_memories(server, peers, size, items, questions):
     for system in systems:
         times = (saves[system][-SAMPLES:], first[system], warm[system])
         after = ms(after_saves) if system is ours else ""
-        print_row(f"{size:,}", system.name, *map(ms, times), after)
+        ratios = [] if system is ours else [ratio(each, system, ours) for each in (saves, warm)]
+        print_row(f"{size:,}", system.name, *map(ms, times), after, *(ratios or ["", ""]))
+
+
+def ratio(timed, peer, ours):
+    theirs, own = (median(timed[system][-SAMPLES:]) for system in (peer, ours))
+    return f"{theirs / own:.2f}×"
 
 
 def time_messages(server, size, items, questions):
@@ -106,7 +116,7 @@ def time_messages(server, size, items, questions):
     load_messages(server, list(islice(repeated(items), size)), owner)
     with closing(Buzzsite(server, owner, "messages/search/")) as ours:
         first, *warm = (search(ours, question) for question in islice(questions, 1 + SAMPLES))
-    print_row(f"{size:,}", ours.name, "", ms([first]), ms(warm), "")
+    print_row(f"{size:,}", ours.name, "", ms([first]), ms(warm), "", "", "")
 
 
 def search(system, question):
@@ -125,8 +135,9 @@ def main():
     asked = [question for case in facts for question in case.questions]
     questions = (question.text for question in repeated(asked))
 
-    print_row("Size", "Median, ms", "Save", "First search", "Search", "Search after a save")
-    print_row(*["---"] * 6)
+    times = ("Save", "First search", "Search", "Search after a save")
+    print_row("Size", "Median, ms", *times, "Our save is faster", "Our search is faster")
+    print_row(*["---"] * 8)
     with ExitStack() as stack:
         server = stack.enter_context(
             Server(stack.enter_context(tempfile.TemporaryDirectory()), UNLIMITED)
