@@ -36,16 +36,19 @@ class Replays:
             self._load()
 
     def _count(self) -> int:
-        stones = Tombstone.objects.filter(notebook__account=self._notebook.account_id)
-        return stones.count() if self._applies else 0
+        if not self._applies:
+            return 0
+        return Tombstone.objects.filter(notebook__account=self._notebook.account_id).count()
 
     def _load(self) -> None:
         notebook, channel, drafts = self._notebook, self._channel, self._drafts
         self._counted = self._count()
         dates = sorted({draft.created_at for draft in drafts if draft.created_at})
         self._ahead: defaultdict[datetime, list[Message]] = defaultdict(list)
-        ahead = notebook.messages.filter(created_at__gt=F("received_at")).order_by("received_at")
         for batch in in_batches(dates):
+            ahead = notebook.messages.filter(created_at__gt=F("received_at")).order_by(
+                "received_at"
+            )
             for message in ahead.filter(created_at__in=batch).prefetch_related("channel"):
                 self._ahead[message.created_at].append(message)
         times = [*dates[:1], *(first.received_at for first, *_ in self._ahead.values())]

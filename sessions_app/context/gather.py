@@ -85,7 +85,7 @@ def gather(
     if not agent.enable_user_memories:
         return material, {}
     queries, personal = [query for query, _ in asked], is_about_the_person(text)
-    remembered = remember(reach, queries, about_the_person=personal and reach.by_person)
+    remembered = remember(reach, scene, queries, about_the_person=personal and reach.by_person)
     material.standing, material.relevant = remembered.standing, remembered.relevant
     if reach.narrow:
         material.held_back = _held_back(reach, scene, queries)
@@ -102,7 +102,9 @@ def _fit_to_client(material: Material, brought: Brought) -> None:
 
 def _held_back(reach: Reach, scene: Scene, queries: list[Query]) -> list[MemoryLine]:
     """What the same turn would have been given in private. It is for the trace alone."""
-    private = remember(replace(reach, breadth=Breadth.PRIVATE), queries, about_the_person=False)
+    private = remember(
+        replace(reach, breadth=Breadth.PRIVATE), scene, queries, about_the_person=False
+    )
     lines = {line.id: line for line in (*private.relevant, *private.standing)}
     hidden = [line for pk, line in lines.items() if not reach.covers(private.memories[pk])]
     return [replace(line, why=Why.HELD_BACK) for line in hidden]

@@ -1,29 +1,26 @@
 """Chooses the memories that a turn could be given: those that stand, and those that bear on it."""
 
 import re
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import chain, zip_longest
 from uuid import UUID
 
-from django.db.models import QuerySet
 from django.utils import timezone
 
-from memories.access import Breadth, Reach, within_reach
+from memories.access import Reach
 from memories.embedding.vectors import Query, by_keyword, embed_query
 from memories.models import Kind, Memory, State
 from memories.models.memory import STANDING_KINDS
-from memories.prepared import prepared
 from memories.recall.published import Published
-from memories.recall.search import Found, search
+from memories.recall.search import Found, survey
 from sessions_app.context.material import MemoryLine
 from sessions_app.context.outdated import newer_first, replacements
 from sessions_app.context.restating import gist
 from sessions_app.context.returning import room_to_restore, search_aged, standing_aged
 from sessions_app.context.safety import SAFETY_WORDS, is_a_constraint
+from sessions_app.context.scene import Scene
 from sessions_app.models import Why
-
-Finder = Callable[..., list[Found]]
 
 SEARCHED = 24
 MOST_RELEVANT = 10
@@ -50,26 +47,33 @@ class Remembered:
     memories: dict[UUID, Memory] = field(default_factory=dict)
 
 
-def remember(reach: Reach, queries: Sequence[Query], *, about_the_person: bool) -> Remembered:
-    room = room_to_restore(reach)
-    finders: list[Finder] = [search, search_aged] if room else [search]
-    rankings = [find(reach, query, limit=SEARCHED) for query in queries for find in finders]
-    published = Published(reach)
+def remember(
+    reach: Reach, scene: Scene, queries: Sequence[Query], *, about_the_person: bool
+) -> Remembered:
+    room = room_to_restore(reach, scene)
+    # Constraints are found by keyword, which spares opening every memory on every turn.
+    searches = [(by_keyword(SAFETY_WORDS), MOST_CONSTRAINTS)]
+    searches += [(query, SEARCHED) for query in queries]
+    searches += [(embed_query(facet), MOST_RELEVANT) for facet in MAIN_FACTS if about_the_person]
+    active, rows = survey(reach, searches, most_standing=MOST_STANDING)
+    shelves = [active]
+    if room:
+        shelves.append([search_aged(reach, query, limit=limit) for query, limit in searches])
+        rows += standing_aged(reach)
+    rankings = [shelf[1 + at] for at in range(len(queries)) for shelf in shelves]
+    published = Published(reach, may_exist=scene.has_published)
     rankings += [published.search(query, limit=SEARCHED) for query in queries]
     found = _in_turns([m for m in ranking if m.relevant] for ranking in rankings)[:MOST_RELEVANT]
     # If not all that stand can be given, these are the ones that the turn is likeliest to need.
     nearest = [m.memory for m in _in_turns(rankings) if m.memory.kind in STANDING_KINDS]
     if about_the_person:
-        found = _in_turns([found, *(_main_facts(reach, find) for find in finders)])
+        found = _in_turns([found, *(_main_facts(shelf[-len(MAIN_FACTS) :]) for shelf in shelves)])
     scores = {match.memory.pk: match.score for match in found}
     relevant = [match.memory for match in found] + nearest[:NEAREST_STANDING]
 
-    notebook, where = reach.notebook, (reach.channel_id, reach.breadth)
-    # Two queries, since each can use an index and their union cannot.
-    rows = _pinned(notebook.account_id, notebook.pk, *where) + _standing(notebook.pk, *where)
-    rows += standing_aged(reach) if room else []
-    constraints = {memory.pk: memory for find in finders for memory in _constraints(reach, find)}
-    rows = notebook.claim(rows) + published.standing()
+    risky = (match.memory for shelf in shelves for match in shelf[0])
+    constraints = {memory.pk: memory for memory in risky if is_a_constraint(memory.text)}
+    rows += published.standing()
     standing = {memory.pk: memory for memory in rows if not memory.expired} | constraints
     # The order owes nothing to the turn, so that this part of the prompt stays the same.
     ordered = sorted(
@@ -118,8 +122,7 @@ def _in_turns(rankings: Iterable[list[Found]]) -> list[Found]:
     return list(merged.values())
 
 
-def _main_facts(reach: Reach, find: Finder) -> list[Found]:
-    rankings = (find(reach, embed_query(facet), limit=MOST_RELEVANT) for facet in MAIN_FACTS)
+def _main_facts(rankings: Iterable[list[Found]]) -> list[Found]:
     return _in_turns(
         [match for match in ranking if _is_of_the_person(match.memory)][:FACTS_OF_EACH]
         for ranking in rankings
@@ -130,12 +133,6 @@ def _is_of_the_person(memory: Memory) -> bool:
     return memory.kind == Kind.FACT and FIRST_PERSON.search(memory.text) is not None
 
 
-def _constraints(reach: Reach, find: Finder) -> list[Memory]:
-    """Found by keyword, which spares opening every memory on every turn."""
-    found = find(reach, by_keyword(SAFETY_WORDS), limit=MOST_CONSTRAINTS)
-    return [match.memory for match in found if is_a_constraint(match.memory.text)]
-
-
 def _without_restatements(memories: list[Memory], firsts: dict[Hashable, Memory]) -> list[Memory]:
     """The first to state a preference stands for the others."""
     kept = {}
@@ -144,18 +141,3 @@ def _without_restatements(memories: list[Memory], firsts: dict[Hashable, Memory]
             memory = firsts.setdefault((memory.key, memory.app, gist(memory.text)), memory)
         kept[memory.pk] = memory
     return list(kept.values())
-
-
-@prepared
-def _pinned(
-    account_id: UUID, notebook_id: UUID, channel_id: UUID | None, breadth: Breadth
-) -> QuerySet[Memory]:
-    pinned = Memory.objects.filter(account=account_id, pinned__in=[True], notebook=notebook_id)
-    return pinned.filter(within_reach(channel_id, breadth)).order_by("-updated_at")[:MOST_STANDING]
-
-
-@prepared
-def _standing(notebook_id: UUID, channel_id: UUID | None, breadth: Breadth) -> QuerySet[Memory]:
-    standing = Memory.objects.filter(notebook=notebook_id, kind__in=STANDING_KINDS)
-    latest = standing.filter(within_reach(channel_id, breadth)).order_by("-updated_at")
-    return latest[:MOST_STANDING]

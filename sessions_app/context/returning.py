@@ -9,7 +9,6 @@ from uuid import UUID
 from django.db.models import QuerySet
 
 from memories.access import Breadth, Reach, in_scope
-from memories.actions.cap import room_under_cap
 from memories.embedding.vectors import Query
 from memories.models import Memory, Reason, State
 from memories.models.memory import STANDING_KINDS
@@ -17,7 +16,7 @@ from memories.prepared import prepared
 from memories.recall.cache import indexes
 from memories.recall.search import Found, ShelvedCorpus
 from memories.text.terms import terms
-from sessions_app.recall.history import padded
+from sessions_app.context.scene import Scene
 
 MOST_STANDING = 100
 # The shelf also holds what was evicted or awaits review, which is passed over.
@@ -26,17 +25,17 @@ SEARCHED = 32
 CLEARLY = 0.33
 
 
-def room_to_restore(reach: Reach) -> int:
+def room_to_restore(reach: Reach, scene: Scene) -> int:
     """Nobody else's turn changes the notebook."""
-    if not (reach.by_person and _any_archived(reach.notebook.pk)):
+    if not (reach.by_person and scene.has_archive):
         return 0
-    return room_under_cap(reach.notebook.account)
+    return max(0, reach.notebook.agent.owner.cap - (scene.active or 0))
 
 
 def search_aged(reach: Reach, query: Query, *, limit: int) -> list[Found]:
-    shelf = ShelvedCorpus(reach.notebook)
+    shelf = ShelvedCorpus(reach.notebook, reach.revision)
     hits = indexes.search(shelf, query, limit=max(limit, SEARCHED), groups=reach.groups())
-    rows = _found(padded([hit.id for hit in hits]), reach.channel_id, reach.breadth) if hits else []
+    rows = _found([hit.id for hit in hits], reach.channel_id, reach.breadth) if hits else []
     memories = {memory.pk: memory for memory in reach.notebook.claim(rows) if not memory.expired}
     return [
         Found(memory, hit.score, hit.relevant and _is_clear(memory, query))
@@ -60,12 +59,6 @@ def _is_clear(memory: Memory, query: Query) -> bool:
 def _aged(channel_id: UUID | None, breadth: Breadth) -> QuerySet[Memory]:
     seen = Memory.objects.filter(in_scope(channel_id, breadth))
     return seen.filter(state=State.ARCHIVED, reason=Reason.STALE)
-
-
-@prepared
-def _any_archived(notebook_id: UUID) -> "QuerySet[Memory, UUID]":
-    archived = Memory.objects.filter(notebook=notebook_id, state=State.ARCHIVED)
-    return archived.values_list("pk", flat=True)[:1]
 
 
 @prepared

@@ -7,12 +7,11 @@ from uuid import UUID
 from django.db.models import F, Q, QuerySet
 
 from memories.access import Reach
+from memories.actions.erase import in_batches
 from memories.models import Memory, Source, State
 from memories.models.memory import folded
-from memories.prepared import prepared
 from memories.recall.successors import successors
 from memories.text.terms import terms
-from sessions_app.recall.history import BATCH, padded
 
 
 class Correction(NamedTuple):
@@ -28,8 +27,8 @@ class Correction(NamedTuple):
 
 def corrections(reach: Reach, messages: list[UUID]) -> dict[UUID, list[Correction]]:
     found = defaultdict(list)
-    for start in range(0, len(messages), BATCH):
-        for source in _overtaken(padded(messages[start : start + BATCH])):
+    for batch in in_batches(messages):
+        for source in overtaken().filter(message_id__in=batch).select_related("memory"):
             for memory in reach.notebook.claim([source.memory]):
                 if newer := _successor(source, memory):
                     told = newer.state != State.PENDING and reach.covers(newer)
@@ -46,8 +45,6 @@ def _successor(source: Source, memory: Memory) -> Memory | None:
     return memory if then and folded(then.text) != folded(memory.text) else None
 
 
-@prepared
-def _overtaken(messages: list[UUID]) -> QuerySet[Source]:
+def overtaken() -> QuerySet[Source]:
     changed = Q(version__lt=F("memory__version")) | Q(memory__outdated_by__isnull=False)
-    sources = Source.objects.filter(changed, message_id__in=messages, explains=False)
-    return sources.select_related("memory")
+    return Source.objects.filter(changed, explains=False)

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any
 from uuid import UUID
 
 from django.db.models import Count, Exists, OuterRef, QuerySet, Sum
@@ -12,10 +12,9 @@ from memories.access import channels_known, standpoint
 from memories.models import Channel, Notebook
 from memories.prepared import prepared
 from sessions_app.models import Message, Role
+from sessions_app.recall.corrections import overtaken
 from sessions_app.recall.cutting import VERSION
 from sessions_app.recall.index import Said, Source
-
-T = TypeVar("T")
 
 # Ends the name of the model that made a message's vectors.
 CUTS = f"/cuts{VERSION}"
@@ -79,7 +78,10 @@ class History:
         }
 
     def messages(self, ids: Sequence[UUID]) -> dict[UUID, Message]:
-        """Those that are searchable now, in a channel that the agent belongs to now."""
+        """Those that are searchable now, in a channel that the agent belongs to now.
+
+        Each `is_overtaken` if a memory that was learned from it may have changed since.
+        """
         found: list[Message] = []
         for start in range(0, len(ids), BATCH):
             found += _messages(list(ids[start : start + BATCH]), *standpoint(self.notebook))
@@ -129,11 +131,6 @@ def _said(holder: Channel | Notebook, row: Any, channel: Channel, model: str) ->
     )
 
 
-def padded(ids: Sequence[T]) -> list[T]:
-    """Repeats the last up to a power of two, since a query is prepared anew for each length."""
-    return [*ids, *[ids[-1]] * ((1 << (len(ids) - 1).bit_length()) - len(ids))]
-
-
 @prepared
 def _revisions(*standpoint: Any) -> "QuerySet[Channel, tuple[UUID, int]]":
     return channels_known(*standpoint).values_list("pk", "revision")
@@ -172,7 +169,8 @@ def _rows(ids: list[UUID]) -> "QuerySet[Message, Any]":
 def _messages(ids: list[UUID], *standpoint: Any) -> QuerySet[Message]:
     known = channels_known(*standpoint).filter(pk=OuterRef("channel"))
     rows = Message.objects.filter(Exists(known), pk__in=ids, in_history=True, withheld=False)
-    return rows.only(
+    is_overtaken = Exists(overtaken().filter(message_id=OuterRef("pk")))
+    return rows.annotate(is_overtaken=is_overtaken).only(
         *("channel", "thread", "role", "speaker", "position", "run", "created_at"),
         *("sealed_content", "redacted", "holds_credential"),
     )

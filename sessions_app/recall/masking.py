@@ -4,11 +4,13 @@ Looking for them costs a millisecond a kilobyte, too much for every context. So 
 which messages hold none, and only the others are read again here.
 """
 
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from uuid import UUID
 
 from memories.errors import Unreadable
+from memories.models import Channel
 from memories.text.credentials import credential_spans, masked
 from sessions_app.models import Message
 from sessions_app.recall.cutting import Span
@@ -17,11 +19,14 @@ from sessions_app.recall.cutting import Span
 AROUND = 4000
 
 
-def quote(message: Message, spans: Sequence[Span]) -> list[str]:
+def quote(
+    message: Message, spans: Sequence[Span], preceding: Mapping[UUID, str] | None = None
+) -> list[str]:
+    """`preceding` is from `text_before`, for a caller that quotes many."""
     content = message.content
     if message.holds_credential is False:
         return [span.of(content) for span in spans]
-    before = text_before([message]).get(message.pk, "")
+    before = (text_before([message]) if preceding is None else preceding).get(message.pk, "")
     found: dict[Span, list[tuple[int, int]]] = {}
     quotes = []
     for start, end in spans:
@@ -44,14 +49,14 @@ def holds_credential(text: str, *, before: str) -> bool:
 
 
 def text_before(messages: Iterable[Message]) -> dict[UUID, str]:
-    """The end of the message before each of one channel's. It may have asked for a password."""
-    following = {message.position - 1: message for message in messages}
-    if not following:
-        return {}
-    channel = next(iter(following.values())).channel
-    earlier = channel.messages.filter(position__in=following)
+    """The end of the message before each, which may have asked for a password."""
+    by_channel: dict[Channel, dict[int, UUID]] = defaultdict(dict)
+    for message in messages:
+        by_channel[message.channel][message.position - 1] = message.pk
     texts = {}
-    for message in earlier.only("channel", "position", "sealed_content"):
-        with suppress(Unreadable):  # It is not this one that was asked for.
-            texts[following[message.position].pk] = message.content[-AROUND:]
+    for channel, following in by_channel.items():
+        earlier = channel.messages.filter(position__in=following)
+        for message in earlier.only("channel", "position", "sealed_content"):
+            with suppress(Unreadable):  # It is not this one that was asked for.
+                texts[following[message.position]] = message.content[-AROUND:]
     return texts

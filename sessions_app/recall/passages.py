@@ -25,7 +25,7 @@ from sessions_app.recall.corrections import corrections
 from sessions_app.recall.cutting import Span
 from sessions_app.recall.history import History
 from sessions_app.recall.index import PassageIndex, Source
-from sessions_app.recall.masking import quote
+from sessions_app.recall.masking import quote, text_before
 from sessions_app.recall.ranking import Hit, rank
 
 # However large the budget, more than this would bury the few that matter.
@@ -110,13 +110,15 @@ def recall_passages(
 def read_passages(
     reach: Reach, messages: dict[UUID, Message], places: Sequence[tuple[UUID, Span, float]]
 ) -> list[Passage]:
-    """The passages at these places, as far as their messages are given."""
+    """The passages at these places, as far as `History.messages` has given their messages."""
     spans: dict[UUID, list[Span]] = defaultdict(list)
     for pk, span, _ in places:
         if pk in messages:
             spans[pk].append(span)
-    texts = {pk: iter(quote(messages[pk], wanted)) for pk, wanted in spans.items()}
-    corrected = corrections(reach, list(spans))
+    before = text_before(messages[pk] for pk in spans if messages[pk].holds_credential is not False)
+    texts = {pk: iter(quote(messages[pk], wanted, before)) for pk, wanted in spans.items()}
+    overtaken = [pk for pk in spans if messages[pk].is_overtaken]  # type: ignore[attr-defined]
+    corrected = corrections(reach, overtaken)
     passages = []
     for pk, span, score in places:
         if message := messages.get(pk):

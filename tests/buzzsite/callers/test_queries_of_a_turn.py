@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.support.api import run_worker
 from tests.support.turns import Conversation
 
 pytestmark = pytest.mark.django_db(transaction=True)
@@ -14,5 +15,6 @@ def test_a_turn_makes_few_queries_before_the_model_is_called(api, model, resends
     conversation = Conversation(api.secret, resends=resends)
     for number in range(6):
         conversation.ask(f"Which port does billing use, for ticket {number}?")
+        run_worker()
     assert "8100" in str(conversation.prepared.body)
-    assert len(conversation.queries) <= 20
+    assert len(conversation.queries) == (13 if resends else 14)
