@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from django.db import DEFAULT_DB_ALIAS, connections
-from django.db.models import Model
+from django.db.models import Field, Model
 
 Values = tuple[Any, ...]
 
@@ -16,7 +16,7 @@ Values = tuple[Any, ...]
 def prepare(rows: Sequence[Model]) -> list[Values]:
     """Of one model. Most columns hold the same few values, and each is converted only once."""
     database, columns = connections[DEFAULT_DB_ALIAS], []
-    for field in rows[0]._meta.concrete_fields if rows else ():
+    for field in _fields(type(rows[0])) if rows else ():
         values = [getattr(row, field.attname) for row in rows]
         prepared = {value: field.get_db_prep_save(value, database) for value in set(values)}
         columns.append([prepared[value] for value in values])
@@ -32,7 +32,7 @@ def prepare_by_model(rows: Iterable[Model]) -> dict[type[Model], list[Values]]:
 
 def insert_prepared(model: type[Model], prepared: Iterable[Values], **late: object) -> None:
     """`late` sets, in every row, the columns whose values are known only under the lock."""
-    database, fields = connections[DEFAULT_DB_ALIAS], model._meta.concrete_fields
+    database, fields = connections[DEFAULT_DB_ALIAS], _fields(model)
     changes = {
         at: field.get_db_prep_save(late[field.attname], database)
         for at, field in enumerate(fields)
@@ -52,3 +52,8 @@ def insert(rows: Sequence[Model]) -> None:
     """Both steps at once."""
     for model, prepared in prepare_by_model(rows).items():
         insert_prepared(model, prepared)
+
+
+def _fields(model: type[Model]) -> list["Field[Any, Any]"]:
+    """Without an id that the database counts up, for which PostgreSQL takes no NULL."""
+    return [field for field in model._meta.concrete_fields if field is not model._meta.auto_field]
