@@ -4,6 +4,7 @@ from bisect import bisect_right
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from functools import cached_property
 from uuid import UUID
 
 from django.db.models import Model
@@ -200,8 +201,12 @@ class Rows:
         note.text = thread.task
         return note
 
+    @cached_property
+    def _source_positions(self) -> list[int]:
+        return sorted(self._positions)
+
     def _position_up_to(self, position: int) -> int:
-        theirs = sorted(self._positions)
+        theirs = self._source_positions
         return self._positions[theirs[at - 1]] if (at := bisect_right(theirs, position)) else 0
 
 

@@ -5,7 +5,7 @@ from typing import Any, cast
 from urllib.parse import urlencode
 
 from django import forms
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.http import QueryDict
 from django.urls import reverse
 
@@ -107,7 +107,9 @@ def agent_choices(owner: Owner) -> Choices:
 
 
 def channel_choices(channels: QuerySet[Channel], current: Channel | None = None) -> Choices:
-    listed = channels.select_related("account", "dm_agent").order_by("account__user_id", "name")
+    # Imported chats come last, or their thousands would crowd out every other channel.
+    listed = channels.select_related("account", "dm_agent").alias(titled=Q(sealed_title__gt=b""))
+    listed = listed.order_by("titled", "account__user_id", "name")
     return [
         (str(channel.pk), _label(channel))
         for channel in dict.fromkeys([*listed[:MOST_CHOICES], current])
@@ -116,7 +118,7 @@ def channel_choices(channels: QuerySet[Channel], current: Channel | None = None)
 
 
 def _label(channel: Channel) -> str:
-    name = f"DM {channel} with {channel.dm_agent}" if channel.is_dm else str(channel)
+    name = f"DM {channel.label} with {channel.dm_agent}" if channel.is_dm else str(channel)
     return f"{name} ({channel.account.user_id})" if channel.account.user_id else name
 
 

@@ -128,3 +128,9 @@ def test_too_many_files_get_a_page_that_says_so(submit, settings):
     settings.DATA_UPLOAD_MAX_NUMBER_FILES = 1
     response = submit("preview", file=[SimpleUploadedFile(name, b"Rows") for name in "ab"])
     assert (response.status_code, "more files" in response.text) == (400, True)
+
+
+def test_imported_chats_come_last_in_the_menu_of_channels_and_by_title(visitor, api, chat):
+    bring(api.agent, [chatgpt("I row.", title="Boats")])
+    page = visitor.get("/knowledge/").text
+    assert page.index("#general") < page.index("DM Boats with scout")
