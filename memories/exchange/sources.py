@@ -252,15 +252,23 @@ def _read_folder(folder: folders.Folder, hints: Hints) -> Bundle:
     elif chosen:
         bundle, taken = _read_notes(folder, chosen, hints), set(chosen)
     elif not (chats := chats or streamed.chat_files(folder, hints, by_name=False)):
-        raise Invalid(
-            "The folder or archive holds no conversations.json, memories.json, MEMORY.md, or other "
-            "Markdown notes or rules. Import the file that holds the memories by itself."
-        )
+        raise Invalid(_why_nothing(set(names.values())))
     if chats:
         streamed.read_chats(chats, bundle, hints)
     left = folder.keys() - taken - chats.keys()
     note_unused(bundle, "files", sorted(left, key=lambda name: (name.count("/"), name)))
     return bundle
+
+
+def _why_nothing(names: set[str]) -> str:
+    if "conversations.json" in names:
+        return "Its conversations.json holds no conversations. Is it the right account's export?"
+    if any(name.endswith(".zip") for name in names):
+        return "It holds other ZIP archives. Unpack it, and import the one with the conversations."
+    return (
+        "The folder or archive holds no conversations.json, memories.json, MEMORY.md, or other "
+        "Markdown notes or rules. Import the file that holds the memories by itself."
+    )
 
 
 def _read_notes(folder: folders.Folder, chosen: dict[str, str], hints: Hints) -> Bundle:

@@ -19,7 +19,10 @@ from memories.exchange.rows import named_fields
 
 FORMAT = "chats"
 PEOPLE = "user|human|you|me|customer|prompt"
-ASSISTANTS = "assistant|ai|bot|model|gpt|chatgpt|claude|gemini|copilot"
+ASSISTANTS = (
+    r"(?:ai )?assistant|ai|(?:chat)?bot|model|llm|response|(?:chat)?gpt(?:[ -]\d[\w.-]*)?"
+    "|claude|gemini|copilot|grok|deepseek|perplexity"
+)
 ROLES = {
     "user": re.compile(PEOPLE),
     "assistant": re.compile(ASSISTANTS),
@@ -27,7 +30,7 @@ ROLES = {
     "system": re.compile("system|developer"),
 }
 OF_TURNS = ("role", "sender", "speaker", "from")
-SPEAKER = (*OF_TURNS, "author", "type")
+SPEAKER = (*OF_TURNS, "author", "type", "who", "participant", "name")
 TEXT = ("content", "text", "message", "value", "parts", "body")
 TIME = ("created_at", "timestamp", "create_time", "time", "date", "datetime", "sent_at")
 CHAT = ("conversation_id", "session_id", "chat_id", "thread_id", "conversation", "session", "chat")
@@ -35,17 +38,22 @@ TITLE = ("title", "conversation_title", "subject")
 LISTS = ("messages", "conversation", "conversations", "history", "turns", "chat", "contents")
 # Of records that say who wrote them, or list messages, and yet are memories.
 OF_MEMORIES = frozenset(["memory", "memories", "results", "core_memory"])
-USED = frozenset([*SPEAKER, *TEXT, *TIME, *CHAT, *TITLE, *LISTS, "id", "name", "user_id"])
+USED = frozenset([*SPEAKER, *TEXT, *TIME, *CHAT, *TITLE, *LISTS, "id", "user_id"])
 
 
 def is_answered(records: Iterable[Any]) -> bool:
-    """Whether an assistant takes turns in them. What it said is nobody's fact."""
-    roles = set()
+    """Whether several take turns in them. What the others said is not the person's fact."""
+    roles, speakers = set(), set()
     for record in filter(is_message, records):
         roles.add(role := _role(fields := _fields(record)))
         # A list of memories may well have an author or a type, and that may be "Claude".
         if roles >= {"user", "assistant"} or (role == "assistant" and fields.keys() & OF_TURNS):
             return True
+        # And a `role` may be a job, unless somebody's is "user".
+        if fields.keys() & {"role", "sender", "speaker"}:
+            speakers.add(keyword(_speaker(fields)))
+            if len(speakers) > 1 and ("user" in roles or "role" not in fields):
+                return True
     return False
 
 
@@ -108,7 +116,9 @@ def _speaker(fields: dict[str, Any]) -> str:
 def _role(fields: dict[str, Any]) -> str:
     if isinstance(by_user := fields.get("is_created_by_user"), bool):  # LibreChat
         return "user" if by_user else "assistant"
-    speakers = map(keyword, _speakers(fields))
+    speakers = list(map(keyword, _speakers(fields)))
+    if speakers[:1] == ["agent"] and fields.keys() & OF_TURNS:  # As a type, it is a memory's.
+        return "assistant"
     return next((role for s in speakers for role, named in ROLES.items() if named.fullmatch(s)), "")
 
 

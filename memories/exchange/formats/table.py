@@ -218,6 +218,8 @@ def columns_of(labels: list[str]) -> dict[str, int]:
             if name in names:
                 columns[column] = names.index(name)
                 break
+    if "message" in names and set(names) & set(plain.OF_TURNS):
+        columns.setdefault("text", names.index("message"))
     return columns
 
 

@@ -56,6 +56,10 @@ def test_an_export_keeps_its_words_dates_and_titles(tool, saved):
         (f'role,content\nuser,"{ASKED}"\nassistant,{ANSWER}\n', "a.csv"),
         (f'role ,content \nuser,"{ASKED}"\nassistant,{ANSWER}\n', "a.csv"),
         (f"role;content\nUser: ;{ASKED}\nAssistant.;{ANSWER}\n", "a.csv"),
+        (f"who;message;sender\nx;{ASKED};User\nx;{ANSWER};AI Assistant\n", "a.csv"),
+        (f"name;text\nHuman;{ASKED}\nGPT-4o;{ANSWER}\n", "a.csv"),
+        ([{"role": "user", "content": ASKED}, {"role": "agent", "content": ANSWER}], ""),
+        (f"# Bread\n\n## Prompt:\n{ASKED}\n\n## Response:\n{ANSWER}\n", "a.md"),
         (f"My chat\n\nRole;Content\nUser;{ASKED}\nAssistant;{ANSWER}\n", "a.csv"),
         (f"### USER\n{ASKED}\n\n### ASSISTANT\n{ANSWER}\n", ""),
         (f"### USER\r\n{ASKED}\r\n\r\n### ASSISTANT\r\n{ANSWER}\r\n", "chat.md"),
@@ -65,6 +69,41 @@ def test_an_export_keeps_its_words_dates_and_titles(tool, saved):
 def test_a_plain_record_of_a_chat_is_a_conversation(source, name):
     bundle = read(source, name)
     assert (said(bundle), bundle.entries) == ([EXCHANGE], [])
+
+
+@pytest.mark.parametrize(
+    "form", ["[{time}] {who}: ", "{time} - {who}: ", "## {who} ({time})\n", "**{who}** [{time}]:\n"]
+)
+def test_a_copied_chat_keeps_its_times(form):
+    turns = (("User", "2025-03-04 09:00", ASKED), ("Assistant", "2025-03-04 09:01", ANSWER))
+    bundle = read("\n".join(form.format(who=who, time=time) + text for who, time, text in turns))
+    assert (said(bundle), bundle.entries) == ([EXCHANGE], [])
+    assert [turn.created_at for turn in bundle.conversations[0].turns] == [at(0), at(1)]
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "### USER\nAny tips?\n\n### ASSISTANT\n- Use steam",
+        "sender,text\nAda,Any tips?\nOtto,I have no oven.",
+        "role,text\nuser,Any tips?\nOtto,I have no oven.",
+    ],
+)
+def test_what_another_said_is_no_memory_however_they_are_named_or_answer(source):
+    bundle = read(source)
+    assert (len(bundle.conversations), bundle.entries) == (1, [])
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "role,text\nDesigner,Ines draws.\nBaker,Bo bakes.",
+        "name,text\nInes,Ines draws.\nClaude,Bo bakes.",
+        [{"type": "user", "text": "Ines draws."}, {"type": "agent", "text": "Bo bakes."}],
+    ],
+)
+def test_memories_with_a_role_a_name_or_a_type_stay_memories(source):
+    assert texts(read(source)) == ["Ines draws.", "Bo bakes."]
 
 
 def test_loose_messages_are_grouped_by_chat_and_unused_columns_named():

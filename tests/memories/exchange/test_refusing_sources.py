@@ -40,6 +40,8 @@ WRONG = {
     "a little of another code page": ("Likes tea\nЛюбит чай".encode("cp1251"), "", "encoding"),
     "cut zip": (zip_of({"memories.json": "[]"})[:-10], "a.zip", "cut off or damaged"),
     "other zip": (zip_of({"a.png": "", "b.png": ""}), "a.zip", "memories.json"),
+    "no chats": (zip_of({"conversations.json": "[]", "user.json": "{}"}), "", "right account"),
+    "zips in a zip": (zip_of({"Chats.zip": "", "report.html": ""}), "", "other ZIP archives"),
     "bzip2 zip": (zip_of({"memories.json": "[]"}, zipfile.ZIP_BZIP2), "", "compression"),
 }
 

@@ -15,6 +15,8 @@ from tests.support.scripted_model import proposals
 SECRET = "vT6nRw0qYd3Lk"
 IN_ANY_FIELD = [
     ({"text": f"| **Password** | {SECRET} |"}, "text"),
+    ({"text": f"- **Passphrase:** {SECRET}"}, "text"),
+    ({"text": f"- **API key:** {SECRET}"}, "text"),
     ({"key": "db password", "text": SECRET}, "text"),
     ({"key": f"password={SECRET}"}, "key"),
     ({"app": f"password={SECRET}"}, "app"),
