@@ -44,10 +44,11 @@ class Person:
 
     def turn(self, number):
         """The seconds that its context took. Each follows a new message, as a real one does."""
-        said = [{"role": "user", "content": question(number)}]
+        # Not the question: with no worker, each recalled one would be read for credentials again.
+        said = [{"role": "user", "content": "Go on."}]
         self.post(f"{self.session}messages/", messages=said, history=True)
         began = time.perf_counter()
-        context = self.post(f"{self.session}context/")
+        context = self.post(f"{self.session}context/", query=question(number))
         seconds = time.perf_counter() - began
         self.recalled += len(context["passages"])
         return seconds

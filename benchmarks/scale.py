@@ -51,10 +51,10 @@ class Client:
     def close(self):
         self._connection.close()
 
-    def search(self, account):
+    def search(self, account, among="memories"):
         number = next(serials)
         query = f"{QUESTIONS[number % len(QUESTIONS)]} ({number})"
-        answer, seconds = self._post("memories/search/", account, query=query)
+        answer, seconds = self._post(f"{among}/search/", account, query=query)
         if not answer["results"]:
             raise RuntimeError(f"Account {account} found nothing.")
         return seconds
@@ -128,12 +128,15 @@ def time_search(sides):
 
 def weigh_web_process(server, database):
     accounts = range(min(IN_USE, database.accounts))
+    code = f"from benchmarks.scale_fill import add_chats; add_chats({len(accounts)})"
+    server.run("shell", "--command", code, timeout=3600)
     process = psutil.Process(*server.pids("web"))
     with closing(Client(server, database)) as client:
         for visit in ("first", "second"):
             times, sizes = [], []
             for account in accounts:
                 times.append(client.search(account))
+                client.search(account, "messages")
                 sizes.append(process.memory_info().rss)
             print(
                 f"{len(accounts):,} notebooks in turn, {visit} visit: median search "

@@ -35,6 +35,7 @@ FACTS = {
 TEXTS = [fact.format(thing) for thing, fact in product(THINGS, FACTS.values())]
 QUESTIONS = [question.format(thing) for thing, question in product(THINGS, FACTS)]
 STALE = 10  # Of each account's memories, so that housekeeping has something to archive.
+MESSAGES = 50  # In a chat. Each is about 1,100 bytes, and four passages.
 
 
 def fill(accounts):
@@ -80,6 +81,38 @@ def copy_into(notebook, originals):
             memory.topics, memory.metadata, memory.changed = [], {}, revision
             memory.vector, memory.vector_model = vector, model
             rows.write_row([getattr(memory, field.attname) for field in meta.concrete_fields])
+
+
+def add_chats(accounts):
+    """One for each of the first so many accounts. All but the first are copies, as memories are."""
+    from memories.access import OPERATOR
+    from memories.actions.channels import open_channel
+    from memories.actions.notebooks import open_notebook
+    from memories.models import Agent
+    from sessions_app.actions.drafts import Draft
+    from sessions_app.actions.embedding import embed_batch
+    from sessions_app.actions.messages import post_messages
+    from sessions_app.actions.sessions import open_session
+    from sessions_app.models import Message
+
+    def chat(number):
+        notebook = open_notebook(actor=OPERATOR, agent=Agent.objects.get(), user_id=str(number))
+        channel, _ = open_channel(actor=OPERATOR, notebook=notebook, name="chat", kind="dm")
+        session, _ = open_session(actor=OPERATOR, notebook=notebook, channel=channel)
+        return {"notebook": notebook, "session": session}
+
+    drafts = [Draft("user", " ".join(TEXTS[n : n + 20])) for n in range(MESSAGES)]
+    post_messages(actor=OPERATOR, **chat(0), drafts=drafts, history=True, follow_up=False)
+    embed_batch(skip=set())
+    originals = [(message, message.content, message.vector) for message in Message.objects.all()]
+    for number in range(1, accounts):
+        notebook, session = chat(number).values()
+        revision = session.channel.next_revision()
+        for message, text, vector in originals:
+            message.pk, message.notebook, message.session = uuid.uuid4(), notebook, session
+            message.channel, message.changed = session.channel, revision
+            message.content, message.details, message.vector = text, {}, vector
+        Message.objects.bulk_create(message for message, *_ in originals)
 
 
 if __name__ == "__main__":
