@@ -17,12 +17,11 @@ from typing import Any, NamedTuple
 from uuid import UUID
 
 import numpy as np
-from django.db.models import QuerySet
+from django.db import connection
 from numpy.typing import NDArray
 
 from memories.errors import Unreadable
 from memories.models import Channel, Notebook
-from memories.prepared import prepared
 from memories.sealing.cipher import SECRET_BYTES, DataKey
 from sessions_app.models import Snapshot, SnapshotPart
 from sessions_app.recall.history import CUTS
@@ -36,7 +35,7 @@ VERSION = 1
 FEWEST_MESSAGES = 500
 # Small enough to stay in the processor's cache, and for no writer to wait long behind one.
 PART_BYTES = 256 * 1024
-PARTS_A_QUERY = 8
+PARTS_A_QUERY = 16
 
 
 class Saved(NamedTuple):
@@ -52,7 +51,8 @@ def most_behind(size: int) -> int:
 
 def load(holder: Channel | Notebook, *, model: str) -> Saved:
     """It is empty if there is no snapshot that opens."""
-    for sealed_key in filter(None, _sealed_keys(holder.pk)):
+    stored = Snapshot.objects.filter(pk=holder.pk).values_list("sealed_key", flat=True)
+    for sealed_key in filter(None, stored):
         try:
             return _open(holder.data_key.open(sealed_key, place=_place(holder, model)))
         except (Unreadable, TypeError):  # SQLite lets a column hold a value of any type.
@@ -116,12 +116,14 @@ def _pieces(arrays: Iterable[NDArray[Any]]) -> Iterator[memoryview]:
         yield from (whole[at : at + PART_BYTES] for at in range(0, len(whole), PART_BYTES))
 
 
-@prepared
-def _sealed_keys(pk: UUID) -> "QuerySet[Snapshot, bytes]":
-    return Snapshot.objects.filter(pk=pk).values_list("sealed_key", flat=True)
-
-
-@prepared
-def _parts(edition: UUID, first: int, stop: int) -> "QuerySet[SnapshotPart, bytes]":
+def _parts(edition: UUID, first: int, stop: int) -> list[bytes]:
     parts = SnapshotPart.objects.filter(edition=edition, number__gte=first, number__lt=stop)
-    return parts.order_by("number").values_list("sealed_bytes", flat=True)
+    sealed = parts.order_by("number").values_list("sealed_bytes", flat=True)
+    if connection.vendor != "postgresql":
+        return list(sealed)
+    # Django has bytes sent as hexadecimal text, which takes nearly three times as long.
+    import psycopg
+
+    connection.ensure_connection()
+    with connection.wrap_database_errors, psycopg.Cursor(connection.connection) as cursor:
+        return [part for (part,) in cursor.execute(*sealed.query.sql_with_params(), binary=True)]
