@@ -85,12 +85,10 @@ CONVERSATIONS = [
             Exchange("I prefer bullet points over long paragraphs.", "Bullet points it is."),
             Exchange("I work from Lisbon. My team owns the payments service.", "Good to know."),
             Exchange("Remember that our staging server is staging.example.com."),
-            Exchange("Our workshop is in Alcântara.", "Noted."),
             Exchange(
                 "Which library should we use for the map of docks?",
                 "- **MapLibre** works offline, which riders in tunnels need.",
             ),
-            Exchange("Remember that the first 30 minutes of a ride are free.", published=True),
             Exchange("Remember that we may spend 80,000 euros on new docks."),
             Exchange("Always ask me before you deploy on a Friday."),
             Exchange("Thanks, that is all for today.", "Until next time."),
@@ -117,8 +115,8 @@ CONVERSATIONS = [
         "demo-reports",
         days_ago=3,
         exchanges=[
-            Exchange("Remember that the weekly report goes out on Thursdays."),
-            Exchange("Remember for this channel only that amounts are in euros."),
+            Exchange("Remember: The weekly report goes out on Thursdays."),
+            Exchange("Remember for this channel only: Amounts are in euros."),
             Exchange(
                 "How much may we spend on new docks?",
                 "I have nothing on that which I can share here.",
@@ -129,10 +127,19 @@ CONVERSATIONS = [
         ],
     ),
     Conversation(
+        "demo",
+        kind="dm",
+        days_ago=2,
+        exchanges=[
+            Exchange("I live in Sintra.", "A long ride from the office."),
+            Exchange("Remember: The first 30 minutes of a ride are free.", published=True),
+        ],
+    ),
+    Conversation(
         "support",
         kind="dm",
         user_id="demo-customer",
-        days_ago=2,
+        days_ago=1,
         exchanges=[
             Exchange("I always ride an electric bicycle. I live in Porto.", "Thank you."),
             Exchange("Where do I live?", "In Porto."),
@@ -144,7 +151,7 @@ CONVERSATIONS = [
         kind="dm",
         days_ago=0,
         exchanges=[
-            Exchange("We have moved into a bigger workshop in Almada.", "Good luck with the move."),
+            Exchange("We moved to Almada.", "Good luck with the move."),
             Exchange("I am on leave until the end of next week.", "Enjoy it."),
             Exchange("What was that map library you recommended?", "- MapLibre."),
             Exchange("Update my staging server to staging2.example.com."),

@@ -24,6 +24,7 @@ def test_demo_fills_the_account_through_the_learner(owner):
     assert len({memory.app for memory in memories.filter(state=State.ACTIVE)} - {""}) >= 3
     for shown in ({"state": State.PENDING}, {"version": 2}, {"channel__isnull": False}):
         assert memories.filter(**shown).exists()
+    assert memories.filter(outdated_by__isnull=False).exists()
     replies = Message.objects.filter(in_history=True, trace__isnull=False)
     assert {reply.content.startswith(MARK) for reply in replies} == {True}
     assert replies.filter(trace__narrow=True).exists()
