@@ -4,15 +4,14 @@ import os
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.steps import OWNER
 from tests.memories.exchange.chat_exports import bio, chatgpt
 from tests.memories.exchange.reading import zip_of
 
 pytestmark = pytest.mark.browser
 
 
-def test_an_upload_is_chosen_once_previewed_and_imported(page, server):
-    api = server.client(server.token(OWNER, "importer"))
+def test_an_upload_is_chosen_once_previewed_and_imported(page, new_agent):
+    api = new_agent("importer")
     # Past the size at which Django would ordinarily spill an upload to disk.
     table = "Memory;Date\r\nZoë rows;19/01/2025\r\n".encode("cp1252") + b" " * 3_000_000
     page.goto("/knowledge/import/?agent=importer")
@@ -28,8 +27,10 @@ def test_an_upload_is_chosen_once_previewed_and_imported(page, server):
     expect(page.get_by_text("Zoë rows").first).to_be_visible()
 
 
-def test_import_shows_progress_and_is_offered_only_for_what_was_previewed(page, server, tmp_path):
-    server.token(OWNER, "importer")
+def test_import_shows_progress_and_is_offered_only_for_what_was_previewed(
+    page, new_agent, tmp_path
+):
+    new_agent("importer")
     (source := tmp_path / "notes.txt").write_text("Sings")
     os.utime(source, (1e9, 1e9))  # Chromium overlooks a change within the same second.
     page.goto("/knowledge/import/?agent=importer")
