@@ -34,7 +34,7 @@ def follow_up(session_id: str, notebook_id: str) -> None:
     """All that new messages call for, most urgent first."""
     learn(notebook_id)
     if _embedding.locked():  # Perhaps for an hour, on an import's messages.
-        embed_batch(skip=set(), session_id=session_id)
+        embed_batch(skip=set(), session_id=UUID(session_id))
     work_off(embed_batch, _embedding)
     summarise_session(session_id)
 

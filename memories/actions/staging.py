@@ -43,10 +43,14 @@ class Stage:
         self.renew()
         rows = [self._hidden(row) if isinstance(row, Channel) else row for row in self._rows]
         self._rows, self._bytes = [], 0
-        if prepared := prepare_by_model(rows):
+        if not (prepared := prepare_by_model(rows)):
+            return
+        try:
             with transaction.atomic():
                 for model, values in prepared.items():
                     insert_prepared(model, values)
+        except IntegrityError:
+            raise Conflict("Nothing was imported: its notebook was erased meanwhile.") from None
 
     def reveal(self) -> None:
         """Call it after a last `flush`, in the transaction that makes the import happen."""

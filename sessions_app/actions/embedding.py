@@ -24,7 +24,7 @@ logger = logging.getLogger(__name__)
 BATCH = 64
 
 
-def embed_batch(*, skip: set[UUID], session_id: str = "") -> bool:
+def embed_batch(*, skip: set[UUID], session_id: UUID | None = None) -> bool:
     """Return whether there was work. Failures join `skip`, so they cannot block the rest."""
     embedding = current_embedder() is not None
     waiting = unprepared().exclude(pk__in=skip)

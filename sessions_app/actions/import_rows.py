@@ -124,9 +124,9 @@ class Rows:
         message = Message(
             channel=self.channel,
             position=position,
-            session_id=session and session.pk,
-            notebook_id=session and notebook.pk,
-            agent_id=session and notebook.agent_id,
+            session_id=session.pk if session else None,
+            notebook_id=notebook.pk if session else None,
+            agent_id=notebook.agent_id if session else None,
             role=turn.role,
             speaker=speaker,
             turn_of=turn_of,

@@ -54,18 +54,17 @@ def reads_memory(tool: str) -> bool:
 
 
 def waiting() -> QuerySet[Message]:
-    return Message.objects.filter(
-        learning=Learning.WAITING,
-        notebook__isnull=False,
-        notebook__erased_at=None,
-        channel__erased_at=None,
-    )
+    return _in_state(Learning.WAITING)
 
 
 def imported() -> QuerySet[Message]:
     """Those that are to be learned from when there is nothing else to do."""
+    return _in_state(Learning.LATER)
+
+
+def _in_state(state: Learning) -> QuerySet[Message]:
     return Message.objects.filter(
-        learning=Learning.LATER,
+        learning=state,
         notebook__isnull=False,
         notebook__erased_at=None,
         channel__erased_at=None,

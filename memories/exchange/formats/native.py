@@ -30,7 +30,7 @@ WRAPPING = 5  # The levels above a memory's metadata, which may itself be as dee
 
 def read(document: Any, bundle: Bundle, hints: Hints) -> None:
     _check_version(document.get("version"))
-    if whole_number(document["version"]) > 1:
+    if whole_number(document["version"]) != 1:
         channels = objects(document, "channels")
         native_channels.read(((place_of(each), each) for each in channels), bundle)
     _read_notebooks(document, bundle, hints)

@@ -77,9 +77,10 @@ def _turn(message: dict[str, Any]) -> Turn:
         (details or {}).get("tool_calls", [])
     ):
         raise Invalid("A message's details are not an object with a list of tool_calls.")
-    optional = {n: fields[n] and read_word(fields[n], n) for n in ("session", "user_id")}
+    optional = {name: fields[name] for name in ("session", "user_id")}
     if not all(isinstance(value, str | None) for value in optional.values()):
         raise Invalid("A message's session or user_id is not text.")
+    words: dict[str, Any] = {name: read_word(fields[name], name) for name in WORDS}
     return Turn(
         role=fields["role"],
         content=read_word(fields.get("content"), "content"),
@@ -88,8 +89,8 @@ def _turn(message: dict[str, Any]) -> Turn:
         position=whole_number(fields["position"]) or 0,
         run=whole_number(fields["run"]) or 0,
         utc_offset=offset if isinstance(offset, int) and abs(offset) < MINUTES_A_DAY else None,
-        **{name: read_word(fields[name], name) for name in WORDS},
         **{name: fields[name] for name in (*FLAGS, "hushes")},
+        **words,
         **optional,
     )
 

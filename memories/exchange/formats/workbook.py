@@ -20,8 +20,10 @@ from memories.exchange.unused import note_unused
 PART = "xl/workbook.xml"
 MOST_CELLS = 40 * MOST_RECORDS  # Empty ones count, as a few bytes can stand for millions.
 # openpyxl has no error of its own for a damaged file.
-DAMAGE = (zipfile.BadZipFile, zlib.error, ParseError, EOFError, OSError, LookupError)
-DAMAGE += (ValueError, TypeError, AttributeError, OverflowError, RuntimeError)
+DAMAGE = (
+    *(zipfile.BadZipFile, zlib.error, ParseError, EOFError, OSError, LookupError),
+    *(ValueError, TypeError, AttributeError, OverflowError, RuntimeError),
+)
 
 Sheet = list[tuple[int, list[str]]]  # The rows that hold anything, with their numbers.
 

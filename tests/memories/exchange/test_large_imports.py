@@ -9,7 +9,7 @@ from django.utils import timezone
 
 from memories.actions import staging
 from memories.actions.purging import purge
-from memories.errors import Conflict, Invalid, TooLarge
+from memories.errors import Conflict, Invalid, Refusal, TooLarge
 from memories.exchange import json_stream, records
 from memories.exchange.sources import read_location
 from memories.limits import HISTORY_BYTES
@@ -142,3 +142,17 @@ def test_what_is_forgotten_during_an_import_is_withheld_from_it(api):
     bring(api.agent, [chatgpt("I am allergic to peanuts.", id="x"), *CHATS], progress=forget)
     results = api.post("messages/search/", {"query": "peanuts"})["results"]
     assert "peanuts" not in str(results)
+
+
+@pytest.mark.django_db(transaction=True)
+@pytest.mark.parametrize("when", [8, 12])
+def test_an_end_user_who_is_erased_during_their_import_stays_erased(api, when):
+    def erase(done, total):
+        if done == when:
+            api.delete("users/ana/")
+            purge()
+
+    with pytest.raises(Refusal):
+        bring(api.agent, EXPORT, user_id="ana", progress=erase)
+    purge()
+    assert (api.get("users/")["results"], Message.objects.count()) == ([], 0)
