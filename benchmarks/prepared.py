@@ -63,6 +63,9 @@ class Paths:
         self.numbers, self.history = count(), []
         channel = self.post("channels/", name="general")["id"]
         self.session = f"sessions/{self.post('sessions/', channel=channel)['id']}"
+        self.post("memories/", text="Support listens on port 7000.", for_end_users=True)
+        self.post("memories/?user_id=ada", text="My billing port is 7100.")
+        self.adas_channel = self.post("channels/?user_id=ada", name="help")["id"]
 
     def send(self, path, body, **headers):
         headers |= {"Authorization": f"Bearer {self.token}", "Content-Type": "application/json"}
@@ -86,7 +89,20 @@ class Paths:
 
     def save(self):
         yield
-        self.post("memories/", text=f"Ticket {next(self.numbers)} is about the billing service.")
+        key = f"ticket-{next(self.numbers)}"
+        self.post("memories/", text=f"The {key} is about the billing service.", key=key)
+        yield
+
+    def end_users_search(self):
+        yield
+        query = self.question()["content"]
+        self.post("memories/search/?user_id=ada", query=query, channel=self.adas_channel)
+        yield
+
+    def command(self):
+        said = {"role": "user", "content": f"Remember that locker {next(self.numbers)} is mine."}
+        yield
+        self.post(f"{self.session}/messages/", messages=[said])
         yield
 
     def message_and_context(self):
@@ -115,7 +131,9 @@ class Paths:
         response.read()
 
     def all(self):
-        return self.search, self.save, self.message_and_context, self.resent_turn, self.lone_turn
+        searches = self.search, self.end_users_search
+        turns = self.message_and_context, self.resent_turn, self.lone_turn
+        return *searches, self.save, *turns, self.command
 
 
 def measure(path, switch):
@@ -164,7 +182,8 @@ def serve(stack):
     stack.callback(thread.join)
     stack.callback(setattr, web, "should_exit", True)
     wait_until(lambda: web.started, "the web application")
-    fill(worker.client(token))
+    fill(api := worker.client(token))
+    api.put("core/", json={"text": "I run the billing team."}).raise_for_status()
     connection = stack.enter_context(closing(http.client.HTTPConnection("127.0.0.1", worker.port)))
     return Paths(connection, token, model)
 

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from uuid import UUID
 
 from memories.access import Actor
+from memories.actions.inserting import insert
 from memories.models import Activity, Agent, Verb
 
 
@@ -18,11 +19,11 @@ def log(
     code: str = "",
 ) -> None:
     """Log to the agent's owner, or to `owner_id` for what concerns no agent."""
-    _entry(actor, verb, agent, owner_id, subject=subject, count=count, code=code).save()
+    insert([_entry(actor, verb, agent, owner_id, subject=subject, count=count, code=code)])
 
 
 def log_each(actor: Actor, verb: Verb, *, agent: Agent, subjects: Iterable[UUID]) -> None:
-    Activity.objects.bulk_create(_entry(actor, verb, agent, None, subject=pk) for pk in subjects)
+    insert([_entry(actor, verb, agent, None, subject=pk) for pk in subjects])
 
 
 def _entry(

@@ -2,6 +2,7 @@
 
 from typing import Unpack
 
+from django.db import DEFAULT_DB_ALIAS
 from django.utils import timezone
 
 from memories.access import Actor
@@ -14,6 +15,7 @@ from memories.actions.attributes import (
     refuse_credentials,
 )
 from memories.actions.collisions import rerun_on_collision
+from memories.actions.inserting import insert
 from memories.actions.locking import current, writing
 from memories.embedding.vectors import Embedding, embed
 from memories.errors import Conflict
@@ -86,7 +88,11 @@ def write(memory: Memory, embedding: Embedding | None = None) -> None:
     if embedding:
         memory.vector, memory.vector_model = embedding.vector, embedding.model
     memory.changed = memory.notebook.next_revision()
-    memory.save()
+    if memory._state.adding:
+        insert([memory])
+        memory._state.adding, memory._state.db = False, DEFAULT_DB_ALIAS
+    else:
+        memory.save()
 
 
 def _keep_version(memory: Memory) -> None:

@@ -82,7 +82,6 @@ def _found(ids: list[UUID], channel_id: UUID | None) -> QuerySet[Memory]:
     return _published(channel_id).filter(pk__in=ids)
 
 
-@prepared
 def _standing(notebook_id: UUID, channel_id: UUID | None) -> QuerySet[Memory]:
     stands = Q(pinned=True) | Q(kind__in=STANDING_KINDS)
     standing = _published(channel_id).filter(stands, notebook=notebook_id)

@@ -89,7 +89,6 @@ def _memories(ids: list[UUID], channel_id: UUID | None, breadth: Breadth) -> Que
     return Memory.objects.filter(within_reach(channel_id, breadth), pk__in=ids)
 
 
-@prepared
 def _revisions(pk: UUID) -> "QuerySet[Notebook, tuple[int, int]]":
     return Notebook.objects.filter(pk=pk).values_list("revision", "last_erasure")
 

@@ -12,7 +12,6 @@ from memories.actions.collisions import rerun_on_collision
 from memories.errors import NotFound
 from memories.limits import THREAD_CHARS, check_name
 from memories.models import Channel, Notebook, Verb
-from memories.prepared import prepared
 from sessions_app.access import check_session
 from sessions_app.models import Message, Participant, Session
 
@@ -103,23 +102,19 @@ def _existing(channel: Channel, agent_id: UUID, thread: str) -> Session | None:
     return None
 
 
-@prepared
 def _sessions(channel_id: UUID, agent_id: UUID, thread: str) -> QuerySet[Session]:
     return Session.objects.filter(channel=channel_id, agent=agent_id, thread=thread)
 
 
-@prepared
 def _accounts_of(channel_id: UUID, speaker: str) -> "QuerySet[Participant, UUID | None]":
     rows = Participant.objects.filter(channel=channel_id, speaker=speaker)
     return rows.values_list("account", flat=True)
 
 
-@prepared
 def _locked(pk: UUID) -> "QuerySet[Channel, UUID]":
     return Channel.objects.select_for_update(no_key=True).filter(pk=pk).values_list("pk", flat=True)
 
 
-@prepared
 def _last_positions(channel_id: UUID) -> "QuerySet[Message, int]":
     latest = Message.objects.filter(channel=channel_id).order_by("-position")
     return latest.values_list("position", flat=True)[:1]

@@ -25,7 +25,6 @@ from memories.actions.erase import in_batches
 from memories.actions.locking import after_unlock
 from memories.errors import Unreadable
 from memories.models import Forgotten, Notebook, Source, Tombstone, Verb
-from memories.prepared import prepared
 from memories.text.retelling import Told
 from sessions_app.actions.retold import Findings, scan
 from sessions_app.actions.withhold import drop_evidence, rebuild_summaries, withhold
@@ -86,7 +85,6 @@ def abandoned() -> "QuerySet[Sweep, UUID]":
     return old.values_list("notebook", flat=True).distinct()
 
 
-@prepared
 def _unswept() -> "QuerySet[Sweep, UUID]":
     return Sweep.objects.values_list("notebook", flat=True)
 

@@ -170,12 +170,10 @@ def _with_chain(mark: str | None) -> QuerySet[Message]:
     return _turns().filter(chain_mark=mark)[:MOST_ALIKE]
 
 
-@prepared
 def _with_words(mark: str | None) -> QuerySet[Message]:
     return _turns().filter(words_mark=mark)[:MOST_ALIKE]
 
 
-@prepared
 def _latest(notebook_id: UUID) -> QuerySet[Message]:
     return _turns().filter(notebook=notebook_id, role=Role.USER)[:MOST_ALIKE]
 
@@ -185,7 +183,6 @@ def _replies(session_id: UUID | None, run: int) -> QuerySet[Message]:
     return Message.objects.filter(session=session_id, run=run).defer("sealed_vector")
 
 
-@prepared
 def _earlier_turns(session_id: UUID | None, position: int) -> QuerySet[Message]:
     earlier = Message.objects.filter(session=session_id, role=Role.USER, position__lt=position)
     return (

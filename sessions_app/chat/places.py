@@ -73,7 +73,6 @@ def _sessions_in_dm(account_id: UUID, agent_id: UUID, room: str, chat: str) -> Q
     return sessions.select_related("channel")
 
 
-@prepared
 def _channels(account_id: UUID, agent_id: UUID, room: str) -> QuerySet[Channel]:
     """The DM, and the chat's room if it has one."""
     either = Q(name=CHATS_DM, dm_agent=agent_id) | Q(name=room, dm_agent=None)

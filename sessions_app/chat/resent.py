@@ -238,7 +238,6 @@ def _latest_turns_in(channel_id: UUID, chat: str | None) -> QuerySet[Message]:
     return _turns_in(channel_id, chat)[: PAGES[0]]
 
 
-@prepared
 def _replies_in(
     channel_id: UUID, session_id: UUID | None, notebook_id: UUID, run: int
 ) -> QuerySet[Message]:

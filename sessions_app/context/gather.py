@@ -152,6 +152,5 @@ def _core(notebook_id: UUID) -> QuerySet[CoreVersion]:
     return CoreVersion.objects.filter(notebook=notebook_id)[:1]
 
 
-@prepared
 def _canvas(channel_id: UUID) -> QuerySet[CanvasVersion]:
     return CanvasVersion.objects.filter(channel=channel_id)[:1]

@@ -78,7 +78,6 @@ def turns_before(session: Session, turn: Message | None) -> list[str]:
     return [message.content for message in latest]
 
 
-@prepared
 def _turns(session_id: UUID, after: int, last: int) -> QuerySet[Message]:
     turns = _replayable(session_id).filter(role=Role.USER, position__gt=after, position__lte=last)
     return turns.order_by("-position")[:MOST_TURNS_BEFORE]

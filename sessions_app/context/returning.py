@@ -12,7 +12,6 @@ from memories.access import Breadth, Reach, in_scope
 from memories.embedding.vectors import Query
 from memories.models import Memory, Reason, State
 from memories.models.memory import STANDING_KINDS
-from memories.prepared import prepared
 from memories.recall.cache import indexes
 from memories.recall.search import Found, ShelvedCorpus
 from memories.text.terms import terms
@@ -61,12 +60,10 @@ def _aged(channel_id: UUID | None, breadth: Breadth) -> QuerySet[Memory]:
     return seen.filter(state=State.ARCHIVED, reason=Reason.STALE)
 
 
-@prepared
 def _found(ids: list[UUID], channel_id: UUID | None, breadth: Breadth) -> QuerySet[Memory]:
     return _aged(channel_id, breadth).filter(pk__in=ids)
 
 
-@prepared
 def _standing(notebook_id: UUID, channel_id: UUID | None, breadth: Breadth) -> QuerySet[Memory]:
     standing = _aged(channel_id, breadth).filter(notebook=notebook_id, kind__in=STANDING_KINDS)
     return standing.order_by("-updated_at")[:MOST_STANDING]

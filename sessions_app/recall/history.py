@@ -51,7 +51,7 @@ class History:
             return self.own_revision(known)
         if len(known) > FEW_CHANNELS and time.monotonic() - counted_at < RECOUNT_SECONDS:
             guess = {**known, **self.own_revision(known)}
-            if _totals(*standpoint(self.notebook)) == [(len(guess), sum(guess.values()))]:
+            if list(_totals(*standpoint(self.notebook))) == [(len(guess), sum(guess.values()))]:
                 return None
         return dict(_revisions(*standpoint(self.notebook)))
 
@@ -131,18 +131,15 @@ def _said(holder: Channel | Notebook, row: Any, channel: Channel, model: str) ->
     )
 
 
-@prepared
 def _revisions(*standpoint: Any) -> "QuerySet[Channel, tuple[UUID, int]]":
     return channels_known(*standpoint).values_list("pk", "revision")
 
 
-@prepared
 def _totals(*standpoint: Any) -> "QuerySet[Any, tuple[int, int]]":
     totals = channels_known(*standpoint).values("agents")
     return totals.annotate(count=Count("*"), sum=Sum("revision")).values_list("count", "sum")
 
 
-@prepared
 def _changed(channel: UUID, since: int) -> "QuerySet[Message, tuple[int, UUID]]":
     changed = Message.objects.filter(channel=channel, changed__gt=since, in_history=True)
     return changed.values_list("position", "pk")
@@ -154,12 +151,10 @@ def _first_changed(channel: UUID, since: int) -> "QuerySet[Message, Any]":
     return changed.values_list(*_COLUMNS, named=True)[: FEW_CHANGES + 1]
 
 
-@prepared
 def _channels(ids: list[UUID]) -> QuerySet[Channel]:
     return Channel.objects.filter(pk__in=ids)
 
 
-@prepared
 def _rows(ids: list[UUID]) -> "QuerySet[Message, Any]":
     rows = Message.objects.filter(pk__in=ids, in_history=True, withheld=False)
     return rows.values_list(*_COLUMNS, named=True)
