@@ -1,7 +1,7 @@
 """Queries that are compiled once, for the few that run before every reply.
 
-Building a queryset and its SQL costs the ORM about ten times what the database needs to answer
-it, and was half of a search. The query is still written as a queryset:
+Building a queryset, its SQL and its rows costs the ORM about ten times what the database needs to
+answer it. Use this only on a path of benchmarks/prepared.py. The query is still a queryset:
 
     @prepared
     def _token(digest: str) -> QuerySet[Token]:
@@ -13,16 +13,25 @@ for `__in`, and is padded so that it has few lengths.
 This leans on the ORM's compiler, which test_prepared.py checks against plain querysets.
 """
 
-from collections.abc import Callable, Iterator
-from copy import copy
+from collections.abc import Callable, Iterator, Sequence
 from enum import Enum
 from functools import wraps
 from itertools import count
+from operator import itemgetter
 from typing import Any, ParamSpec, TypeVar
 
 from django.db import DEFAULT_DB_ALIAS, connections
 from django.db.models import QuerySet, Value
+from django.db.models.base import ModelState
+from django.db.models.query import (
+    FlatValuesListIterable,
+    ModelIterable,
+    NamedValuesListIterable,
+    ValuesIterable,
+    ValuesListIterable,
+)
 from django.db.models.sql import UpdateQuery
+from django.db.models.utils import create_namedtuple_class
 
 P = ParamSpec("P")
 Row = TypeVar("Row")
@@ -49,23 +58,67 @@ def prepared(build: Callable[P, "QuerySet[Any, Row]"]) -> Callable[P, list[Row]]
         queryset = build(*slots)  # type: ignore[call-arg]
         compiler = queryset.query.get_compiler(DEFAULT_DB_ALIAS)
         statement = compiler.as_sql()
-        converters = compiler.get_converters([column[0] for column in compiler.select])
-        compiler.get_converters = lambda expressions: converters
-        return (queryset, compiler), statement
+        return _reader(queryset, compiler), statement
 
     statement_for = _statements(compile_select)
 
     @wraps(build)
     def fetch(*arguments: Any) -> list[Row]:
-        (queryset, compiler), statement = statement_for(arguments)
-        # Copies, since threads share the originals. The ORM then makes the rows as it always does.
-        queryset, compiler = queryset.all(), copy(compiler)
-        compiler.connection = connections[DEFAULT_DB_ALIAS]
-        compiler.as_sql = lambda: statement
-        queryset.query.get_compiler = lambda *args, **kwargs: compiler
-        return list(queryset)
+        read, statement = statement_for(arguments)
+        with connections[DEFAULT_DB_ALIAS].cursor() as cursor:
+            cursor.execute(*statement)
+            return list(map(read, cursor.fetchall()))
 
     return fetch  # type: ignore[return-value]
+
+
+def _reader(queryset: Any, compiler: Any) -> Callable[[Sequence[Any]], Any]:
+    """Makes of a row what the queryset would."""
+    converters = compiler.get_converters([column[0] for column in compiler.select])
+    steps = [(at, step, column) for at, (each, column) in converters.items() for step in each]
+    kind, names = queryset._iterable_class, tuple(queryset.query.selected or ())
+    make: Callable[[list[Any]], Any]
+    if kind is ModelIterable:
+        make = _model_maker(compiler, compiler.klass_info, compiler.annotation_col_map)
+    elif kind is NamedValuesListIterable:
+        make = create_namedtuple_class(*names)._make
+    else:
+        make = {
+            ValuesIterable: lambda row: dict(zip(names, row, strict=True)),
+            ValuesListIterable: tuple,
+            FlatValuesListIterable: itemgetter(0),
+        }[kind]
+
+    def read(fetched: Sequence[Any]) -> Any:
+        row = list(fetched[: compiler.col_count])
+        for at, step, column in steps:
+            row[at] = step(row[at], column, compiler.connection)
+        return make(row)
+
+    return read
+
+
+def _model_maker(compiler: Any, info: Any, annotations: dict[str, int]) -> Callable[[Any], Any]:
+    """It fills an instance as unpickling does, without `__init__`, which no model here extends."""
+    model = info["model"]
+    places = {compiler.select[at][0].target.attname: at for at in info["select_fields"]}
+    key, places = places[model._meta.pk.attname], places | annotations
+    joined = [
+        (each["local_setter"], _model_maker(compiler, each, {}))
+        for each in info.get("related_klass_infos", ())
+    ]
+
+    def make(row: Sequence[Any]) -> Any:
+        if row[key] is None:
+            return None
+        instance, state = model.__new__(model), ModelState()
+        state.adding, state.db = False, DEFAULT_DB_ALIAS
+        vars(instance).update({name: row[at] for name, at in places.items()}, _state=state)
+        for attach, make_related in joined:
+            attach(instance, make_related(row))
+        return instance
+
+    return make
 
 
 def prepared_update(build: Callable[P, tuple[QuerySet[Any], dict[str, Any]]]) -> Callable[P, int]:

@@ -1,10 +1,12 @@
 from datetime import timedelta
 from uuid import UUID
 
+import pytest
+from django.db.models import Exists, OuterRef
 from django.utils import timezone
 
-from memories.models import Memory
-from memories.prepared import prepared, prepared_update
+from memories.models import Memory, Token
+from memories.prepared import Fixed, prepared, prepared_update
 
 
 def chosen(ids, app, pinned, before):
@@ -30,6 +32,45 @@ def test_a_prepared_query_gives_what_its_queryset_does_for_each_call(api):
     for call in calls:
         rows = [(m.pk, m.text, m.created_at, m.notebook.revision) for m in fetch(*call)]
         assert rows == [(m.pk, m.text, m.created_at, m.notebook.revision) for m in chosen(*call)]
+
+
+@pytest.mark.parametrize(
+    "shaped",
+    [
+        lambda rows: rows.values("marked", "pk", "created_at"),
+        lambda rows: rows.values_list("marked", "pk", "created_at"),
+        lambda rows: rows.values_list("pk", "marked", named=True),
+        lambda rows: rows.values_list("pinned", flat=True).distinct(),
+    ],
+)
+def test_prepared_values_come_in_the_querysets_form(api, shaped):
+    for number in range(3):
+        api.save(f"Note {number}", pinned=number == 1)
+
+    def build(limit):
+        marked = Exists(Memory.objects.filter(pk=OuterRef("pk"), pinned=True))
+        return shaped(Memory.objects.annotate(marked=marked).order_by("created_at"))[:limit]
+
+    fetch = prepared(build)
+    for limit in (2, 3):
+        assert repr(fetch(Fixed(limit))) == repr(list(build(limit)))
+
+
+def test_prepared_rows_are_whole_models(api, owner_api, django_assert_num_queries):
+    def build():
+        return Token.objects.select_related("agent__owner").defer("hint").order_by("agent")
+
+    def state(row):
+        if row is None:
+            return None
+        joined = {name: state(other) for name, other in row._state.fields_cache.items()}
+        return vars(row) | {"_state": (row._state.adding, row._state.db, joined)}
+
+    with django_assert_num_queries(1):
+        tokens = prepared(build)()
+    assert [state(token) for token in tokens] == [state(token) for token in build()]
+    assert {token.agent for token in tokens} == {None, api.agent}
+    assert all(token.hint.startswith("bz_") for token in tokens)
 
 
 def test_a_prepared_update_changes_only_the_rows_of_that_call(api):
