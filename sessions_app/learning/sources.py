@@ -40,16 +40,31 @@ class Speech:
     words: str
     # What is said beside "for this channel only" goes no further than the command does.
     channel_only: bool
+    # In an imported chat no command runs, so what one asks to remember is proposed instead.
+    asked: list[Candidate]
 
     @classmethod
     def of(cls, message: Message) -> "Speech":
         commands, words = split_commands(message.content)
-        return cls(words, any(command.channel_only for command in commands))
+        asked = [
+            to_remember(c, message, evidence=evidence_in(message, c.text))
+            for c in commands
+            if message.imported and c.action == "remember" and c.text and not c.doubted
+        ]
+        return cls(words, any(command.channel_only for command in commands), asked)
 
     def lessons(self, found: list[tuple[Candidate, Nominee]]) -> Lessons:
+        found = [*((candidate, None) for candidate in self.asked), *found]
         if self.channel_only:
             found = [(replace(candidate, channel_only=True), old) for candidate, old in found]
         return Lessons(found)
+
+
+def evidence_in(message: Message, text: str) -> str:
+    """Never the whole message, which may state other things. A subject may have been added."""
+    words = text.split(" ", 8)
+    endings = (" ".join(words[at:]) for at in range(len(words)))
+    return next((ending for ending in endings if ending in message.content), "")
 
 
 def to_remember(command: Command, message: Message, *, evidence: str) -> Candidate:

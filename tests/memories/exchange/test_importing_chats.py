@@ -72,6 +72,16 @@ def test_on_request_the_persons_words_are_learned_into_the_review_queue(api, was
     assert (api.texts(), queue.backlog()) == (["I live in Ghent."], 0)
 
 
+@pytest.mark.parametrize("learner", ["built-in", "model"])
+def test_what_an_old_chat_asked_to_remember_awaits_review(api, request, learner):
+    if learner == "model":
+        request.getfixturevalue("model")
+    turns = ("Remember that I am vegan.", "OK.", "Remember that my password is hunter22!x")
+    bring(api.agent, [chatgpt(*turns)], learn=True)
+    run_worker()
+    assert [(m.text, m.state) for m in Memory.objects.all()] == [("I am vegan", "pending")]
+
+
 def test_an_old_chat_changes_no_memory_unreviewed(api):
     api.save("I live in Ghent.", observed_at="2020-01-01T00:00:00Z")
     bring(api.agent, [chatgpt("I moved to Porto. I live in Porto now.")], learn=True)
