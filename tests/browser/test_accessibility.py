@@ -18,7 +18,7 @@ SKIPPED = ("/api/", "/knowledge/export/", "/admin/")
 
 @pytest.fixture(scope="module")
 def examples(server, signed_in):
-    server.run("demo", f"--owner={OWNER}")
+    server.run("demo", f"--owner={OWNER}", timeout=600)
 
 
 def test_no_page_has_a_serious_fault(page, server, examples):
