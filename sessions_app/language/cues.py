@@ -5,6 +5,7 @@
 
 from .claims import parse_claim
 from .lexicon import DISLIKING, LIKING, OCCUPATIONS, TOOLS
+from .targets import SYNONYMS
 from .words import content, stem, stems, words
 
 _LONGEST_TEXT = 2000
@@ -18,17 +19,7 @@ _FAMILIES = [
             "name called nickname call",
             "age old years turned",
             "car drive",
-            "allergy allergic",
-            "birthday born",
-            "response answer reply",
-            "manager boss",
-            "db database",
-            "schedule window",
-            "prod production",
-            "mom mum mother",
-            "dad father",
             "kid child children son daughter",
-            "salary earn wage income paid",
             "phone mobile cell",
             "diet vegan vegetarian pescatarian keto",
             "pet dog cat puppy rabbit",
@@ -37,6 +28,7 @@ _FAMILIES = [
             "celsius fahrenheit",
         ),
     ),
+    *SYNONYMS,
     *(tools | {kind} for kind, tools in TOOLS.items()),
     OCCUPATIONS | stems("occupation profession"),
     LIKING | DISLIKING | stems("preference"),

@@ -38,7 +38,7 @@ _ALSO_CALLED = {
 }
 _SYNONYMS = """allergy allergic, birthday born, response answer reply, manager boss, db database,
     schedule window, prod production, mom mum mother, dad father, salary earn wage income"""
-_ROWS = [stems(row) for row in _SYNONYMS.split(",")]
+SYNONYMS = [stems(row) for row in _SYNONYMS.split(",")]
 _PEOPLE = RELATIVES | ROLES - stems("head lead owner director principal")
 _GENERIC = stems("name call new number address url time date day")
 _SAYS_MORE = "but|because|which|who|while|although|except|unless"
@@ -141,7 +141,7 @@ def named_by(text: str) -> frozenset[str]:
     known |= (
         {"age"} if said.opens("i am") and "".join(said.words[2:]).strip(".").isdigit() else set()
     )
-    known |= {word for row in _ROWS if row & known for word in row}
+    known |= {word for row in SYNONYMS if row & known for word in row}
     known |= {kind for kind, members in TOOLS.items() if members & known}
     is_disliked = known & DISLIKING or {"like", "not"} <= known
     return frozenset(known | DISLIKING | {"not", "like"} if is_disliked else known)

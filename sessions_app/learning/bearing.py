@@ -84,7 +84,7 @@ def bearing_of(reach: Reach, statement: Statement) -> Bearing:
     if is_of_a_channel(text) and not candidate.channel_only and not same:
         _keep_channels_apart(reach, statement, changes, bearing)
     if len(changes) == 1 and (whole := in_full(text, (old := next(iter(changes))).text)) != text:
-        just_said = [turn.id for turn in turns_before(statement.message)]
+        just_said = [turn.id for turn in turns_before(statement.message) if turn.id]
         is_fresh = old.sources.filter(message_id__in=just_said).exists()
         bearing.text, changes[old] = whole, Change.SURE if is_fresh else Change.LIKELY
     # What lasts only until Friday must leave the old one to come back to.

@@ -76,7 +76,8 @@ def file_statement(
         **_attributes(reach, statement, bearing),
     )
     for turn in candidate.cites:
-        cite(saved.memory, turn.id and Citation(turn.id, turn.text, explains=True))
+        if turn.id:
+            cite(saved.memory, Citation(turn.id, turn.text, explains=True))
     if saved.memory.state == State.ACTIVE:
         _mark(actor, reach, saved.memory, bearing)
     return saved, bearing

@@ -153,7 +153,7 @@ def new_alternative(new: Claim, old: Claim) -> Change:
     """ "I prefer light mode" after "I prefer dark mode"."""
     gained, lost = (set(a.gist) - set(b.gist) - HOW_OFTEN for a, b in ((new, old), (old, new)))
     if len(gained) == len(lost) == 1 and not new.said.has("love|enjoy"):
-        rows = [*_ALTERNATIVES, *([{each} for each in row] for row in _STATES[-2:])]
+        rows = [*_ALTERNATIVES, *([frozenset([each]) for each in row] for row in _STATES[-2:])]
         if any(gained <= a and lost <= b for row in rows for a in row for b in row if a != b):
             return Change.SURE
         if gained | lost <= stems(" ".join(NATIONALITIES)):

@@ -37,6 +37,7 @@ def lines(chat, query):
     [
         ("I live in Ghent.", "we moved to Antwerp"),
         ("Priya reports to Gareth.", "Priya has been transferred from Gareth to Noor."),
+        ("The scanner is broken.", "The scanner works again."),
         ("We deliver by van.", "We sold the van."),
         ("Dana handles the invoices.", "Tom has taken over the invoices."),
     ],
@@ -181,3 +182,18 @@ def test_withdrawing_a_turn_takes_back_only_what_it_alone_did(api, chat):
     run_worker()
     assert current(api) == before
     assert api.texts(state="archived") == [said[0], said[3]]
+
+
+def test_a_remembered_date_follows_the_speakers_offset(api, chat):
+    tell(
+        chat, "Remember that the piano was tuned yesterday.", created_at="2020-09-15T07:00:00+10:00"
+    )
+    assert api.texts() == ["the piano was tuned yesterday (2020-09-14)"]
+
+
+@pytest.mark.parametrize("opening", ["", "Remember: "])
+def test_an_order_whose_end_has_passed_is_left_out(api, chat, opening):
+    said = f"{opening}Until the end of the month, always copy Dana on my emails."
+    tell(chat, said, created_at=(timezone.now() - timedelta(days=90)).isoformat())
+    assert api.notebook.memories.get().expired
+    assert "Dana" not in api.chat("other").prompt(query="Write an email to the caterer.")
