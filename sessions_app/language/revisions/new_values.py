@@ -163,7 +163,10 @@ def new_alternative(new: Claim, old: Claim) -> Change:
         if is_named and new.said.has("for|as") and gained.isdisjoint(purpose(new)):
             return verdict(new.said.has("prefer|use"), sure=new.said.has("prefer"))
     is_swapped = any(gained & row and lost & row for row in _STATES)
-    return verdict(new.changed and is_swapped and same_party(new, old))
+    # "Vegan now" names nobody, and "My diet is vegetarian" nobody else.
+    is_own = new.said.opens("i") or any(new.gist[0] in row for row in _STATES[-2:])
+    was_own = old.said.opens("i, my diet|dietary|status")
+    return verdict(new.changed and is_swapped and (same_party(new, old) or (is_own and was_own)))
 
 
 def new_filler(new: Claim, old: Claim) -> Change:

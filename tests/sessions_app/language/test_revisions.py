@@ -138,6 +138,7 @@ def test_the_same_subject_and_attribute_revise(old, new):
         ("I have a Dell XPS", "replaced the Dell with a MacBook"),
         ("I'm the treasurer of the allotment society", "stepped down as treasurer"),
         ("I'm training for a half marathon", "pulled out of the half marathon"),
+        ("My diet is vegetarian", "vegan now, believe it or not"),
         ("I'm a student at Leeds", "I graduated from Leeds in June"),
     ],
 )
