@@ -14,11 +14,13 @@ from memories.models.memory import folded, key_digest
 from sessions_app.language import Candidate
 from sessions_app.language.revisions import (
     compare,
+    corrects,
     in_full,
     is_about_the_same,
     is_news,
     is_of_a_channel,
     restates,
+    sets_a_scene,
 )
 from sessions_app.language.revisions.verdict import Change
 from sessions_app.learning.neighbours import neighbours
@@ -53,6 +55,16 @@ class Statement:
         asked = [t.text for t in turns_before(self.message)[-1:] if t.role == Role.ASSISTANT]
         question = asked[0][-LEAD_IN // 3 :] if asked and asked[0].endswith("?") else ""
         return f"{question} {content[max(start - LEAD_IN, 0) : start + len(evidence)]}"[:600]
+
+    @property
+    def may_be_of_another(self) -> bool:
+        """ "I need a sofa. My budget is 400" and "Their CEO is Mei" need not mean the known one."""
+        candidate = self.candidate
+        if self.origin != Origin.LEARNED or self.nominated or is_news(candidate.text):
+            return False
+        before = self.message.content.partition(candidate.evidence)[0]
+        is_reworded = not folded(candidate.text).startswith(folded(candidate.evidence)[:12])
+        return (is_reworded or sets_a_scene(before[-LEAD_IN:])) and not corrects(self.lead_in)
 
 
 @dataclass
@@ -131,6 +143,8 @@ def _changes(statement: Statement, known: list[Memory]) -> dict[Memory, Change]:
     if not is_news(text):  # "My son is 6. My son is 9." tells of two.
         cited = statement.message.pk
         changes = {m: c for m, c in changes.items() if not m.sources.filter(message_id=cited)}
+    if changes and statement.may_be_of_another:
+        changes = {memory: min(change, Change.LIKELY) for memory, change in changes.items()}
     if len(changes) > 1:
         changes = {m: change for m, change in changes.items() if change > Change.POSSIBLE}
     return changes

@@ -10,7 +10,7 @@ from functools import lru_cache
 from ..claims import Claim, claims_in
 from ..commands.grammar import Said
 from ..sentences import trim
-from ..words import ARTICLES, FILLERS, stems, words
+from ..words import ARTICLES, FILLERS, content, stems, words
 from .endings import MENDED, displaces, ends, is_bare, mends, reverses
 from .new_values import new_alternative, new_attribute, new_description, new_filler, new_value
 from .verdict import HAS_ONE, Change, same_party
@@ -34,8 +34,8 @@ def compare(new: str, old: str, *, is_over: bool = False, lead_in: str = "") -> 
     news = list(() if restates(new, old) else claims_in(new))
     if is_over and news and not any(claim.ended or claim.dropped for claim in news):
         news.append(replace(news[0], ended=True, changed=True, loose=True))
-    corrects, adds = _tone(lead_in)
-    news = [replace(c, changed=c.changed or corrects) for c in news if c.changed or not adds]
+    amends, adds = _tone(lead_in)
+    news = [replace(c, changed=c.changed or amends) for c in news if c.changed or not adds]
     return max((_compare(a, b) for a in news for b in claims_in(old)), default=Change.NONE)
 
 
@@ -56,6 +56,15 @@ def is_about_the_same(new: str, old: str) -> bool:
 
 def is_news(text: str) -> bool:
     return any(claim.changed for claim in claims_in(text))
+
+
+def corrects(lead_in: str) -> bool:
+    return _tone(lead_in)[0]
+
+
+def sets_a_scene(before: str) -> bool:
+    """Whether these words name something, which what follows may then be about."""
+    return bool(content(words(trim(before))))
 
 
 def is_of_a_channel(text: str) -> bool:

@@ -58,6 +58,8 @@ def new_attribute(new: Claim, old: Claim) -> Change:
     # A team moves too, a dog may be one of two, and a person may have two jobs.
     is_open = new.tokens[0] != old.tokens[0] or new.said.has("joined|started|got, am a|an")
     is_open |= not new.changed and bool(whose & (_HAS_MANY - HAS_ONE)) and name == "name"
+    # "In Lyon in the summer" and "at Globex on weekends" leave the rest of the time open.
+    is_open |= len(value) > 3 or (new.said[3:].has("on|during|is, in the _") and not new.changed)
     return verdict(True, sure=is_alike and not is_open)
 
 
@@ -90,6 +92,7 @@ def new_value(new: Claim, old: Claim) -> Change:
     is_one = (len(differing) == 1 or is_schedule) and not differing[0].startswith("label")
     # There may be a flight back, and a second son.
     is_sole = not new.head or new.head in HAS_ONE or differing[0] in ("host", "email", "path")
+    is_sole &= len(values[differing[0]]) == len(old_values[differing[0]])
     return verdict(is_same and is_one and not repeats and not happened, sure=is_sole)
 
 

@@ -306,6 +306,10 @@ def test_compatible_facts_stay_side_by_side(old, new):
         ("I live in Ghent and work at Initech", "I moved to Lyon"),
         ("I love hiking and jazz", "I no longer love hiking"),
         ("I work at Initech", "I cancelled the Initech meeting"),
+        ("I live in Ghent", "I live in Lyon in the summer"),
+        ("I work at Initech", "I work at Globex on weekends"),
+        ("My phone number is 555 0142", "my number is 7"),
+        ("My name is Jon", "My name is Earl is a great show"),
         ("My editor is Vim", "I changed my editor to dark mode"),
     ],
 )

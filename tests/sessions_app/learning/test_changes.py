@@ -69,6 +69,20 @@ def test_a_correction_leaves_only_the_new_value_current(api, chat, first, second
     assert kept in " ".join(current(api))
 
 
+@pytest.mark.parametrize(
+    ("known", "said"),
+    [
+        ("The COO is Jan Novak", "Their COO is Mei Ling"),
+        ("The CEO is Jan Novak", "I read about Globex today. The CEO is Mei Ling"),
+        ("My budget is 3000", "I need a sofa. My budget is 400"),
+    ],
+)
+def test_what_may_be_about_another_thing_overwrites_nothing(api, chat, known, said):
+    api.save(known)
+    tell(chat, said)
+    assert known in api.texts()
+
+
 def test_a_second_one_is_no_new_value(api, chat):
     tell(chat, "My dog is called Biscuit.", "we got a second one! My dog is called Waffle.")
     api.save("My flight is on March 3.")
