@@ -255,8 +255,10 @@ class RevisionAdmin(ActionAdmin):
         if evicted:
             self.message_user(request, _evictions(len(evicted)).strip())
 
-    def response_action(self, request: HttpRequest, queryset: QuerySet[Revision]) -> Any:
-        response = super().response_action(request, queryset)
+    def response_action(
+        self, request: HttpRequest, queryset: QuerySet[Revision], *args: Any, **kwargs: Any
+    ) -> Any:
+        response = super().response_action(request, queryset, *args, **kwargs)
         if response and "to_memory" in request.POST:  # A Restore button, and not the list.
             pk = (
                 queryset.filter(pk=request.POST[ACTION_CHECKBOX_NAME]).values_list("memory").first()
