@@ -17,6 +17,7 @@ from benchmarks.context_history import Person, question, texts
 from benchmarks.mem0_peer import Mem0
 from benchmarks.recall_data import TOP
 from benchmarks.recall_quality import print_row
+from benchmarks.recall_speed import in_turns
 from tests.support.server import Server, wait_until
 from tests.support.services import Postgres
 
@@ -97,10 +98,9 @@ def time_beside_mem0(python, person):
         peer.empty()
         for text in texts(person.messages):
             peer.add(text)
-        pairs = [
-            (person.turn(n), peer.search(question(n), TOP)[1]) for n in range(MEM0_SAMPLES + 1)
-        ]
-    ours, theirs = map(statistics.median, zip(*pairs[1:], strict=True))
+        systems = (person.turn, lambda number: peer.search(question(number), TOP)[1])
+        timed = in_turns(systems, range(MEM0_SAMPLES), lambda system, number: system(number))
+    ours, theirs = map(statistics.median, timed.values())
     heading("Messages", "Our context, ms", "mem0 hybrid's search, ms", "Ratio")
     times = (f"{ours * 1000:.1f}", f"{theirs * 1000:.1f}", f"{theirs / ours:.1f}×")
     print_row(f"{person.messages:,}", *times)
