@@ -163,7 +163,7 @@ def _name_channels(holder: Channel | Notebook) -> dict[UUID, int]:
         # An erased person's words may not all be redacted yet.
         clear = _channels_of(holder).filter(blanking="").values_list("pk", "revision")
         revisions = {pk: revision for pk, revision in clear if pk in locked}
-        Snapshot(pk=holder.pk).channels.add(*revisions)
+        Snapshot(pk=holder.pk).channels.add(*revisions)  # type: ignore[arg-type]
     return revisions
 
 

@@ -98,7 +98,8 @@ class PassageIndex:
     def nbytes(self) -> int:
         labels = len(self._numbers) + len(self._episodes) + len(self.speakers) + 10
         objects = _BYTES_A_MESSAGE * self.message_count + _BYTES_A_LABEL * labels
-        return objects + sum(p.nbytes for p in (*self._tables(), self.postings, self.mentions))
+        tables = sum(table.nbytes for table in self._tables())
+        return objects + tables + self.postings.nbytes + self.mentions.nbytes
 
     @property
     def message_count(self) -> int:

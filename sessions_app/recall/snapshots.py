@@ -116,7 +116,7 @@ def _pieces(arrays: Iterable[NDArray[Any]]) -> Iterator[memoryview]:
         yield from (whole[at : at + PART_BYTES] for at in range(0, len(whole), PART_BYTES))
 
 
-def _parts(edition: UUID, first: int, stop: int) -> list[bytes]:
+def _parts(edition: UUID, first: int, stop: int) -> list[bytes | memoryview]:
     parts = SnapshotPart.objects.filter(edition=edition, number__gte=first, number__lt=stop)
     sealed = parts.order_by("number").values_list("sealed_bytes", flat=True)
     if connection.vendor != "postgresql":
