@@ -44,16 +44,17 @@ def restart(monkeypatch):
     def restart():
         seen = {"read": [], "asked": []}
 
-        def counting(holder, ids, **options):
-            seen["read"] += [pk for pk in ids if pk not in seen["read"]]
-            return read(holder, ids, **options)
+        def counting(index, said):
+            if said.id not in seen["read"]:
+                seen["read"].append(said.id)
+            put(index, said)
 
         cache.indexes.__init__()
-        monkeypatch.setattr(cache, "read", counting)
+        monkeypatch.setattr(PassageIndex, "put", counting)
         monkeypatch.setattr(cache, "queue_on_commit", lambda _, pk: seen["asked"].append(pk))
         return seen
 
-    read = cache.read
+    put = PassageIndex.put
     return restart
 
 
