@@ -83,11 +83,12 @@ def _reader(queryset: Any, compiler: Any) -> Callable[[Sequence[Any]], Any]:
     elif kind is NamedValuesListIterable:
         make = create_namedtuple_class(*names)._make
     else:
-        make = {
+        plain: dict[type, Callable[[list[Any]], Any]] = {
             ValuesIterable: lambda row: dict(zip(names, row, strict=True)),
             ValuesListIterable: tuple,
             FlatValuesListIterable: itemgetter(0),
-        }[kind]
+        }
+        make = plain[kind]
 
     def read(fetched: Sequence[Any]) -> Any:
         row = list(fetched[: compiler.col_count])

@@ -3,7 +3,7 @@
 from typing import Any, NamedTuple
 from uuid import UUID
 
-from django.db.models import Exists, QuerySet, Subquery
+from django.db.models import BooleanField, Exists, ExpressionWrapper, QuerySet, Subquery
 
 from memories.access import channels_known, standpoint
 from memories.errors import NotFound
@@ -37,7 +37,7 @@ def _room(pk: UUID, person: str, account_id: UUID, *standpoint: Any) -> "QuerySe
     latest = Message.objects.filter(channel=pk).order_by("-position").values("position")[:1]
     known = Participant.objects.filter(channel=pk, speaker=person, account__isnull=False)
     channels = channels_known(*standpoint).filter(pk=pk)
-    others = others_in(pk, person, account_id)
+    others = ExpressionWrapper(others_in(pk, person, account_id), BooleanField())
     return channels.values_list(
         "revision", Subquery(latest), others, Exists(known), Exists(hushing(pk))
     )

@@ -6,7 +6,7 @@ so the answer has to fit too. A wrong match shows one chat to another, and a mis
 some history twice, so in doubt it is a new chat.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 from uuid import UUID
@@ -91,7 +91,7 @@ def _matches(notebook: Notebook, exchanges: Sequence[Exchange]) -> Iterator[Cand
     """Best first. Each step costs queries, and the first nearly always settles it."""
     current, asked = exchanges[-1], [exchange for exchange in exchanges if exchange.asked]
 
-    def in_chats(turns: Sequence[Message]) -> list[Candidate]:
+    def in_chats(turns: Iterable[Message]) -> list[Candidate]:
         return [Candidate(t) for t in turns if t.session_id and is_in_a_chat(notebook, t)]
 
     if current.results:

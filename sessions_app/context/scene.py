@@ -36,7 +36,7 @@ class Scene(NamedTuple):
 
 
 def read_scene(notebook: Notebook, session: Session | None) -> Scene:
-    place: tuple[Any, ...] = (None, None, None)
+    place: tuple[UUID | None, UUID | None, int | None] = (None, None, None)
     if session:
         place = (session.channel_id, session.pk, session.starts_after if session.summary else None)
     who = (notebook.pk, notebook.account_id, notebook.person)
@@ -56,7 +56,7 @@ def _scene(
     agent_id: UUID,
     owner_id: int,
     end_user_id: UUID | None,
-) -> "QuerySet[Any, dict[str, Any]]":
+) -> "QuerySet[Agent, Any]":
     has_archive = Exists(Memory.objects.filter(notebook=notebook_id, state=State.ARCHIVED))
     asked: dict[str, Any] = {
         "revision": Subquery(Notebook.objects.filter(pk=notebook_id).values("revision")),
