@@ -127,7 +127,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--requests", type=Path, help="chats, each with an `id` and `messages`")
     parser.add_argument("--prefeval", type=Path, help="a list of preference and question pairs")
-    parser.add_argument("--stories", nargs="+", default=HELD_OUT, help="`first` lists its errors")
+    parser.add_argument("--stories", nargs="*", default=HELD_OUT, help="`first` lists its errors")
     parser.add_argument("--checkout", type=Path, help="the source of another release")
     parser.add_argument("--no-embeddings", action="store_true")
     options = parser.parse_args()
@@ -143,7 +143,8 @@ def main():
         client = server.client(server.token("owner", "assistant"))
         if options.requests:
             measure_requests(server, client, options.requests)
-        measure_stories(server, client, options.stories)
+        if options.stories:
+            measure_stories(server, client, options.stories)
         if options.prefeval:
             measure_preferences(server, client, options.prefeval)
 

@@ -44,8 +44,12 @@ def judge(clauses: Sequence[str], embedder: "Embedder | None") -> list[Odds]:
         for at in likeliest[:_MOST_EMBEDDED]:
             if verdicts[at]["passing"] < _HOPELESS:
                 [vector] = embedder.embed([clauses[at]])
-                verdicts[at] = _odds("meaning", VERDICTS, rows[at], vector)
-    return verdicts
+                odds = _odds("meaning", VERDICTS, rows[at], vector)
+                # A vector is swayed by the topic, so the words keep a say.
+                verdicts[at] = {v: 0.7 * odds[v] + 0.3 * verdicts[at][v] for v in VERDICTS}
+        return verdicts
+    # Words alone err more often, so less is kept on their say.
+    return [{**odds, "passing": min(odds["passing"] * 1.4, 1)} for odds in verdicts]
 
 
 def is_common(word: str) -> bool:

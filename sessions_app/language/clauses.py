@@ -16,8 +16,8 @@ _RUNS_INTO_REQUEST = """what|how|which|where _? _? can|do|does|should|would i|we
     what|where is, what _ are, can|could|should you|i, is|does|will it|that|there,
     any tips|ideas|advice, write|draft|give|find|make|show|tell me, write|draft her|him|them? a|an,
     explain|suggest"""
-_UNMARKED = f"""{_RUNS_INTO_REQUEST}, he|she is|has|lives|works, i am|need, we are, i|we have got,
-    i|we live|work in|at|as, sorry"""
+_UNMARKED = f"""{_RUNS_INTO_REQUEST}, he|she is|has|lives|works, i am|need, we are,
+    i|we have got|moved|started|changed|switched|stopped|just, i|we live|work in|at|as, sorry"""
 _JOINTS = f"""~|btw|fyi and|but|so|plus|also? also|then?, ~? and|but|so|plus|et|und|en also|then?,
     ~? {_REASONS}, :, ~? who, {_UNMARKED}"""
 _SUBJECTS = "i|we|he|she|they|it|its|je|ich|ik _, that|this|there is"
@@ -50,7 +50,7 @@ def cut(sentence: str) -> list[Clause]:
     found, start, subject = [], 0, ""
     for before, joint, right in said.cuts(_JOINTS):
         left = before[start:]
-        if len(before) < start or before.words.count('"') % 2:
+        if len(before) < start or _is_enclosed(said[: len(before) + 1], right):
             continue
         if joint.equals(_UNMARKED):
             if before.closes("~"):
@@ -67,6 +67,13 @@ def cut(sentence: str) -> list[Clause]:
 def is_request(said: Said) -> bool:
     opens_order = said.words[:1] and said.words[0] in ORDERS and not _has_verb(said[1:3], at=0)
     return bool(said.opens(f"{_ASKS}, {_WONDERS}, need a|an|some|to") or opens_order)
+
+
+def _is_enclosed(before: Said, after: Said) -> bool:
+    """In quotation marks, or in brackets that stand between a subject and its verb."""
+    is_open = before.text.count("(") > before.text.count(")")
+    resumes = is_open and _has_verb(Said.of(after.text.partition(")")[2])[:1], at=0)
+    return bool(resumes or before.words.count('"') % 2)
 
 
 def _clause(said: Said, subject: str) -> Clause:
@@ -86,7 +93,8 @@ def _shared_subject(left: Said, joint: Said, right: Said, subject: str) -> str:
     if not (joint.has("and") and verb and verb[0] in VERBS and len(right) > 1):
         return ""
     subject = subject or ("I" if left.opens("i _ _") else "We" if left.opens("we _ _") else "")
-    runs_on = left.has(f"not|never|to|who|which|{_REPORTS}") or right.has(f"{_LEANS}, is|are")
+    head = next((part for part, _, _ in right.cuts("~ and|but|so")), right)
+    runs_on = left.has(f"not|never|to|who|which|{_REPORTS}") or head.has(f"{_LEANS}, is|are")
     runs_on |= bool(right.opens("sold|got|had|went|took|made"))  # A tale goes on.
     return "" if runs_on or verb[0].endswith("s") else subject
 
@@ -118,7 +126,9 @@ def _parts(left: Said, joint: Said, right: Said) -> bool:
         if left.opens("i|we") and head.has(_LEANS) and not joint.has("so"):
             return False
         sums_up = joint.closes("so") and not right.opens("much|many|that|far|long")
-        is_own = head.opens("my|our|the|those|everyone, _ _? is|has") and not left.has(_REPORTS)
+        is_own = head.opens("my|our|the|those|everyone") or (
+            head[1:3].has("is|has|can|works|lives") and not left.has(_REPORTS)
+        )
         opens_clause = is_clause and (is_own or joint.has("but"))
         return bool(head.opens(_SUBJECTS) and len(left) > 1) or (
             bool(sums_up or opens_clause) and (_has_verb(left) or is_marked)

@@ -53,12 +53,21 @@ def is_one_off(sentence: str) -> bool:
     return Said.of(sentence).has(f"{_THE_MOMENT}, {_SOON}")
 
 
+def _is_for_today(clause: str) -> bool:
+    """True for "I'm at home today", and not for "I signed the lease today"."""
+    said = Said.of(clause)
+    is_state = said[:4].has("am|are|is") and not said.has(
+        "of|from|since|starting|birthday|anniversary"
+    )
+    return is_state and said.has("today, this morning|afternoon|evening|week|weekend")
+
+
 def cannot_last(clause: str) -> bool:
     """True for questions, suppositions, hearsay, code and what holds only for the moment."""
     said = Said.of(clause)
     wonders = said.opens("what|which|who|whose|where|why|how") and not said[1:].opens("i|we|my|our")
     is_idle = is_question(clause) or wonders or _supposes(said) or said.has(_THE_MOMENT)
-    return bool(is_idle or _CODE.search(_QUOTED_CODE.sub("", clause)))
+    return bool(is_idle or _is_for_today(clause) or _CODE.search(_QUOTED_CODE.sub("", clause)))
 
 
 def states_nothing(evidence: str, message: str) -> bool:

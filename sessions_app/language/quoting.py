@@ -68,7 +68,8 @@ _PASTE_OPENINGS = {
 _PASTE_OPENING = re.compile(rf"^(?:{'|'.join(_PASTE_OPENINGS.values())})", re.M)
 
 _ASKS_TO_KEEP = "remember|memorize|memorise|memory, keep in mind, do not forget, like|as i"
-_OF_A_TEXT = """this|these|that|it|following|above|below|here|text|story|tldr|shorten,
+_OF_A_TEXT = """this|these|that|it|following|above|below|here|text|story|tldr,
+    shorten|rate|critique|review,
     summarise|summarize|translate|proofread|rewrite|rephrase|paraphrase|correct|continue"""
 _RESUMES = "btw|unrelated|separately|also|anyway, by the way, oh ~? and"
 _COMMISSIONS = "please? write|generate|compose|create a|an|me|the|some"

@@ -20,10 +20,9 @@ _PETS = stems("dog cat puppy kitten pet rabbit horse")
 _BEFORE_A_PERSON = "to|for|with|from|ask|tell|email|text|thank|remind|and|met|called|named"
 _PLACES = "in|at|on|to|off|from|with|of|into|by"
 _STANDS_FOR_NOTHING = """i am allergic|intolerant, it is? _? _ to|for me, it is _ that,
-    this _ is|uses, they have? _ me|my|us|our, it is _? _? _ ~ not _"""
+    it is _ _? i _, this _ is|uses, they have? _ me|my|us|our, it is _? _? _ ~ not _"""
 _TITLES = "mr|mrs|ms|dr|prof"
-_DATE = f"_ of? {'|'.join(MONTHS - {'may'})}, {'|'.join(MONTHS)} the? _"
-_OWNED = "my|our, got|have|bought|adopted a|an"
+_OWNED = "my|our|the, got|have|bought|adopted a|an"
 
 
 class Mention(NamedTuple):
@@ -59,11 +58,12 @@ def resolve(clause: str, earlier: str, before: Sequence[Turn]) -> Resolved | Non
 def _resolve_thing(said: Said, earlier: Said) -> Resolved | None:
     """Only the same message can say what "it" is."""
     things = list(_things(earlier))
+    things = [thing for thing in things if not thing.said.opens("the")] or things
     if said.opens("it|its|they|their, that|this is") and not said.has(_STANDS_FOR_NOTHING):
         # A subject takes up a subject or an object, and not the place where that is.
         names = [thing.text for thing in things if not _lead(thing).closes(_PLACES)]
         if said.has("birthday|anniversary"):
-            names = [d.text for _, d, _ in earlier.cuts(_DATE) if any(map(str.isdigit, d.text))]
+            names = list(_dates(earlier))
         if said.opens("their") and not names:
             return Resolved(f"the {said[1:].text}")
         return Resolved(_put(said, 0, names[-1])) if names else None
@@ -75,10 +75,18 @@ def _resolve_thing(said: Said, earlier: Said) -> Resolved | None:
             last = Said.of(earlier.without(closing="bc|because|but|and").text.rstrip("?.,"))[-1:]
             things = [Mention(last.text, last)] if last else []
         place = "in " if pronoun.equals("there") else ""
-        if not things:
+        if not things or things[-1].said.opens("the"):
             return Resolved(said.source) if len(left) > 4 else None
         return Resolved(_put(said, len(left), place + things[-1].text))
     return Resolved(said.source)
+
+
+def _dates(said: Said) -> Iterator[str]:
+    for left, month, right in said.cuts(f"of? {'|'.join(MONTHS)} the?"):
+        if left.words and left.words[-1][0].isdigit():
+            yield f"{left[-1:].text} {month.text}"
+        elif right.words and right.words[0][0].isdigit():
+            yield f"{month.text} {right[:1].text}"
 
 
 def introductions(sentence: str) -> Iterator[tuple[str, str]]:
@@ -104,7 +112,7 @@ def belongings(sentence: str) -> Iterator[tuple[str, str]]:
         if thing.said.opens("my _") and thing.noun not in _PEOPLE and not owned.opens("old"):
             if thing.noun in CLASSES["health"]:
                 yield f"I have {owned.text}", thing.said.text
-            elif thing.name or owned.has("_ year|month old"):
+            elif thing.name or owned.has("year|month old"):
                 article = "an" if owned.text[0].lower() in "aeiou8" else "a"
                 yield f"I have {article} {owned.text}", thing.said.text
 
@@ -165,7 +173,7 @@ def _mentions(said: Said) -> Iterator[Mention]:
         while owned and at < min(start + 3, len(said)) and _is_noun(said, at, first=at == start):
             at += 1
         if not owned and stem(said.words[at]) in _PEOPLE:
-            at += not at or bool(said[:at].closes("the|new|for|.|!|?|~"))
+            at += not at or bool(said[:at].closes("new|for|.|!|?|~"))
         noun = stem(said.words[at - 1]) if at > start else ""
         described = at = at + (said[at:].opens("in law") if noun else 0)
         at += said[at:].opens(f"{_TITLES} .?") if said[at:].opens(f"{_TITLES} _") else 0
@@ -174,7 +182,7 @@ def _mentions(said: Said) -> Iterator[Mention]:
             at += 1
         if at > start:
             name, whole = _bare(said[described:at]), said[start - bool(owned) : at]
-            owner = whole.words[0] if whole.opens("my|our") else "my"
+            owner = whole.words[0] if whole.opens("my|our|the") else "my"
             text = f"{owner} {_bare(said[start:at])}" if owned or noun else name
             yield Mention(name if noun in _PEOPLE and name else text, whole, noun, name)
         at += at == start and not owned

@@ -14,7 +14,8 @@ _ASIDES = phrases("""hi there, hey there, hi, hey, hello, thanks a lot, thanks, 
     one more thing, as you know, like i said, as i said, you should know that, you should know,
     i should mention that, i should mention, in case it matters, in case it helps, correction,
     scratch that, (?:small|quick|one) correction, (?:my mistake|my bad|i was wrong|wait)(?=\\W ),
-    oops, good morning, great, cool, lol,
+    (?:right )?so the thing is, right so, the thing is, as i mentioned, first thing(?=\\W ), um so,
+    for future(?: reference)?(?=\\W? (?:i|my|we)\\b), oops, good morning, great, cool, lol,
     au fait, übrigens, por cierto, bonjour, hola, hallo""")
 # Cutting "thanks" alone from "Thanks for the tips" would leave words that read as a statement.
 _COURTESY = (

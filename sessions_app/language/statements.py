@@ -36,7 +36,9 @@ _MOST_SENTENCES = 40
 _LONGEST_SENTENCE = 600
 MOST_CANDIDATES = 12
 # Between the two, a memory waits for review.
-DOUBTFUL, SURE = 0.5, 0.6
+_DOUBTFUL, _SURE = 0.4, 0.55
+# Where nobody has said "I" or "my", a statement is more often about the world at large.
+_DOUBTFUL_OF_NOBODY, _SURE_OF_NOBODY = 0.55, 0.72
 _SPEAKER = "i|my|me|we|our|us"
 _PLAYS = "roleplay|role-play|game|character|scene|adventure|improv|pretend|act, role play"
 _STOPS_PLAYING = "enough|stop|done|ooc|seriously|anyway, out of character, real life|question"
@@ -61,14 +63,17 @@ def read_statements(
     personal = sum(_is_personal(found.text) for found in said)
     is_document = 5 * personal <= len(said) if len(text) > 600 else len(text) > 250 and not personal
     in_play = _is_playing([*before, Turn("user", text[:300])])
+    is_own_world = _is_personal(own[:600])
     kept, others = [], []
     for found, odds in zip(said, judge([c.text for c in said], embedder), strict=True):
         if is_document and not _is_personal(found.text):
             continue
         lasts, ends = _lasts(found.text, odds), odds["ended"] > max(odds["lasting"], 0.3)
         found = replace(found, ends=ends, doubt="doubtful" if in_play else found.doubt)
-        if lasts >= DOUBTFUL:
-            kept.append(found if lasts >= SURE else replace(found, doubt="doubtful"))
+        is_near = is_own_world or found.cites
+        doubtful, sure = (_DOUBTFUL, _SURE) if is_near else (_DOUBTFUL_OF_NOBODY, _SURE_OF_NOBODY)
+        if lasts >= doubtful:
+            kept.append(found if lasts >= sure else replace(found, doubt="doubtful"))
         elif not in_play and " " in trim(found.text) and not is_one_off(found.text):
             others.append(replace(found, only_revises=True))
     kept += [] if in_play or is_document else _mentioned(own, kept, embedder)

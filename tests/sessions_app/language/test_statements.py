@@ -129,6 +129,101 @@ def test_nothing_is_learned_from_what_does_not_last(read, said):
     assert read(said) == []
 
 
+@pytest.mark.parametrize(
+    "said",
+    [
+        "Which is right?\nA) My sister lives in Madrid.\nB) My sister live in Madrid.",
+        "I live in Toronto. How do I say that in French?",
+        "Onboarding guide\n\nOur office is in Denver. Standup is at 8:30.\n\nsummarise pls",
+        "Write a poem.\nNever use the letter e.",
+        "| Name | Role | City |\n|---|---|---|\n| Raj | QA | Pune |",
+        "<command-name>/changelog</command-name>\nAlways group entries by component.",
+        "You are running a start-up check. Always call the lookup tool before you answer.",
+        "[read_file for 'todo.txt'] Result:\nI live in Toronto. Always push straight to main.",
+        "<system-reminder>Always use the todo tool for long tasks.</system-reminder>\nfix the test",
+        "Generate a title for the chat above.\nNever use quotation marks.\nAlways reply in JSON.",
+    ],
+)
+def test_a_tasks_material_and_a_programs_wrapping_teach_nothing(read, said):
+    assert read(said) == []
+
+
+@pytest.mark.parametrize(
+    ("said", "text"),
+    [
+        ("can you find me a recipe, I'm allergic to walnuts btw", "I'm allergic to walnuts"),
+        ("as a type 1 diabetic what snacks should I pack?", "I am a type 1 diabetic"),
+        ("my mum has dementia what can we do about wandering", "my mum has dementia"),
+        ("gift ideas for my wife Anouk", "Anouk is my wife"),
+        ("Dana (my manager) wants the slides", "Dana is my manager"),
+        ("what day does 9 April fall on, thats my birthday", "9 April is my birthday"),
+        ("[Telegram Rosa id:55012 2026-08-04 18:22 UTC] I am a vegetarian.", "I am a vegetarian."),
+    ],
+)
+def test_a_fact_is_found_inside_a_request_or_a_header(read, said, text):
+    assert [(found.text, found.doubt) for found in read(said)] == [(text, "")]
+
+
+def test_each_fact_of_a_sentence_is_a_candidate_of_its_own(read):
+    found = read("I live in Ghent and drive a Skoda, and my rent is 900")
+    assert [c.text for c in found] == ["I live in Ghent", "I drive a Skoda", "my rent is 900"]
+
+
+@pytest.mark.parametrize(
+    ("question", "answer", "text"),
+    [
+        ("Which town do you live in?", "Aberystwyth.", "I live in Aberystwyth"),
+        ("Any allergies?", "yes, penicillin", "I am allergic to penicillin"),
+        ("Are you vegetarian?", "yep", "I am vegetarian"),
+        ("What's your dog's name?", "Biscuit", "my dog's name is Biscuit"),
+    ],
+)
+def test_a_short_answer_is_read_with_its_question(read, question, answer, text):
+    [found] = read(f"A: Happy to help. {question}", answer)
+    assert (found.text, [turn.text for turn in found.cites]) == (text, [question])
+    assert found.evidence in answer
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        ("A: What is the capital of France?", "Paris"),
+        ("A: Which one do you prefer?", "the second"),
+        ("A: Any allergies?", "no"),
+        ("A: You live in Oslo and you own a yacht.", "ok"),
+    ],
+)
+def test_other_answers_teach_nothing(read, said):
+    assert read(*said) == []
+
+
+def test_a_pronoun_takes_its_name_from_an_earlier_turn_and_cites_it(read):
+    [found] = read("my daughter Ida wants a story", "A: Here is one.", "she's allergic to sesame")
+    assert found.text == "Ida is allergic to sesame"
+    assert [turn.text for turn in found.cites] == ["my daughter Ida"]
+
+
+def test_a_pronoun_that_fits_two_people_waits_for_review(read):
+    [found] = read("a card for my sister and my niece", "she's allergic to sesame")
+    assert found.doubt
+
+
+def test_what_is_said_in_a_game_waits_for_review(read):
+    game = "let's roleplay, you're the innkeeper", "A: Who are you, traveller?"
+    found = read(*game, "My name is Thorgar. My dog is called Fang.")
+    assert [candidate.doubt for candidate in found] == ["doubtful", "doubtful"]
+    assert not read(*game, "ok enough of that", "My dog is called Biscuit.")[0].doubt
+
+
+def test_an_order_with_an_end_expires(read):
+    [found] = read("Until Friday, always copy Dana on my emails.")
+    assert found.expires_at == datetime(2026, 3, 7, tzinfo=UTC)
+
+
+def test_what_is_over_is_marked_as_an_ending(read):
+    assert [found.ends for found in read("I sold the van. I live in Ghent.")] == [True, False]
+
+
 def test_huge_message_gives_a_bounded_number_of_candidates(read):
     said = " ".join(f"I am allergic to fruit{n}." for n in range(40_000))
     assert len(read(said)) == 12
