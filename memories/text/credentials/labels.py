@@ -10,12 +10,13 @@ from memories.text.credentials.values import (
     is_key,
     is_made_up,
     is_random,
+    is_unmistakable,
     mixes_letters_and_digits,
 )
 
 _LABELS = {
     "a password": (
-        r"pass(?:word|wd|phrase|code|wort)|pwd|(?<![a-z])pw|(?<=_)pass|kennwort|mot de passe"
+        r"p[a@]ss(?:word|wd|phrase|code|wort)|pwd|(?<![a-z])pw|(?<=_)pass|kennwort|mot de passe"
         r"|contraseña|senha|wachtwoord|hasło|пароль|密码|密碼|パスワード"
     ),
     "a PIN": (
@@ -28,7 +29,7 @@ _LABELS = {
 }
 _LABEL_NAMES = tuple(_LABELS)
 _LABEL_HINT = re.compile(
-    r"pass|pw|kennw|contras|senha|wachtw|hasło|пароль|密|パス|暗証|pin|cv|code|key|token|secret"
+    r"p[a@]ss|pw|kennw|contras|senha|wachtw|hasło|пароль|密|パス|暗証|pin|cv|code|key|token|secret"
     r"|credential|phrase|combination"
 )
 # A label, and what may say which one is meant: "Password (prod)", PASSWORD_STAGING, password2.
@@ -46,9 +47,11 @@ _LABELLED = re.compile(
     r"(?P<gap>(?: - |\s){0,4})(?=(?P<value>\S{1,200})(?P<rest>[^\t\n.,;!?]{0,60}))",
     re.I,
 )
-# Whatever signs stand between them, a random string after "password" is one.
+# Whatever signs or aside stand between them, a random string after "password" is one.
 _DECORATED = re.compile(
-    rf"(?:{_LABELS['a password']})[^\w.?!]{{2,10}}+(?=(\w[^\s\"'`<>()\[\]]{{7,200}}+))", re.I
+    rf"(?:{_LABELS['a password']})(?:[^\w.?!]{{2,10}}+|[^.?!\n]{{0,80}}?[,)] (?:is|it's) )"
+    r"(?=(\w[^\s\"'`<>()\[\]]{7,200}+))",
+    re.I,
 )
 _HEADING = re.compile(_LABEL + "$", re.I)
 _DELIMITERS = "\t,;"
@@ -79,7 +82,7 @@ def labelled_secrets(text: str) -> Iterator[Secret]:
             start, end = _extent(found)
             yield Secret(name, start, end)
     for found in _DECORATED.finditer(text):
-        if is_random(value := _bare(found[1])):
+        if is_unmistakable(value := _bare(found[1])):
             yield Secret("a password", found.start(1), found.start(1) + len(value))
     yield from _in_columns(text)
 
@@ -105,13 +108,16 @@ def _holds_secret(name: str, found: re.Match[str]) -> bool:
         is_alone = not rest.strip() or rest.startswith((" (", " - ")) or found["value"][-1] in ".,"
         if found["which"] and link in (":", "=") and value.isdigit() and name == "a password":
             return is_alone and len(value) >= 6
+        if " - " in found["gap"] and not before.strip() and value[:-1] == "202" and not link:
+            return False  # A heading and its year
         return _fills_cell(name, value, sure=is_alone and not _TASK.search(before))
     if name == "a PIN":
         return (link not in ("", "to") or found[0].startswith("PIN")) and _is_pin(value)
     if name in ("an API key", "a secret"):
         return is_key(value) and (len(value) >= 16 or link not in ("", "to"))
     if link in ("", "to"):
-        return len(value) >= 6 and mixes_letters_and_digits(value)
+        is_code = found[0].lower().startswith("passcode") and _is_pin(value)
+        return is_code or (len(value) >= 6 and mixes_letters_and_digits(value))
     if len(value) >= 4 and (re.search(r"[\d@#$%^&*!_]", value) or found["value"][0] in QUOTES):
         return True
     if not value.isascii() or found["value"].endswith("?"):

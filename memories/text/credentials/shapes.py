@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from memories.text.credentials.values import QUOTES, STAND_IN, Secret, is_key
+from memories.text.credentials.values import QUOTES, STAND_IN, Secret, is_key, is_made_up
 
 _SHAPES = {
     "a private key": (
@@ -48,13 +48,22 @@ _UNLABELLED = {
     ),
     "an API key": re.compile(r"\b(?:my|our) \w{1,20} key is ([A-Za-z0-9]{20,200}+)(?![/-])", re.I),
 }
-# Commands that take a password by a short option or by position.
+# "Pass" and "login" have other meanings, so what follows them must itself look like a secret.
+_HINTED = re.compile(
+    r"\b(?:(boarding|first|second|third|last|next|final|render|compiler) )?"
+    r"(?:pass[\"']?(?: ?[:=]\s?| is | - |\t)|login [\w.@-]{1,60}+ / )"
+    r"[\"'`]?([^\s\"'`]{6,100}+)",
+    re.I,
+)
+# Commands and calls that take a password by a short option or by position.
 _COMMAND = re.compile(
     r"\b(?:(?:curl|wget|https?|xh) (?:[^\n]|(?<=\\)\n){0,300}?"
     r"(?<!\S)(?:-[a-zA-Z]{0,4}[uU]|-a|--(?:proxy-)?user|--auth)[ =]?[\"']?[^\s:]{0,100}+:(?!//)"
     r"|(?:mysql\w{0,5}|mariadb) [^\n]{0,200}?(?<!\S)-p"
     r"|(?:sshpass|docker login|mongo(?:sh|dump)?) [^\n]{0,200}?(?<!\S)-p ?(?!\d{1,5}\b)"
-    r"|redis-cli [^\n]{0,200}?(?<!\S)-a |(?i:identified by (?=[\"'])))[\"']?([^\s\"'`]{3,}+)"
+    r"|redis-cli [^\n]{0,200}?(?<!\S)-a |(?i:identified by (?=[\"']))"
+    r"|(?i:\w{0,20}?(?:auth|login|credentials?|creds)) ?=? ?\(\s?[\"'][^\s\"']{1,100}+[\"'],\s?"
+    r"(?=[\"']))[\"']?([^\s\"'`]{3,}+)"
 )
 _CARD = re.compile(r"(?<![\w./-])[2-6]\d{3}(?:[ -]?\d){11,12}(?![\w/-]|\.\d)")
 _CARD_ISSUER = re.compile(r"(?:4\d|5[1-5]|2[2-7]|6[025])\d{14}|3[47]\d{13}")
@@ -79,6 +88,10 @@ def shaped_secrets(text: str) -> Iterator[Secret]:
         for found in form.finditer(text):
             if is_key(found[group := found.lastindex or 1]):
                 yield Secret(name, *found.span(group))
+    for found in _HINTED.finditer(text):
+        value = found[2].rstrip(".,;)}")
+        if not found[1] and not value.isupper() and is_made_up(value):
+            yield Secret("a password", found.start(2), found.start(2) + len(value))
     for found in _CARD.finditer(text):
         if _is_card(found):
             yield Secret("a card number", *found.span())

@@ -41,6 +41,11 @@ def is_made_up(value: str) -> bool:
     return is_random(value) or bool(odd and value.isascii() and not _REFERENCE.fullmatch(value))
 
 
+def is_unmistakable(value: str) -> bool:
+    """Whether it looks like a password even at some distance from its label."""
+    return is_random(value) or (is_made_up(value) and not set("!@#$%^&*").isdisjoint(value))
+
+
 def is_random(value: str) -> bool:
     """Whether it changes between capitals, small letters and digits more often than a name does."""
     if len(value) < 8 or not value.isascii() or STAND_IN.fullmatch(value):
