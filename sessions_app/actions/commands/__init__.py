@@ -100,5 +100,5 @@ def _dispatch(request: Request, command: Command) -> Outcome | None:
         case "forget":
             return forgetting.forget(request, command)
         case "forget_all":
-            return forgetting.ask_about_everything()
+            return forgetting.ask_about_everything(command)
     raise ValueError(command.action)

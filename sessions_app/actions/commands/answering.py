@@ -11,7 +11,7 @@ from sessions_app.actions.commands.asking import ask, text_of
 from sessions_app.actions.commands.request import Choice, Outcome, Request
 from sessions_app.actions.withhold import withhold
 from sessions_app.language import parse_commands
-from sessions_app.language.commands.answers import confirms, is_relayed, read_answer
+from sessions_app.language.commands.answers import confirms, is_relayed, names_the_act, read_answer
 from sessions_app.models import Message
 
 
@@ -46,6 +46,12 @@ def answer(request: Request) -> list[Outcome]:
     choices = [choice for choice in chosen if choice]
     if len(choices) < len(chosen) or first.redacted:
         return [Outcome("refused", "That has changed since I asked, so I've left it alone.")]
+    is_harmless = all(choice.action == "remember" for choice in choices)
+    if request.follows_another_chat and not (is_harmless or names_the_act(request.message.content)):
+        request.message.asked = asked
+        verb = "update" if choices[0].action in updating.ACTIONS else "forget"
+        reply = f"I changed nothing. If that answers my question in another chat, add “{verb}”"
+        return [Outcome("clarify", f"{reply}, as in “Yes, {verb} it” or “{verb} the first”.")]
     if picked is True and len(choices) > 1 and not asked["together"]:
         again = ask(request, choices)
         request.message.asked = _stored(again, first)

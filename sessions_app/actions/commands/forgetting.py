@@ -25,12 +25,18 @@ MOST_TARGETS = 20
 
 def forget(request: Request, command: Command) -> Outcome | None:
     found = find(request, command, "forget")
+    if command.spared and found:
+        found = [choice for choice in found if not fit(command.spared, text_of(choice))]
+        if not found:
+            return _nothing_changed()
     targets = [command.target] if found else separate(command.target)[:MOST_TARGETS]
     if len(targets) > 1:
         each = [forget(request, replace(command, target=target)) for target in targets]
         outcomes = sorted(filter(None, each), key=lambda outcome: bool(outcome.choices))
         return Outcome.join(outcomes) if outcomes else None
     certain = command.certain and not is_exercise(request.last_reply)
+    # What is spared may be put in other words than its memory, and so be among those found.
+    certain &= not (command.spared and means_all(command.target))
     if not found:
         return forget_unlearned(request, command.target) if certain else None
     timely = [c for c in found if c.memory and not said_after(request.message, c.memory)]
@@ -64,7 +70,9 @@ def erase(request: Request, choices: Sequence[Choice]) -> Outcome:
     return Outcome("forget", "\n".join(filter(None, lines)), memories, gone=texts)
 
 
-def ask_about_everything() -> Outcome:
+def ask_about_everything(command: Command) -> Outcome:
+    if command.spared:
+        return _nothing_changed()
     reply = (
         "That erases all I remember for you, for good. To go ahead, say “Yes, forget everything”."
     )
@@ -80,6 +88,11 @@ def erase_everything(request: Request) -> Outcome:
     if notebook.memories.exists():
         reply += " I kept what I was told after this message was sent."
     return Outcome("forget", reply, gone=texts)
+
+
+def _nothing_changed() -> Outcome:
+    reply = "I changed nothing, so as not to lose what you want kept. Name each thing to forget."
+    return Outcome("clarify", reply)
 
 
 def _only_the_mistake(choice: Choice, command: Command) -> Choice:

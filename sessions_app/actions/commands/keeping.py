@@ -1,6 +1,7 @@
 """Don't save that. What is off the record from the start is dealt with as it is stored."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import timedelta
 
 from django.db.models import QuerySet
@@ -19,6 +20,8 @@ TO_RESUME = "Say “back on the record” to end that."
 # A DM may be one session for years. "This chat" is what was said since the last such silence.
 SILENCE = timedelta(hours=6)
 MOST_IN_A_CHAT = 500
+# "Any of that" is asked about for so many turns.
+MOST_OF_THAT = 5
 
 
 def unsay(request: Request, command: Command) -> Outcome | None:
@@ -27,6 +30,7 @@ def unsay(request: Request, command: Command) -> Outcome | None:
     taught = taught_by(request, run)
     # After "Shall I save the draft?", "don't save that" is about the draft.
     is_loose = is_about_work(request.last_reply) or is_exercise(request.last_reply)
+    is_loose |= bool(taught) and request.follows_another_chat
     if taught and (is_loose or not command.certain or not all(choice.sure for choice in taught)):
         return ask(request, taught, together=True)
     if not taught and (is_loose or not command.certain):
@@ -34,7 +38,15 @@ def unsay(request: Request, command: Command) -> Outcome | None:
     if not taught and command.action == "forget":
         return _ask_which(request)
     _hide(run)
-    return erase(request, taught) if taught else Outcome("forget", "All right. I won't keep that.")
+    done = erase(request, taught) if taught else Outcome("forget", "All right. I won't keep that.")
+    runs = list(dict.fromkeys(m.run for m in _this_chat(request))) if command.several else []
+    earlier = request.session.messages.filter(run__in=runs[1:MOST_OF_THAT])
+    if runs and (more := taught_by(request, list(earlier))):
+        lead = f"{done.reply}\nYou told me more just before."
+        return replace(
+            ask(request, more, lead=lead, together=True), action="forget", gone=done.gone
+        )
+    return done
 
 
 def switch(request: Request, command: Command) -> Outcome:

@@ -76,6 +76,12 @@ class Request:
     def previous(self) -> Message | None:
         return said_before(self.message, self.session)
 
+    @property
+    def follows_another_chat(self) -> bool:
+        """A DM has several sessions only for chats that are kept apart."""
+        elsewhere = self.previous is not None and self.previous.session_id != self.session.pk
+        return elsewhere and self.session.channel.is_dm
+
     @cached_property
     def last_reply(self) -> str:
         """What the assistant said just before, if it spoke last."""

@@ -50,7 +50,8 @@ def undo(request: Request) -> Outcome | None:
     if not previous or not (taught := taught_by(request, [previous])):
         return None
     choices = [replace(c, action="undo") if c.action == "revert" else c for c in taught]
-    if not all(c.sure and c.memory and c.memory.origin == Origin.COMMAND for c in choices):
+    is_sure = all(c.sure and c.memory and c.memory.origin == Origin.COMMAND for c in choices)
+    if not is_sure or request.follows_another_chat:
         return ask(request, choices, together=True)
     outcomes = [apply(request, c) if c.action == "undo" else erase(request, [c]) for c in choices]
     return Outcome.join(outcomes)

@@ -31,7 +31,8 @@ def may_answer(text: str) -> bool:
     said = _opening(text)
     is_short = 0 < len(said) <= 20 and not is_question(said.text.removeprefix("do it"))
     return is_short and not (
-        verb_at(said) and not said.opens(f"{YES}, {_NO}, i mean|meant, the one")
+        verb_at(said.without("just|only"))
+        and not said.opens(f"{YES}, {_NO}, i mean|meant, the one")
     )
 
 
@@ -58,6 +59,10 @@ def read_answer(text: str, options: Sequence[str]) -> list[int] | bool | None:
 
 def confirms(text: str) -> bool:
     return _opening(text).has("yes|yeah|yep|yup|confirm|confirmed, i am sure, go ahead, do it")
+
+
+def names_the_act(text: str) -> bool:
+    return _opening(text).has("forget|delete|erase|remove|update|change|undo")
 
 
 def is_relayed(reply: str, options: Sequence[str]) -> bool:

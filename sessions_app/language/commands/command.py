@@ -16,6 +16,8 @@ class Command:
     certain: bool = True  # False when it may be a request for work.
     doubted: bool = False  # It stands where pasted text might.
     mistaken: bool = False  # What is to be forgotten was never true.
+    spared: str = ""  # What is not to be forgotten with it.
+    several: bool = False  # "Any of that" may reach back past the last message.
 
 
 OWN = "i|my|we|our"
@@ -25,7 +27,7 @@ COURTESY = """~, please|pls|plz|kindly|just|also|now|then|and|but|so|yes|yep|oh|
     can|could|would|will you, i would? want|need|like you to, confirm|confirmed, i confirm,
     i am sure, i would appreciate it if you could|would?, from now on ~? please,
     it would be great|good|nice if you could|would?"""
-THANKS = "~, .|!|。|！, please|pls|thanks|ok|okay|lol, thank you, for me, will you"
+THANKS = "~, .|!|。|！, please|pls|plz|thanks|thx|ok|okay|lol, thank you, for me, will you"
 MEMORY = "your|the|my? long-term|long|permanent|saved? term? memory|memories|notes"
 FROM_MEMORY = f"from|in {MEMORY}, out of {MEMORY}, from|in your records"
 KNOWN = "remember|remembered|know|recall|save|saved|stored|learned|learnt|noted"

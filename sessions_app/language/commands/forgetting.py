@@ -1,5 +1,7 @@
 """Commands such as "Forget where I live", "Forget everything" and "Undo that"."""
 
+from dataclasses import replace
+
 from ..gates import is_question
 from ..kinds import is_order
 from .command import DO_NOT, FROM_MEMORY, KNOWN, MEMORY, NAMES_MEMORY, OWN, THANKS, Command, joined
@@ -8,6 +10,7 @@ from .grammar import Said
 from .lookalikes import concerns_work_in_hand, is_title
 
 _FORGET = "forget|unlearn|oublie|vergiss|olvida all? about?, stop remembering"
+_NOT_KNOW = "i do not want you to? know|knowing about?"
 _ERASE = "delete|remove|erase|clear|wipe|drop|reset|scrub|purge|scratch|take|discard, get rid of"
 _NOT_KEEP = f"{joined(DO_NOT, 'remember|keep|store|save|retain')}, stop storing|keeping|saving"
 _EVERYTHING = joined(
@@ -25,6 +28,9 @@ _FOR_ONE_TURN = """for now|today|tonight, for this|the _? meal|one|question|answ
 _REASON = "~ it|that|this|i|we|he|she|they, ~? because|since|as it|that|i|we|he|she|they"
 _UNTRUE = """game|joke|joking|kidding|mistake|typo|lie|lied|test|testing|wrong|pretend|roleplay,
     not|never true|real|right, made it|that? up"""
+_EXCEPT = """~? except|excepting|excluding|besides for?, ~? apart|aside from, ~? other than,
+    ~|but|and not, ~|but|and just|please? keep|leave, ~|but|and do not forget|delete|erase|touch"""
+_SAID_AGAIN = "~ please? forget|delete|erase|remove it|that|this"
 _UNDO = """undo|revert that|this|it? change|update?, undo|revert the|my|that last? change|update,
     change|put|set|switch it|that back, go back to the old|previous|earlier one|value|version"""
 
@@ -33,6 +39,22 @@ def read_forget(said: Said, following: str, *, moves_on: bool) -> list[Command]:
     """`moves_on` says that the sentence goes on to ask for something else."""
     if said.equals(_UNDO):
         return [Command("undo")]
+    excepts = f"{_EXCEPT}, ~? but" if said.has("everything|anything|all") else _EXCEPT
+    for left, _, spared in said.cuts(excepts):
+        if spared and not spared.opens("it|going|things|just|only|now|yet|really"):
+            found = _read(left, following, moves_on=moves_on)
+            # "Forget Docker, keep the setup simple" may only turn away from it.
+            return [
+                replace(c, spared=spared.text, certain=c.certain and left.has(f"{OWN}|where"))
+                for c in found
+                if c.target or c.action == "forget_all"
+            ]
+    return _read(said.without(closing=_SAID_AGAIN), following, moves_on=moves_on)
+
+
+def _read(said: Said, following: str, *, moves_on: bool) -> list[Command]:
+    if said.opens(_NOT_KNOW) and said.has("anymore"):
+        said = Said.of(f"forget {said[said.opens(_NOT_KNOW) :].text}")
     verb = said[: said.opens(f"{_FORGET}, {_ERASE}, {_NOT_KEEP}")]
     whole = said if said.equals("forget all") else said[len(verb) :].without(":")
     target, _, reason = next(whole.cuts(_REASON), (whole, whole, whole[:0]))
@@ -55,6 +77,7 @@ def read_forget(said: Said, following: str, *, moves_on: bool) -> list[Command]:
     if not verb.equals(_FORGET) and not is_named:
         # "Delete my address" may be about memory, and "Delete my branch" is work.
         stated = verb.equals(_NOT_KEEP) and target.opens(f"that {OWN}") > 0
+        stated |= verb.has("you") and verb.has("remember") and target.has(OWN)
         may_be = target.opens("my, everything|anything about") and not verb.has("take|drop|reset")
         return [Command("forget", target=target.text, certain=stated)] if stated or may_be else []
     if target[target.opens(_JUST_SAID) :].opens("~|and"):

@@ -13,6 +13,7 @@ _IT_IS = """~|:|. it|that|they is|are|has|have now|actually?, ~|:|. it|that|they
 _MEMORY_OF = f"{MEMORY} about|of|on, what you know|remember about"
 # "Set the budget to 5k in the spreadsheet" says where the work is to be done.
 _WORK = "if|unless|whatever|something|somewhere|someone, and then, in|on|for|throughout this|that"
+_SLIP = "~ no|oops|sorry|actually ~? wait|sorry? ~, ~ no|oops|sorry? ~? i mean|meant ~?"
 _PLACE = "in|on|for|throughout the|my|our"
 
 
@@ -34,6 +35,7 @@ def read_update(said: Said, following: str) -> list[Command]:
     is_news = link.equals(_IT_IS) and (link.has("now|actually|moved|changed") or value.has("now"))
     target = target.without(_MEMORY_OF, f"{FROM_MEMORY}, from _ _?")
     value = value.without(closing=f"now|instead, {FROM_MEMORY}")
+    value = [value, *(meant for *_, meant in value.cuts(_SLIP))][-1]
     # "It's now Lyon" gives a value. "It's out of date" gives a reason for some work.
     is_plain = value.text.islower() and value.text.replace(" ", "").isalpha()
     is_reason = is_plain and not link.has("to|with|should") and not value.opens("i|we")

@@ -189,3 +189,21 @@ def test_a_guests_turn_leaves_the_other_chats_private(openai, model, memory):
     assert "90,000" not in last_prompt(model)
     complete(openai, "What is my salary?")
     assert "90,000" in last_prompt(model)
+
+
+@pytest.mark.parametrize(
+    ("first", "then"),
+    [
+        (EX, "Don't save that."),
+        (EX, "Undo that."),
+        ("Delete my gym", "yes"),
+    ],
+)
+def test_a_new_chat_erases_nothing_of_another_until_it_says_so(openai, model, memory, first, then):
+    memory.remember("My gym is Kestrel Fitness.")
+    complete(openai, first)
+    known = learned(memory)
+    complete(openai, then)
+    assert learned(memory) == known
+    complete(openai, "Yes, forget it")
+    assert len(learned(memory)) == len(known) - 1

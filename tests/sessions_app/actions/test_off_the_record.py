@@ -120,3 +120,13 @@ def test_the_agent_cannot_save_it_either(api, chat, tool):
     assert call_tool(bind(chat), tool, {"text": "Takes sertraline."}).failed
     chat.reply("Understood.")
     assert "sertraline" not in recalled(api, chat)
+
+
+def test_any_of_that_also_asks_about_the_turns_before(api, chat):
+    for text in ("I take sertraline every morning.", "I live in Ghent."):
+        chat.say(text)
+        run_worker()
+    assert "sertraline" in chat.command("Don't save any of that")["reply"]
+    assert api.texts() == ["I take sertraline every morning."]
+    chat.command("yes")
+    assert "sertraline" not in recalled(api, chat).lower()

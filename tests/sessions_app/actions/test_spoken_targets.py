@@ -268,3 +268,29 @@ def test_only_a_clear_yes_forgets_everything(api, chat, said, left):
     chat.command("Forget everything")
     chat.say(said)
     assert len(api.texts()) == left
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        "Forget everything but my diet",
+        "forget all but my diet",
+        "Delete everything you know about me, except for my diet",
+        "Forget everything about me apart from my diet",
+        "Forget everything, but keep my diet",
+    ],
+)
+def test_what_is_excepted_from_everything_is_not_forgotten(api, chat, said):
+    api.save("I am vegan.")
+    assert chat.command(said)["action"] == "clarify"
+    chat.say("yes")
+    assert api.texts() == ["I am vegan."]
+
+
+@pytest.mark.parametrize(
+    "said", ["Forget our Q1 budget but not Q2", "forget our Q1 budget, keep the Q2 one"]
+)
+def test_an_exception_narrows_the_target(api, chat, said):
+    for text in BUDGETS:
+        api.save(text)
+    assert (chat.command(said)["action"], api.texts()) == ("forget", BUDGETS[1:])

@@ -44,3 +44,7 @@ def test_an_answer_picks_its_options(said, answer):
 )
 def test_other_talk_is_no_answer(said):
     assert read_answer(said, OPTIONS) is None
+
+
+def test_a_word_that_could_be_a_verb_picks_its_option():
+    assert read_answer("just work pls", ["My work phone is 0142", "My home phone is 0199"]) == [0]

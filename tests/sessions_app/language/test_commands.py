@@ -187,6 +187,9 @@ def test_list_names_its_topic(said, topic):
         ("forget my salary because it's private", "my salary"),
         ("stop remembering my address", "my address"),
         ("Erase that from your memory", ""),
+        ("pls forget about my allergy thx", "my allergy"),
+        ("I'd rather you didn't remember where I work", "where I work"),
+        ("I don't want you to know about my ex anymore, delete that", "my ex"),
         ("forget everything about Acme", "everything about Acme"),
     ],
 )
@@ -221,6 +224,8 @@ def test_everything_can_be_forgotten(said):
         ("Update your memory: I live in Lyon", "", "I live in Lyon", True),
         ("Update the QA URL to qa.acme.com", "the QA URL", "qa.acme.com", True),
         ("update my desk from 4B to 7A", "my desk", "7A", True),
+        ("update my desk to 4B, no wait, 7A", "my desk", "7A", True),
+        ("update my desk to 4B, sorry I mean 7A", "my desk", "7A", True),
         ("change my name to Ana", "my name", "Ana", False),
         ("change the button colour to blue", "the button colour", "blue", False),
     ],
