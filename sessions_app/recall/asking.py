@@ -49,9 +49,9 @@ ABOUT_THE_PERSON = re.compile(
 )
 # "What was that library you recommended?", "your earlier suggestion"
 ABOUT_THE_ASSISTANT = re.compile(
-    r"\byou(?:'ve|’ve|'d|\s+(?:have|had|were|just|once|\w+ly))?\s+"
+    r"\b(?:yo)?u(?:'ve|’ve|'d|\s+(?:have|had|were|just|once|\w+ly))?\s+"
     r"(?:\w{2,}[^e\W]ed|said|told|gave|wrote|sent|showed|shown|made|came|found|thought|put|drew)\b"
-    r"|\b(?:did|didn't|had)\s+you\b"
+    r"|\b(?:did|didn't|had)\s+(?:yo)?u\b"
     r"|\byour\s+(?:\w+\s+)?"
     r"(?:suggestion|recommendation|advice|answer|idea|plan|list|tip|draft)s?\b",
     re.IGNORECASE,

@@ -34,6 +34,7 @@ def in_order_of_need(rankings: Sequence[Sequence[Hit]], *, favour_users: bool) -
         leaders += relevant[:LEADERS]
         rest += relevant[LEADERS:] + nlargest(places, weaker, key=need)
     chosen: dict[tuple[UUID, Span], Hit] = {}
-    for hit in (*leaders, *sorted(rest, key=need, reverse=True)):
+    replies = [hit.reply for hit in leaders if hit.reply]
+    for hit in (*leaders, *sorted(rest, key=need, reverse=True), *replies):
         chosen.setdefault((hit.message, hit.span), hit)
     return list(chosen.values())

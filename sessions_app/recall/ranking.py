@@ -26,6 +26,8 @@ FEW_ROWS = 2000
 SHORTLIST = 300
 # So many rows, evenly spread, show what all have in common.
 SAMPLE = 256
+# So many of the best come with their answer, which seldom repeats its question's words.
+ANSWERED = 2
 
 
 class Hit(NamedTuple):
@@ -34,6 +36,7 @@ class Hit(NamedTuple):
     score: float
     by_user: bool
     relevant: bool  # Good enough to put into a prompt unasked.
+    reply: "Hit | None" = None  # The start of the answer to a user's passage.
 
 
 def rank(
@@ -101,7 +104,7 @@ def rank(
 
     relevant = ranking.relevant(meaning.cosines(best), keywords, best) | on_the_date[best]
     chosen = columns[best]
-    return list(
+    hits = list(
         map(
             Hit,
             index.messages_at(rows[best]),
@@ -111,6 +114,18 @@ def rank(
             relevant.tolist(),
         )
     )
+    for at in np.flatnonzero(relevant)[:ANSWERED].tolist():
+        after = chosen["after"][at : at + 1]
+        if hits[at].by_user and after[0] != NO_ROW and place_of[after[0]] >= 0:
+            hits[at] = hits[at]._replace(reply=_answer_at(index, after, hits[at].score))
+    return hits
+
+
+def _answer_at(index: PassageIndex, row: Places, score: float) -> Hit | None:
+    if index.by_user.rows[row[0]]:
+        return None
+    [message], found = index.messages_at(row), index.rows.rows[row[0]]
+    return Hit(message, Span(int(found["start"]), int(found["end"])), score, False, True)
 
 
 def _rough_scores(

@@ -182,3 +182,13 @@ def test_the_search_tool_shows_the_part_of_a_long_message_that_matched(api, chat
     tell(chat, f"{RAMBLE}\n\n{BOILER}")
     binding = Binding(OPERATOR, Reach(api.notebook))
     assert BOILER in call_tool(binding, "search_channels", {"query": "cracked valve"}).text
+
+
+@pytest.mark.parametrize("model", [None, "none"])
+def test_a_recalled_question_brings_its_answer(chat, settings, model):
+    settings.EMBEDDING_MODEL = model or settings.EMBEDDING_MODEL
+    tell(chat, "The kiln trips its breaker.")
+    tell(chat, "Fit a 32 amp one.", "assistant")
+    bury(chat)
+    run_worker()
+    assert "32 amp" in recalled(chat, "The kiln is playing up again")
