@@ -30,6 +30,8 @@ RUNNING_COMMENT = re.compile(
     r"(```(?s:.*?)(?:```|\Z)|`[^`\n]*`)"
     r"|(?<=\S) ?<!--(?!.{0,500}-->).{0,500}\n(?=(?s:.{0,2000}?)-->)"
 )
+# Many of Cursor's rules are YAML between these tags.
+YAML_RULE = re.compile(r"^<rule>[ \t]*(\n *name: .*\n(?:(?!</?rule>).*\n)*+)</rule>[ \t]*$", re.M)
 CELL_END = re.compile(r"(?<!\\)\|")
 
 
@@ -84,6 +86,7 @@ PARSER.block.ruler.at("list", _list, {"alt": ["paragraph", "blockquote"]})
 def parse(text: str, *, first_line: int = 1, document: bool = False) -> list[Block]:
     """In a `document`, a long line is more likely wrapped than a memory of its own."""
     text = RUNNING_COMMENT.sub(lambda found: found[1] or "\n<!--", text)
+    text = YAML_RULE.sub(r"~~~~yaml\1~~~~", text)
     source = [line.lstrip(INVISIBLE) for line in text.split("\n")]
     # The parser would replace a NUL, and a record that holds one must be reported instead.
     regular = "\n".join(map(_regular, source, ["", *source]))

@@ -17,6 +17,10 @@ BLANK = re.compile(
     r"|tbd|tba|todo|unknown|n/a|not (?:yet )?(?:set|specified|provided|known)|[-–—?_.… ]*",
     re.IGNORECASE,
 )
+# [2 lines: who they are], What to put here: …
+ADVICE = re.compile(
+    r"\[[^\[\]]*[a-z]{3}:? [a-z][^\[\]]*\]$|what (?:to (?:put|write|add)|goes|belongs) here:", re.I
+)
 # In italics, these words speak to whoever fills the template in.
 TO_THE_WRITER = re.compile(
     r"\b(?:fill|add|update[ds]?|record|replace|edit|curated|this (?:file|section|is)|here"
@@ -63,6 +67,8 @@ def why_not_a_memory(text: str) -> str:
     value = text[label.end() :] if label else text
     is_blank = BLANK.fullmatch(value) or BLANK.fullmatch(unemphasised(value))
     if is_blank and (not label or value or len(label[1].split()) <= 4):
+        return HINT
+    if ADVICE.match(words):
         return HINT
     if words != text and text[1] not in "*_" and TO_THE_WRITER.search(words):
         return "" if DECIDED.match(words) or is_of_the_person(words) else HINT

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
-from memories.exchange.prose.rules import HABIT, is_order
+from memories.exchange.prose.rules import HABIT, is_order, names_a_list
 
 INVISIBLE = "\u200b\ufeff"
 # Name: Ada
@@ -49,7 +49,9 @@ def unwrapped(lines: list[Line], *, document: bool) -> Iterator[Line]:
     start, parts = lines[0].at, [texts[0]]
     for line, (above, below) in zip(lines[1:], breaks, strict=True):
         is_full = width in WRAPPED_AT and len(above) + len(below.partition(" ")[0]) > width - 8
-        if SENTENCE_END.search(above[-5:]):
+        if below[:1].isupper() and (names_a_list(below) or names_a_list(above)):
+            joins = not names_a_list(parts[0]) and _is_cut(above, below, parts[0], sure=True)
+        elif SENTENCE_END.search(above[-5:]):
             refers_back = document and above[-1] != ":" and CARRIES_ON.match(below)
             joins = bool(refers_back) or (is_wrapped and is_full and not FIELD.match(above))
         elif _is_cut(above, below, parts[0], sure=not ends_in_sentence):

@@ -4,16 +4,24 @@ import re
 from collections import deque
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from itertools import islice, takewhile
+from itertools import islice, pairwise, takewhile
 
 from memories.exchange.prose.blocks import RULE, Block, Shape
 from memories.exchange.prose.lines import DANGLING, FIELD, SENTENCE_END, unemphasised
-from memories.exchange.prose.rules import DECIDED, POINTS_DOWN, is_ban, is_of_the_person, is_order
+from memories.exchange.prose.rules import (
+    DECIDED,
+    POINTS_DOWN,
+    is_ban,
+    is_of_the_person,
+    is_order,
+    names_a_list,
+)
+from memories.exchange.prose.tags import TAG, with_tags_as_headings
 
-# Below the six levels of "#".
-TAG, BOLD, ITALIC = 7, 8, 9
-TAG_LINE = re.compile(r"<(/?)([A-Za-z][\w-]*)(?: [^<>]*=[^<>]*)? ?/?>")
-LAYOUT_TAGS = {"details", "div", "p", "br", "img", "center", "summary", "hr"}
+BOLD, ITALIC = 1000, 1001  # Below the levels of "#" and of tags.
+SIGN = re.compile(r"[\u2190-\u2bff\U0001f300-\U0001faff]")  # ❌ and ✅ serve as bullets.
+QUESTION = re.compile(r"(?:Q|Question) ?\d*[:.] ", re.IGNORECASE)
+ANSWER = re.compile(r"(?:A|Answer) ?\d*[:.] |(?:yes|no|never|always|sometimes)(?:[.,!]|$)", re.I)
 OWN_LEAD = re.compile(r"\W*(?:do|do not|don['’]t|always|never|instead)\W*:", re.IGNORECASE)
 POINTS_UP = re.compile(
     r"(?:Why|Reason|How to apply):|(?:Otherwise|Instead|Where `|This (?:is|means))"
@@ -23,7 +31,7 @@ POINTS_UP = re.compile(
 def outline(blocks: list[Block]) -> list[Block]:
     path = [root := Block(Shape.HEADING, 0)]
     after_rule = False
-    for block in _grouped(list(_with_headings(blocks))):
+    for block in _grouped(list(_with_headings(list(with_tags_as_headings(blocks))))):
         if block.shape is Shape.BREAK:
             after_rule = bool(RULE.fullmatch(block.text) and path[-1].children)
             continue
@@ -49,17 +57,13 @@ def _level_ended_by(block: Block, section: Block, after_rule: bool) -> int:
 
 
 def _with_headings(blocks: list[Block]) -> Iterator[Block]:
-    """Also those that are underlined, in bold, or written as a tag. An empty one ends a section."""
+    """Also those that are underlined or in bold. An empty one ends a section."""
     for block, below in zip(blocks, [*blocks[1:], None], strict=False):
         text, words = block.text, unemphasised(block.text)
         is_title = len(words) <= 60 and not SENTENCE_END.search(words)
         underline = below.text if below and below.attached else ""
         if block.shape is not Shape.TEXT:
             yield replace(block, text=words) if block.shape is Shape.HEADING else block
-        elif tag := TAG_LINE.fullmatch(text):
-            if tag[2].lower() not in LAYOUT_TAGS:
-                name = "" if tag[1] else re.sub("[_-]", " ", tag[2])
-                yield replace(block, shape=Shape.HEADING, level=TAG, text=name)
         elif is_title and re.fullmatch(r"={3,}|-{4,}", underline) and not block.attached:
             yield replace(block, shape=Shape.HEADING, level=1 + (underline[0] == "-"), text=words)
         elif is_title and words != text and not _is_statement(text):
@@ -79,13 +83,16 @@ def _is_statement(text: str) -> bool:
 
 def _grouped(blocks: list[Block]) -> list[Block]:
     grouped: list[Block] = []
+    for block, below in pairwise(blocks):
+        if _lacks_its_colon(block, below):
+            block.text = block.text.rstrip("!-–— ") + ":"
     waiting = deque(blocks)
     while waiting:
         block = waiting.popleft()
         if block.shape is Shape.ITEM:
             _open_item(block)
         above = grouped[-1] if grouped else None
-        if above and above.shape is block.shape is Shape.TEXT and POINTS_UP.match(block.text):
+        if above and _carries_on(above, block):
             above.children.append(replace(block, attached=True, shape=Shape.SEQUEL))
             continue
         belongs = _what_follows(block, waiting[0], above) if waiting else None
@@ -97,6 +104,23 @@ def _grouped(blocks: list[Block]) -> list[Block]:
             block.children.append(child)
         grouped.append(block)
     return grouped
+
+
+def _lacks_its_colon(block: Block, below: Block) -> bool:
+    """ "DON'T" over bare lines. Without it, each of them would say the opposite."""
+    if not (block.shape is below.shape is Shape.TEXT and names_a_list(block.text)):
+        return False
+    is_apart = is_of_the_person(below.text) and not is_order(below.text)
+    return not (block.text.endswith((":", "：")) or is_apart)
+
+
+def _carries_on(above: Block, block: Block) -> bool:
+    if above.shape is not block.shape or block.shape not in (Shape.TEXT, Shape.ITEM):
+        return False
+    is_asked = not above.children and (above.text.endswith("?") or QUESTION.match(above.text))
+    if is_asked and ANSWER.match(block.text):
+        return True
+    return block.shape is Shape.TEXT and bool(POINTS_UP.match(block.text))
 
 
 def _open_item(item: Block) -> None:
@@ -156,8 +180,30 @@ def _what_follows(
     if not has_colon or is_empty_field or is_before_field:
         return None
     return lambda other: (
-        other.shape is Shape.TEXT and (other.attached or other is below) and other.text[-1:] != ":"
+        other.shape is Shape.TEXT
+        and (other.attached or other is below or _is_spaced_item(block, below, other))
+        and other.text[-1:] != ":"
+        and not _has_other_sign(below, other)
     )
+
+
+def _is_spaced_item(lead: Block, first: Block, other: Block) -> bool:
+    """Whether a list goes on after an empty line, as one copied from a web page does."""
+    if SIGN.match(first.text):
+        return other.text[0:1] == first.text[0]
+    if first.attached or not names_a_list(lead.text) or is_of_the_person(other.text):
+        return False
+    if first.text[:1].islower():
+        return other.text[:1].islower()
+    is_alike = other.text.endswith(".") == first.text.endswith(".") and len(other.text) < 100
+    is_decided = DECIDED.match(other.text) or "instead" in other.text
+    return is_alike and not is_decided and is_order(other.text, among_rules=True)
+
+
+def _has_other_sign(first: Block, other: Block) -> bool:
+    """A line with ✅ is not one of the things that the lead bans."""
+    signs = [SIGN.match(block.text) for block in (first, other)]
+    return len({is_ban(sign[0]) for sign in signs if sign}) > 1
 
 
 def _is_lead(item: Block) -> bool:

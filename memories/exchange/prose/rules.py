@@ -10,10 +10,24 @@ def _table(words: str) -> frozenset[str]:
 # "Never", "Things to avoid", "Don'ts", "❌ Bad"
 BAN = re.compile(
     r"\b(?:never|not|no|don['’]?t['’]?s?|avoid\w*|forbidden|prohibited|banned|disallowed|off.limits"
-    r"|anti-?patterns?|bad|wrong|incorrect|nie(?:mals)?|nicht|verboten|jamais|interdit|nunca"
-    r"|prohibido|proibido|não|нельзя|никогда)\b|[❌🚫⛔✗✘]|禁止|不要|禁じ",
+    r"|anti-?patterns?|bad|wrong|incorrect|invalid|nie(?:mals)?|nicht|verboten|jamais|interdit"
+    r"|nunca|prohibido|proibido|não|нельзя|никогда)\b|[❌🚫⛔✗✘]|禁止|不要|禁じ",
     re.IGNORECASE,
 )
+# These say nothing by themselves, so they head the lines below even without a colon.
+LIST_NAMES = (
+    # DON'T, You must never, Not allowed
+    r"(?:(?:you |we )?(?:must|should) )?(?:never|always|avoid|(?:do )?not)(?: do| use| allowed)?"
+    r"|do(?:n['’]?t)?(?:['’]?s)?|forbidden|prohibited|banned|allowed|off.limits|anti-?patterns",
+    r"(?:dis)?likes|loves|hates|allergies|allergic to|intolerances|pet peeves",
+    # Foods to avoid, What not to do
+    r"(?:\w+ ){1,2}to avoid|(?:things|what|words|topics) (?:not |never )?to (?:\w+ )?\w+",
+    # Things I can't eat, Places we love
+    r"(?:\w+ )?(?:\w+s|what|stuff|food|people|music) (?:that )?(?:i|we|you|the user)(?:['’]\w+)? "
+    r"(?:\w+(?:['’]t)? ){0,2}(?:(?:dis)?like|love|hate|avoid|enjoy|eat|drink|use|want|stand|do"
+    r"|allergic to)s?",
+)
+LIST_NAME = re.compile(rf"\W*(?:{'|'.join(LIST_NAMES)})[^\w.?]*", re.IGNORECASE)
 # A statement that says by itself whether to do a thing.
 DECIDED = re.compile(r"\W*(?:never|always|do not|don['’]t|avoid|instead)\b", re.IGNORECASE)
 # "Never push", but not "Never eats meat", "Always tired" or "Never been to Rome".
@@ -96,6 +110,10 @@ def words_of(text: str) -> list[str]:
 
 def is_ban(label: str) -> bool:
     return bool(BAN.search(label))
+
+
+def names_a_list(text: str) -> bool:
+    return len(text) <= 60 and bool(LIST_NAME.fullmatch(text))
 
 
 def is_general(label: str) -> bool:

@@ -20,6 +20,49 @@ READS = {
     "a ban with no colon": ("Things to avoid\n* Globals", ["Things to avoid: Globals"]),
     "a ban as a sentence": ("Never do any of these.\n- Reboot", ["Never do any of these. Reboot"]),
     "a ban over bare lines": ("Don't:\nShout\nGuess", ["Don't: Shout", "Don't: Guess"]),
+    "a bare ban over bare lines": (
+        "DON'T\nUse reflection\nIgnore errors\nDO\nUse tabs",
+        ["DON'T: Use reflection", "DON'T: Ignore errors", "Use tabs"],
+    ),
+    "a bare ban that could be half a line": (
+        "Do not\nUse sudo\nReboot",
+        ["Do not: Use sudo", "Do not: Reboot"],
+    ),
+    "bare names of lists": (
+        "Foods we can't eat\n\nkiwi\ncrab\n\nPlaces I love\nCork\n\nAllergies\nLatex",
+        [
+            *("Foods we can't eat: kiwi", "Foods we can't eat: crab"),
+            *("Places I love: Cork", "Allergies: Latex"),
+        ],
+    ),
+    "statements that resemble such names": (
+        "Wants to travel\nListens to jazz\nMondays I swim\nChess",
+        ["Wants to travel", "Listens to jazz", "Mondays I swim", "Chess"],
+    ),
+    "a ban over spaced lines": (
+        "Never:\n\nUse sudo\n\nSkip the tests\n\nLives in Cork",
+        ["Never: Use sudo", "Never: Skip the tests", "Lives in Cork"],
+    ),
+    "a ban over spaced signs": (
+        "Don'ts:\n❌ Shout\n\n❌ Guess\n✅ Smile\n\nRows.",
+        ["Don'ts: ❌ Shout", "Don'ts: ❌ Guess", "✅ Smile", "Rows."],
+    ),
+    "a ban as an attribute": (
+        '<sample kind="invalid">\nShout\n</sample>',
+        ["sample (invalid): Shout"],
+    ),
+    "a ban round tags and headings": (
+        "<never>\n<git>\nRebase\n</git>\nShout\n## Data\n- Drop it\n</never>\n\nRows.",
+        ["never: git: Rebase", "never: Shout", "never: Data: Drop it", "Rows."],
+    ),
+    "a rule in YAML": (
+        "## Kilns\n<rule>\nname: heat\nfilters:\n  # All\n  - type: cone\n</rule>\n\nRows.",
+        ["Kilns:\n~~~~yaml\nname: heat\nfilters:\n  # All\n  - type: cone\n~~~~", "Kilns: Rows."],
+    ),
+    "questions and answers": (
+        "Q: Which city?\nA: Cork\n\n- Eats meat?\n- No\n- Rows",
+        ["Q: Which city?\nA: Cork", "Eats meat?\nNo", "Rows"],
+    ),
     "a ban as an item": ("- Never:\n- Shout", ["Never: Shout"]),
     "a ban after a list": ("- Rows\nDo not:\n- Shout", ["Rows", "Do not: Shout"]),
     "a ban as a heading": ("## Never\n- Push to main", ["Never: Push to main"]),
@@ -227,7 +270,11 @@ def test_a_templates_hints_and_empty_fields_are_skipped():
 
 
 @pytest.mark.parametrize(
-    "hint", ["Age: <age>", "City: _e.g. Cork_", "Goals: *TBD*", "Add your notes here."]
+    "hint",
+    [
+        *("Age: <age>", "City: _e.g. Cork_", "Goals: *TBD*", "Add your notes here."),
+        *("[2 lines: who they are]", "**What goes here:** Their aims."),
+    ],
 )
 def test_other_hints_are_skipped_and_what_was_filled_in_is_not(hint):
     bundle = read(f"- {hint}\n- _Likes your short answers._", "USER.md")
