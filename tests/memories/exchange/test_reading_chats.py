@@ -85,6 +85,13 @@ def test_a_copied_chat_keeps_its_times(form):
     "source",
     [
         "### USER\nAny tips?\n\n### ASSISTANT\n- Use steam",
+        "User: Hi\nAssistant: Hello there",
+        "User: 2+2\nAssistant: 4",
+        "Human: a colour\nAI: Blue\nHuman: another\nAI: Red",
+        "## Frage (user)\nAny tips?\n## Antwort (assistant)\nUse steam.",
+        "User (Ada): Any tips?\nAssistant (gpt-4o): Use steam.",
+        "Usuario: Vivo en Lugo.\nAsistente: Te gusta la lluvia.",
+        "用户：你好\n助手：你住在北京。",
         "sender,text\nAda,Any tips?\nOtto,I have no oven.",
         "role,text\nuser,Any tips?\nOtto,I have no oven.",
     ],
@@ -106,6 +113,13 @@ def test_memories_with_a_role_a_name_or_a_type_stay_memories(source):
     assert texts(read(source)) == ["Ines draws.", "Bo bakes."]
 
 
+@pytest.mark.parametrize(
+    "source", ["User: Ada\nAssistant: Otto", "User: ada\nModel: gpt-4o", "User: ada\nAI: off\nRows"]
+)
+def test_fields_that_name_a_user_and_an_assistant_stay_memories(source):
+    assert texts(read(source)) == source.split("\n")
+
+
 def test_loose_messages_are_grouped_by_chat_and_unused_columns_named():
     bundle = read("chat_id,role,content,mood\n1,user,A,x\n2,user,B,x\n1,assistant,C,x\n", "a.csv")
     assert said(bundle) == [[("user", "A"), ("assistant", "C")], [("user", "B")]]
@@ -116,6 +130,12 @@ def test_loose_messages_are_grouped_by_chat_and_unused_columns_named():
 def test_of_several_named_people_none_is_taken_for_the_person(second, is_theirs):
     [chat] = read(f"Speaker;Text\nAda;Hi\nChatGPT;Hello\n{second};I row.\n").conversations
     assert {turn.by_person for turn in chat.turns} == {is_theirs}
+
+
+@pytest.mark.parametrize(("second", "is_theirs"), [("Ada", True), ("Bo", False)])
+def test_nor_is_one_of_several_in_a_copied_chat(second, is_theirs):
+    [chat] = read(f"Ada (user): Hi\nAI: Hello\nUser ({second}): I row.").conversations
+    assert {turn.by_person for turn in chat.turns if turn.role == "user"} == {is_theirs}
 
 
 def test_only_the_branch_that_was_kept_is_read():
