@@ -39,8 +39,13 @@ class Stream:
                 yield Place(self._line, self._within), self.value()
 
     def items(self) -> Items:
+        for place in self.places():
+            yield place, self.value()
+
+    def places(self) -> Iterator[Place]:
+        """Of a list's items. The caller reads each item before it asks for the next."""
         for _ in self._members("[", "]"):
-            yield Place(self._line, self._within), self.value()
+            yield Place(self._line, self._within)
 
     def keys(self) -> Iterator[str]:
         """Of an object. The caller reads each one's value before it asks for the next."""

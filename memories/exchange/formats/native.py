@@ -37,11 +37,11 @@ def read(document: Any, bundle: Bundle, hints: Hints) -> None:
 
 
 def read_stream(stream: Stream, bundle: Bundle, hints: Hints) -> None:
-    """The same, holding only one channel at a time."""
+    """The same, unpacking only a few messages at a time."""
     document = {}
     for key in stream.keys():  # noqa: SIM118 (it is no dict)
         if key == "channels":
-            native_channels.read(stream.items(), bundle)
+            native_channels.read_stream(stream, bundle)
         else:
             document[key] = stream.value()
         if key == "version":

@@ -6,6 +6,7 @@ from typing import Any
 from memories.errors import Invalid
 from memories.exchange.dates import read_date
 from memories.exchange.formats.native_parts import as_json, as_text, listed, objects
+from memories.exchange.json_stream import Stream
 from memories.exchange.records import Bundle, Conversation, Place, Room, Thread, check_history
 from memories.exchange.rows import read_versions, read_word, whole_number
 from memories.exchange.turns import ROLES, Turn, Turns
@@ -17,16 +18,48 @@ HUSHES = ("", "next", "chat")
 MINUTES_A_DAY = 24 * 60
 
 
+class Messages:
+    """A channel's, packed as they are read. A bad one spoils its channel, and not the file."""
+
+    def __init__(self, records: Iterable[Any]) -> None:
+        self.fault: Invalid | None = None
+        self.turns = Turns(self._sound(records))
+
+    def _sound(self, records: Iterable[Any]) -> Iterator[Turn]:
+        for count, record in enumerate(records, 1):
+            check_history(1, count)
+            if not isinstance(record, dict):
+                raise Invalid("The export is damaged: one of its messages is not an object.")
+            try:
+                yield _turn(record)
+            except Invalid as error:
+                self.fault = self.fault or error
+
+
+def read_stream(stream: Stream, bundle: Bundle) -> None:
+    """A message at a time, as one conversation may be larger than a record can be."""
+
+    def part(key: str) -> Any:
+        return Messages(each for _, each in stream.items()) if key == "messages" else stream.value()
+
+    channels = ((at, {key: part(key) for key in stream.keys()}) for at in stream.places())  # noqa: SIM118
+    read(channels, bundle)
+
+
 def read(channels: Iterable[tuple[Place, Any]], bundle: Bundle) -> None:
     count = 0
     for place, channel in channels:
-        messages, sessions = objects(channel, "messages"), objects(channel, "sessions")
-        check_history(len(bundle.conversations) + 1, count := count + len(messages))
+        sessions, messages = objects(channel, "sessions"), channel.get("messages")
+        if not isinstance(messages, Messages):
+            messages = Messages(objects(channel, "messages"))
+        check_history(len(bundle.conversations) + 1, count := count + len(messages.turns))
         try:
+            if messages.fault:
+                raise messages.fault
             bundle.conversations.append(
                 Conversation(
                     room=_room(channel),
-                    turns=Turns(map(_turn, messages)),
+                    turns=messages.turns,
                     user_id=read_word(channel.get("user_id"), "user_id"),
                     title=read_word(channel.get("title"), "title"),
                     created_at=read_date(channel.get("created_at")),

@@ -48,6 +48,23 @@ def test_our_own_export_is_streamed_too(agent, stranger):
     assert (report.messages, report.totals["added"]) == (12, 1)
 
 
+def test_a_conversation_of_our_own_export_may_be_larger_than_a_record(agent, monkeypatch):
+    bring(agent, [chatgpt(*(f"Kiln {n}" for n in range(40)), id="long"), *CHATS])
+    export = take(agent)
+    expected = said(read(export))
+    monkeypatch.setattr(json_stream, "IMPORT_BYTES", 1000)
+    assert said(read(export)) == expected
+    assert sorted(map(len, expected)) == [*[2] * 6, 40]
+
+
+def test_a_bad_message_in_a_streamed_export_skips_its_channel_alone(agent):
+    bring(agent, CHATS)
+    document = json.loads(take(agent))
+    document["channels"][0]["messages"][0]["role"] = "narrator"
+    bundle = read(document)
+    assert (len(bundle.conversations), ["role" in s.reason for s in bundle.skipped]) == (5, [True])
+
+
 def test_an_export_that_is_cut_anywhere_is_refused():
     data = EXPORT.encode()
     for cut in [*range(200, len(data), 53), data.rindex(b"]", 0, -1) + 1, len(data) - 1]:
