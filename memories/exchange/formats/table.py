@@ -13,6 +13,7 @@ from memories.exchange.chats import plain
 from memories.exchange.chats.collecting import Collector
 from memories.exchange.decoding import unix_lines
 from memories.exchange.formats.native import fields_of
+from memories.exchange.prose.rules import HABIT, words_of
 from memories.exchange.records import Bundle, Hints, Place
 from memories.exchange.rows import TIMES, Row, add_rows, field_name
 from memories.exchange.unused import note_unused
@@ -34,6 +35,8 @@ SYNONYMS = {
     "observed_at": ("observed",),
     "user_id": ("userid",),
 }
+# They say whom a row is about. Without them, "Allergic to nuts" would be said of the owner.
+SUBJECTS = ("person", "who", "about", "contact", "customer", "client", "entity", "subject")
 DELIMITERS = ",;\t|"
 TITLE_ROWS = 20
 NO_TEXT_COLUMN = (
@@ -134,7 +137,9 @@ def rows(
     if set(names) & set(plain.SPEAKER) and _read_as_chat(header, records, bundle, hints, within):
         return
     _check_whole(header, [cells for _, cells in records])
-    unused = (label for i, label in enumerate(header.labels) if i not in header.columns.values())
+    subject = _subject_column(names, header.columns, [cells for _, cells in records])
+    used = {*header.columns.values(), subject}
+    unused = (label for i, label in enumerate(header.labels) if i not in used)
     note_unused(bundle, "columns", (x.strip() for x in unused if x.strip() not in ("", END)))
     for line, cells in records:
         place = Place(line, within)
@@ -155,7 +160,22 @@ def rows(
             if (user := header.columns.get("user_id")) is not None:
                 # Data frames write 1001 as 1001.0 once the column has a gap.
                 cells[user] = re.sub(r"^(\d+)\.0$", r"\1", cells[user])
-        yield Row(place, {name: _value(cells[i]) for name, i in header.columns.items()})
+        fields = {name: _value(cells[i]) for name, i in header.columns.items()}
+        if subject is not None and fields["text"]:
+            fields["text"] = _about(_value(cells[subject]), fields["text"])
+        yield Row(place, fields)
+
+
+def _subject_column(names: list[str], columns: dict[str, int], rows: list[list[str]]) -> int | None:
+    """A "name" may be a title, so it counts only beside texts such as "Likes tea"."""
+    texts = (cells[columns["text"]].strip() for cells in rows if len(cells) > columns["text"])
+    is_named = "name" in names and "user_id" not in columns and any(map(HABIT.match, texts))
+    wanted = (*SUBJECTS, "name") if is_named else SUBJECTS
+    return next((names.index(name) for name in wanted if name in names), None)
+
+
+def _about(subject: str, text: str) -> str:
+    return text if set(words_of(subject)) <= set(words_of(text)) else f"{subject}: {text}"
 
 
 def _read_as_chat(

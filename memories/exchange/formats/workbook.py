@@ -1,6 +1,7 @@
 """Excel workbooks (`.xlsx`). Each sheet that has a column of memories is read as a table."""
 
 import io
+import re
 import warnings
 import zipfile
 import zlib
@@ -13,7 +14,7 @@ from xml.etree.ElementTree import ParseError
 from memories.errors import Invalid
 from memories.exchange import folders
 from memories.exchange.formats import table
-from memories.exchange.records import MOST_RECORDS, Bundle, Hints, check_count
+from memories.exchange.records import MOST_RECORDS, Bundle, Hints, Place, check_count
 from memories.exchange.rows import Row, add_rows
 from memories.exchange.unused import note_unused
 
@@ -24,34 +25,49 @@ DAMAGE = (
     *(zipfile.BadZipFile, zlib.error, ParseError, EOFError, OSError, LookupError),
     *(ValueError, TypeError, AttributeError, OverflowError, RuntimeError),
 )
+# A formula that a script wrote has no result until a spreadsheet program saves the file.
+NO_RESULT = re.compile(
+    rb'<c (?![^<>]*t="str")[^<>]*><f[^<>]*(?:/>|>[^<]*</f>)(?:<v ?/>|<v></v>)?</c>'
+)
 
 Sheet = list[tuple[int, list[str]]]  # The rows that hold anything, with their numbers.
 
 
 def read(data: bytes, folder: folders.Folder, hints: Hints) -> Bundle:
     folders.check_size(sum(member.size for member in folder.values()))
-    for member in folder.values():
-        member.load()  # Proves the sizes, which openpyxl would take on trust.
+    # Loading also proves the sizes, which openpyxl would take on trust.
+    uncomputed = sum(len(NO_RESULT.findall(member.load())) for member in folder.values())
+    struck: set[tuple[str, int, int]] = set()
     try:
         with warnings.catch_warnings(action="ignore"):  # About styles that we have no use for.
-            sheets = dict(_sheets(data))
+            sheets = dict(_sheets(data, struck))
     except DAMAGE:
         raise Invalid("The workbook is damaged. Open it, and save it again or as CSV.") from None
     bundle = Bundle("xlsx")
     found: dict[str, Iterator[Row]] = {}
     for title, sheet in sheets.items():
         if header := table.header_among([cells for _, cells in sheet[: table.TITLE_ROWS]]):
-            found[title] = table.rows(
-                header, sheet[header.row + 1 :], bundle, hints, f"sheet {title}"
-            )
+            within, kept = f"sheet {title}", []
+            for line, cells in sheet[header.row + 1 :]:
+                if (title, line, header.columns["text"]) in struck:
+                    bundle.skip(Place(line, within), "It is struck out.")
+                else:
+                    kept.append((line, cells))
+            found[title] = table.rows(header, kept, bundle, hints, within)
     if not found:
         raise Invalid(table.NO_TEXT_COLUMN)
+    if uncomputed:
+        bundle.notes.append(
+            f"Formulas with no saved result were read as empty ({uncomputed:,}). "
+            "Open the workbook and save it again to import them."
+        )
     note_unused(bundle, "sheets", (title for title in sheets if title not in found))
     add_rows(bundle, chain.from_iterable(found.values()), hints)
     return bundle
 
 
-def _sheets(data: bytes) -> Iterator[tuple[str, Sheet]]:
+def _sheets(data: bytes, struck: set[tuple[str, int, int]]) -> Iterator[tuple[str, Sheet]]:
+    """Adds the sheet, line and column of each struck-out cell to `struck`."""
     import openpyxl  # Slow to load, and few imports need it.
 
     cells = 0
@@ -61,12 +77,17 @@ def _sheets(data: bytes) -> Iterator[tuple[str, Sheet]]:
             continue
         sheet.reset_dimensions()  # Some programs write wrong ones, which would hide rows.
         rows: Sheet = []
-        for number, values in enumerate(sheet.iter_rows(values_only=True), 1):
-            check_count(cells := cells + len(values) + 1, MOST_CELLS, "cells")
-            if any(value is not None for value in values):
-                rows.append((number, list(map(_text, values))))
+        for number, row in enumerate(sheet.iter_rows(), 1):
+            check_count(cells := cells + len(row) + 1, MOST_CELLS, "cells")
+            if filled := [at for at, cell in enumerate(row) if cell.value is not None]:
+                rows.append((number, [_text(cell.value) for cell in row]))
+                struck.update((sheet.title, number, at) for at in filled if _is_struck(row[at]))
         if rows:
             yield sheet.title, rows
+
+
+def _is_struck(cell: Any) -> bool:
+    return bool(cell.has_style and cell.font.strike)
 
 
 def _text(value: Any) -> str:

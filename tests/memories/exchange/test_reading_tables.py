@@ -103,3 +103,9 @@ def test_a_user_id_written_as_a_float_is_the_same_user():
 
 def test_unknown_columns_are_named():
     assert read("text,Mood\nA,calm\n", "a.csv").notes == ["These columns were not imported: Mood."]
+
+
+@pytest.mark.parametrize("column", ["Person", "About", "Name"])
+def test_a_row_keeps_whom_it_is_about(column):
+    bundle = read(f"{column},Memory\nBo,Allergic to kiwi\nInes,Ines draws\n,Rows\n", "a.csv")
+    assert (texts(bundle), bundle.notes) == (["Bo: Allergic to kiwi", "Ines draws", "Rows"], [])

@@ -68,3 +68,18 @@ def test_empty_cells_count_towards_the_limit(monkeypatch):
     monkeypatch.setattr(workbook, "MOST_CELLS", 10_000)
     with pytest.raises(TooLarge, match="cells"):
         read(xlsx(Wide=[["text"], {"XFD": "far"}]))
+
+
+def test_a_struck_out_memory_is_skipped():
+    book = openpyxl.load_workbook(io.BytesIO(xlsx(Mine=[["tag", "text"], *[["a", "Rows"]] * 2])))
+    book["Mine"]["A2"].font = book["Mine"]["B3"].font = openpyxl.styles.Font(strike=True)
+    book.save(data := io.BytesIO())
+    bundle = read(data.getvalue())
+    assert texts(bundle) == ["Rows"]
+    assert [str(skipped.place) for skipped in bundle.skipped] == ["sheet Mine, line 3"]
+
+
+def test_a_formula_with_no_result_is_reported():
+    bundle = read(xlsx(Mine=[["text"], ["Rows"], ['=A2&" daily"']]))
+    assert texts(bundle) == ["Rows"]
+    assert "no saved result were read as empty (1)" in bundle.notes[0]
