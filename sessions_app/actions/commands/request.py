@@ -12,6 +12,7 @@ from memories.models import Memory, Notebook
 from memories.models.tombstone import was_forgotten
 from sessions_app.access import reach_of_command, reach_of_reply
 from sessions_app.language import Command, split_commands, to_second_person
+from sessions_app.learning.sources import evidence_in
 from sessions_app.models import Message, Role, Session
 
 # A reply quotes no more of one memory than this.
@@ -107,10 +108,7 @@ class Request:
         return None
 
     def evidence(self, text: str) -> str:
-        """Never the whole message, which may state other things. A subject may have been added."""
-        words = text.split(" ", 8)
-        endings = (" ".join(words[at:]) for at in range(len(words)))
-        return next((ending for ending in endings if ending in self.message.content), "")
+        return evidence_in(self.message, text)
 
 
 def said_before(message: Message, session: Session) -> Message | None:

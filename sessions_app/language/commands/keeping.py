@@ -5,6 +5,7 @@ chat: so far (`unsay_chat`), from here on until `resume` (`pause`), or both (`hu
 """
 
 import re
+from dataclasses import replace
 
 from ..kinds import is_order
 from ..quoting import HIDDEN
@@ -28,7 +29,8 @@ _UNSEEN = (
     "off the record, off-the-record, just? between us, just? between you and me, in confidence"
 )
 _APART = f"{_UNSEEN}, out of {MEMORY}, to yourself, private|confidential"
-_KEEPS = f"{_KEEP}, keep|make|take a|any record|note of, hold on to, hold onto"
+_KEEPS = f"""{_KEEP}, keep|make|take a|any record|note of, hold on to, hold onto,
+    save|store|remember|record or|nor _, _ or|nor save|store|remember|record"""
 _REFUSALS = f"""{joined(joined(DO_NOT, _KEEPS), _WHAT)}, forget this|our whole|entire? {_CHAT},
     i do|did not want you {_KEEPING} this|that|it, without {_KEEPING} any? of? this|that|it,
     i did not want|mean for? you to save|store|keep|remember|record this|that|it,
@@ -49,11 +51,16 @@ _IDIOMS = f"""strictly|totally? {_UNSEEN}, otr :, not for the record, not for {M
 _RESUME = """we? are? back on the record, you? may? start remembering|saving again,
     you? may? remember|save things? again, resume|enable your? memory, turn your? memory back on"""
 _TRAILING = f"""down|anywhere|though|tho|either|please|pls|plz|ok|okay|thanks|thx|lol|btw|haha,
-    to|in|into {MEMORY}, about me, thank you, at all, for later|now, from now on, from here on"""
+    to|in|into {MEMORY}, to|in|into your database|db|records, to|in|on my profile, on file|record,
+    or anything, kind|sort of thing|stuff|info|information, k|obviously|ever, about me,
+    thank you, at all, for later|now, from now on, from here on"""
 _BREAK = "~|:|.|!|but|so|because"
+# With no comma before them, these still show that "that" stood alone.
+_RUNS_ON = "it|that|this is, its|since|as|cause|coz|cuz|and|or"
 # These end a message that they take back. Alone, they are forgetting.py's, or nothing.
 _LAST_WORDS = f"""forget that|this, forget i said|told|mentioned you? that|this|it|anything?,
-    delete|erase|scratch|remove that|this from {MEMORY}, {joined(DO_NOT, "save|store|remember")}"""
+    delete|erase|scratch|remove that|this from {MEMORY}, {joined(DO_NOT, "save|store|remember")},
+    pretend i never|did not? said|say|told|tell|mentioned|mention you? that|this|it|anything?"""
 # Words that tell nothing, beside such a request.
 _EMPTY = stems("""oops sorry wait hmm um no not should said say told tell mention private personal
     secret sensitive joke mean thanks thank hey hi way second thought can could pls plz now thx
@@ -74,9 +81,13 @@ def read_keeping(said: Said, before: str, after: str) -> Command | None:
         is_afterthought = left.opens("i") and not left.has("told|said|spoke|asked|heard|talked")
         opens = opens or is_order_to_agent or (is_afterthought and asked.equals("off the record"))
         goes_on = rest.opens(OWN) and asked.closes("this|record|us|me|:")
-        if opens and (not rest or rest.opens(_BREAK) or goes_on):
+        ends = not rest or not any(map(str.isalnum, rest.text))
+        is_clear = bool(ends or rest.opens(_BREAK) or goes_on)
+        if opens and (is_clear or (rest.opens(_RUNS_ON) and asked.has("save|store|remember"))):
             around = Said.of(f"{before} {left.text}"), Said.of(f"{rest.text} {after}")
-            return _about(said[len(left) : len(said) - len(rest)], *around)
+            found = _about(said[len(left) : len(said) - len(rest)], *around)
+            # What runs on may be work, so it erases nothing unasked.
+            return found and replace(found, certain=found.certain and is_clear)
     ending = said.without(closing=THANKS)
     if (length := ending.closes(_LAST_WORDS)) and not after.strip():
         left = ending[:-length].without(closing="please|just|actually")
@@ -95,7 +106,7 @@ def _about(asked: Said, before: Said, after: Said) -> Command | None:
     told, tells = _tells(before), _tells(after)
     # "Don't add anything else" and "Draft it but don't save it" are about the work.
     if not asked.has(
-        "remember|remembered|remembering|memory|memories|notes|down, the record, note of"
+        "remember|remembered|remembering|memory|memories|notes|down|profile, the record, note of"
     ):
         is_task = is_order(before.text) or asked.has("log|private|anything")
         is_own = before.has(OWN) or after.has(OWN) or asked.has(f"{_CHAT}|i|we")
@@ -109,7 +120,7 @@ def _about(asked: Said, before: Said, after: Said) -> Command | None:
         return Command("pause")
     if asked.has(f"{_CHAT}, anything|everything here|today, anything|everything i|we say"):
         return Command("hush_chat")
-    if asked.has("next|following|follows|about, something off"):
+    if asked.has("next|following|follows, about to, something off"):
         return Command("hush" if tells else "hush_next")
     if told or after.opens(":") or not asked.has("that|it|those|last|previous|above|said|told|was"):
         return Command("hush" if told or tells else "hush_next", certain=not asked.has("this"))

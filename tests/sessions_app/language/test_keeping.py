@@ -42,6 +42,15 @@ ASKED = {
         "I smoke. This shouldn't go in your notes.",
         "Without storing it anywhere: I smoke, can I dive?",
         "OTR: I smoke",
+        "I smoke. Don't save that 🙏",
+        "I smoke. Don't save that it's private",
+        "I smoke. Don't save this message pls its personal",
+        "I smoke. Please do not store or share this.",
+        "I smoke. Don't save that to your database",
+        "I smoke. Don't add that to my profile",
+        "I smoke. Never store this kind of thing",
+        "I smoke, don't save this info about me please!",
+        "I smoke. Pretend I never said that",
     ],
     "unsay": [
         "please don't remember that",
@@ -113,6 +122,8 @@ def test_a_request_not_to_keep_says_what_it_is_about(said, action):
         "Rename the method and keep it private",
         "Without saving it, run the script",
         "I closed the file without saving it",
+        "I edited my config. Don't save that file yet",
+        "My report is done. Don't save it to the desktop",
         "The cache should not be stored",
         'She wrote "do not save this" on the box',
     ],
@@ -129,3 +140,7 @@ def test_what_is_tagged_private_is_not_read(closing):
     assert "bees" in learnable
     assert "Voss" not in learnable
     assert ("Ghent" in learnable) == ("Ghent" in said)
+
+
+def test_a_request_that_runs_on_is_not_sure_of_the_message_before():
+    assert not any(command.certain for command in parse_commands("Don't save it or commit it"))
