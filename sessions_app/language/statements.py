@@ -89,7 +89,8 @@ def _stated(own: str, before: Sequence[Turn]) -> Iterator[Candidate]:
     ]
     for start, sentence in _sentences(own):
         for index, clause in enumerate(cut(trim(sentence)) or [Clause(sentence.strip())]):
-            text, cites = clause.text, ()
+            text = clause.text
+            cites: tuple[Turn, ...] = ()
             is_whole = len(Said.of(text)) > 2 and Said.of(text)[:3].has("i|we|is|are|he|she")
             may_answer = question and not (start or index or is_whole or text.endswith("?"))
             if asked and may_answer and (answer := statement_from(question, text)):
