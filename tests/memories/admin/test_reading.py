@@ -14,8 +14,8 @@ MODELS = [
     *apps.get_app_config("memories").get_models(),
     *apps.get_app_config("sessions_app").get_models(),
 ]
-# Snapshots are a cache, with nothing to read or decide.
-MODELS = [model for model in MODELS if not model.__name__.startswith("Snapshot")]
+# A cache and a table of digests, with nothing to read or decide.
+MODELS = [model for model in MODELS if not model.__name__.startswith(("Snapshot", "Handle"))]
 WITH_TEXT = {Agent} | {model for model in MODELS if sealed_attributes(model)} - {
     apps.get_model("memories.Tombstone"),
     apps.get_model("memories.Channel"),  # The admin shows no title.
