@@ -55,7 +55,7 @@ class Block:
     line: int
     text: str = ""
     indent: int = 0
-    level: int = 0  # Of a heading.
+    level: float = 0  # Of a heading. One that is only a lead-in stands between two levels.
     numbered: bool = False
     attached: bool = False  # No empty line stands above it.
     cells: Cells = ()

@@ -4,12 +4,14 @@ import re
 from collections import deque
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from itertools import islice, pairwise, takewhile
+from itertools import islice, pairwise, takewhile, zip_longest
 
 from memories.exchange.prose.blocks import RULE, Block, Shape
 from memories.exchange.prose.lines import DANGLING, FIELD, SENTENCE_END, unemphasised
 from memories.exchange.prose.rules import (
     DECIDED,
+    FORBIDS,
+    HABIT,
     POINTS_DOWN,
     is_ban,
     is_of_the_person,
@@ -19,10 +21,21 @@ from memories.exchange.prose.rules import (
 from memories.exchange.prose.tags import TAG, with_tags_as_headings
 
 BOLD, ITALIC = 1000, 1001  # Below the levels of "#" and of tags.
+LEAD = 0.5  # How far a lead-in stands above the headings that it introduces.
 SIGN = re.compile(r"[\u2190-\u2bff\U0001f300-\U0001faff]")  # ❌ and ✅ serve as bullets.
 QUESTION = re.compile(r"(?:Q|Question) ?\d*[:.] ", re.IGNORECASE)
 ANSWER = re.compile(r"(?:A|Answer) ?\d*[:.] |(?:yes|no|never|always|sometimes)(?:[.,!]|$)", re.I)
 OWN_LEAD = re.compile(r"\W*(?:do|do not|don['’]t|always|never|instead)\W*:", re.IGNORECASE)
+REMARK = re.compile(r"\W*(?:note|tip|warning|why|reason|example|exception): ", re.IGNORECASE)
+VERDICT = re.compile(r"(?:good|bad|right|wrong|(?:in)?correct|do|don['’]t|avoid)\b", re.IGNORECASE)
+NAME = re.compile(r"[A-Z][a-z]+(?: [A-Z][a-z]+){0,2}(?: \([^()]{1,40}\))?")
+# After "Mia is my sister", "She" is not the notebook's person.
+SOMEONE_ELSE = re.compile(
+    r"\b(?:my|your|user['’]s) (?:\w+ )?(?:sister|brother|mother|father|mum|mom|dad|wife|husband|son"
+    r"|daughter|partner|\w*friend|boss|manager|colleague|neighbou?r|doctor|dog|cat)\b",
+    re.IGNORECASE,
+)
+PRONOUN = re.compile(r"(?:He|She|His|Her)\b")
 POINTS_UP = re.compile(
     r"(?:Why|Reason|How to apply):|(?:Otherwise|Instead|Where `|This (?:is|means))"
 )
@@ -31,10 +44,17 @@ POINTS_UP = re.compile(
 def outline(blocks: list[Block]) -> list[Block]:
     path = [root := Block(Shape.HEADING, 0)]
     after_rule = False
-    for block in _grouped(list(_with_headings(list(with_tags_as_headings(blocks))))):
+    grouped = _grouped(list(_with_headings(list(with_tags_as_headings(blocks)))))
+    for block, below in zip_longest(grouped, grouped[1:]):
         if block.shape is Shape.BREAK:
             after_rule = bool(RULE.fullmatch(block.text) and path[-1].children)
             continue
+        if below and _bans_sections(block, below, path[-1]):
+            block.shape, block.level = Shape.HEADING, below.level - LEAD
+        elif names_a_list(block.text) and any(s.level == block.level - LEAD for s in path):
+            block.level -= LEAD  # "Always" ends the ban, and is not one of its sections.
+        if block.shape is Shape.ITEM and any(is_ban(section.text) for section in path):
+            after_rule = False  # A banned list goes on past a line of dashes.
         ended = _level_ended_by(block, path[-1], after_rule)
         while path[-1].level >= ended:
             path.pop()
@@ -46,14 +66,26 @@ def outline(blocks: list[Block]) -> list[Block]:
     return root.children
 
 
-def _level_ended_by(block: Block, section: Block, after_rule: bool) -> int:
+def _bans_sections(block: Block, below: Block, section: Block) -> bool:
+    """Whether it is "Never do this:" over the headings "Git" and "Data"."""
+    if below.shape is not Shape.HEADING or block.children or not is_ban(block.text):
+        return False
+    if block.shape is Shape.HEADING:
+        return block.level == below.level >= BOLD and names_a_list(block.text)
+    leads = block.text.endswith(":") or names_a_list(block.text)
+    # Before a main heading, it may be a field that was left empty.
+    leads = leads and (below.level > 2 or bool(POINTS_DOWN.search(block.text)))
+    return block.shape is Shape.TEXT and leads and below.level >= min(section.level + 1, BOLD)
+
+
+def _level_ended_by(block: Block, section: Block, after_rule: bool) -> float:
     if block.shape is Shape.HEADING and (block.level < TAG or not after_rule):
         return block.level
     if after_rule:
         return 2  # A line of dashes ends everything but the title.
     # A line in bold heads its list, and not the rest of the file.
     after_list = bool(section.children) and section.children[-1].shape is Shape.ITEM
-    return BOLD if after_list and block.shape is not Shape.ITEM else ITALIC + 1
+    return BOLD - LEAD if after_list and block.shape is not Shape.ITEM else ITALIC + 1
 
 
 def _with_headings(blocks: list[Block]) -> Iterator[Block]:
@@ -83,9 +115,8 @@ def _is_statement(text: str) -> bool:
 
 def _grouped(blocks: list[Block]) -> list[Block]:
     grouped: list[Block] = []
-    for block, below in pairwise(blocks):
-        if _lacks_its_colon(block, below):
-            block.text = block.text.rstrip("!-–— ") + ":"
+    for block in _leads_without_colons(blocks):
+        block.text = block.text.rstrip(".!-–— ") + ":"
     waiting = deque(blocks)
     while waiting:
         block = waiting.popleft()
@@ -100,10 +131,24 @@ def _grouped(blocks: list[Block]) -> list[Block]:
             child = waiting.popleft()
             if child.shape is Shape.ITEM:
                 _open_item(child)
-                _adopt_code(child, waiting)
+                _adopt_aside(child, waiting)
             block.children.append(child)
         grouped.append(block)
     return grouped
+
+
+def _leads_without_colons(blocks: list[Block]) -> list[Block]:
+    pairs = list(pairwise(blocks))
+    names = [block for block, below in pairs if _may_name_a_person(block, below)]
+    # One such word is more likely a memory, as "Vegetarian" over "Likes tea" is.
+    people = [block for block in names if len(names) > 1 or block.text.endswith(")")]
+    return people + [block for block, below in pairs if _lacks_its_colon(block, below)]
+
+
+def _may_name_a_person(block: Block, below: Block) -> bool:
+    opens = block.shape is below.shape is Shape.TEXT and below.attached and not block.attached
+    is_name = NAME.fullmatch(block.text) and not names_a_list(block.text)
+    return bool(opens and is_name and HABIT.match(below.text))
 
 
 def _lacks_its_colon(block: Block, below: Block) -> bool:
@@ -120,6 +165,8 @@ def _carries_on(above: Block, block: Block) -> bool:
     is_asked = not above.children and (above.text.endswith("?") or QUESTION.match(above.text))
     if is_asked and ANSWER.match(block.text):
         return True
+    if PRONOUN.match(block.text) and SOMEONE_ELSE.search(above.text[:200]):
+        return all(child.shape is Shape.SEQUEL for child in above.children[-1:])
     return block.shape is Shape.TEXT and bool(POINTS_UP.match(block.text))
 
 
@@ -137,16 +184,23 @@ def _open_item(item: Block) -> None:
     item.children = rest
 
 
-def _adopt_code(item: Block, waiting: deque[Block]) -> None:
-    """Code between two items is the first one's, and must not part the second from their lead."""
-    is_between = [block.shape for block in islice(waiting, 2)] == [Shape.CODE, Shape.ITEM]
-    if waiting and (is_between or _is_its_code(item, waiting[0])):
+def _adopt_aside(item: Block, waiting: deque[Block]) -> None:
+    """Code or a remark between two items is the first one's, and does not end their lead."""
+    shapes = [block.shape for block in islice(waiting, 2)]
+    if shapes == [Shape.CODE, Shape.ITEM] or (waiting and _is_its_code(item, waiting[0])):
         item.children.append(waiting.popleft())
+    elif shapes == [Shape.TEXT, Shape.ITEM] and _is_remark(waiting[0].text):
+        item.children.append(replace(waiting.popleft(), shape=Shape.SEQUEL))
+
+
+def _is_remark(text: str) -> bool:
+    return bool(REMARK.match(text)) and not text.endswith(":") and not POINTS_DOWN.search(text)
 
 
 def _is_its_code(block: Block, below: Block) -> bool:
     points_down = block.text.endswith((":", "：")) or bool(POINTS_DOWN.search(block.text[-30:]))
-    return below.shape is Shape.CODE and (below.attached or points_down)
+    is_verdict = SIGN.match(block.text) or (VERDICT.match(block.text) and len(block.text) < 20)
+    return below.shape is Shape.CODE and bool(below.attached or points_down or is_verdict)
 
 
 def _what_follows(
@@ -215,10 +269,14 @@ def _turns(item: Block) -> bool:
     return len(item.children) > 1 and bool(OWN_LEAD.fullmatch(item.children[0].text))
 
 
+def _forbids(text: str) -> bool:
+    return len(text) < 200 and text.endswith(".") and bool(FORBIDS.search(text))
+
+
 def _is_label(block: Block, above: Block | None) -> bool:
     """Whether a line with no colon is there for the list under it, as "Things to avoid" is."""
     text = block.text
-    if POINTS_DOWN.search(text[-120:]) or DANGLING.search(text[-12:]):
+    if POINTS_DOWN.search(text[-120:]) or DANGLING.search(text[-12:]) or _forbids(text):
         return True
     if SENTENCE_END.search(text[-5:]) or FIELD.match(text):
         return False

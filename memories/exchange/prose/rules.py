@@ -20,8 +20,12 @@ LIST_NAMES = (
     r"(?:(?:you |we )?(?:must|should) )?(?:never|always|avoid|(?:do )?not)(?: do| use| allowed)?"
     r"|do(?:n['’]?t)?(?:['’]?s)?|forbidden|prohibited|banned|allowed|off.limits|anti-?patterns",
     r"(?:dis)?likes|loves|hates|allergies|allergic to|intolerances|pet peeves",
+    r"hobbies|interests|preferences|goals|rules|favou?rites|favou?rite \w+",
     # Foods to avoid, What not to do
     r"(?:\w+ ){1,2}to avoid|(?:things|what|words|topics) (?:not |never )?to (?:\w+ )?\w+",
+    r"(?:\w+ )?(?:things|stuff|what) (?:that )?(?:annoys?|bothers?|upsets?) (?:me|us|the user)",
+    # Never do these, Do not do any of the following.
+    r"(?:\w+ ){0,2}(?:never|not|don['’]t|avoid) (?:\w+ ){0,4}(?:these|the following(?: \w+)?\.?)",
     # Things I can't eat, Places we love
     r"(?:\w+ )?(?:\w+s|what|stuff|food|people|music) (?:that )?(?:i|we|you|the user)(?:['’]\w+)? "
     r"(?:\w+(?:['’]t)? ){0,2}(?:(?:dis)?like|love|hate|avoid|enjoy|eat|drink|use|want|stand|do"
@@ -30,6 +34,10 @@ LIST_NAMES = (
 LIST_NAME = re.compile(rf"\W*(?:{'|'.join(LIST_NAMES)})[^\w.?]*", re.IGNORECASE)
 # A statement that says by itself whether to do a thing.
 DECIDED = re.compile(r"\W*(?:never|always|do not|don['’]t|avoid|instead)\b", re.IGNORECASE)
+# Under these, even "Never test" is an example of what not to do.
+FAULTY = re.compile(r"\b(?:bad|wrong|incorrect|invalid)\b", re.IGNORECASE)
+# A sentence that forbids the list under it.
+FORBIDS = re.compile(r"\b(?:forbidden|prohibited|banned|disallowed|not allowed|off.limits)\b", re.I)
 # "Never push", but not "Never eats meat", "Always tired" or "Never been to Rome".
 STANDING_ORDER = re.compile(
     r"(?:please )?(?:(?:always|never) (?!\w*(?:[^s]s|[^e]ed|[a-z]{2}ing)\b|been|an? |the |on |in )"

@@ -144,7 +144,8 @@ def _is_introduced(above: Above) -> bool:
 
 def _needs(text: str, heading: str) -> bool:
     if rules.is_ban(heading):
-        return not (rules.DECIDED.match(text) and len(heading.split()) <= 3)
+        is_plain_ban = len(heading.split()) <= 3 and not rules.FAULTY.search(heading)
+        return not (is_plain_ban and rules.DECIDED.match(text))
     if rules.is_general(heading):
         is_sphere = not rules.SPHERES.isdisjoint(rules.words_of(heading)[-1:])
         return is_sphere and bool(FIELD.match(text))

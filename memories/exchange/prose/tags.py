@@ -11,7 +11,10 @@ TAG = 7  # The level of the outermost. Each tag leaves room below it for the six
 DEEPEST = 20
 TAG_LINE = re.compile(r"<(/?)([A-Za-z][\w-]*)( [^<>]*=[^<>]*)? ?/?>")
 VALUE = re.compile(r"""=\s*(?:"([^"]+)"|'([^']+)'|([\w-]+))""")
-LAYOUT_TAGS = {"details", "div", "p", "br", "img", "center", "summary", "hr"}
+LAYOUT_TAGS = {
+    *("details", "div", "p", "br", "img", "center", "summary", "hr", "a", "span", "picture"),
+    *("table", "thead", "tbody", "tr", "td", "th", "ul", "ol", "li", "h1", "h2", "h3", "h4"),
+}
 
 
 def with_tags_as_headings(blocks: list[Block]) -> Iterator[Block]:

@@ -63,6 +63,50 @@ READS = {
         "Q: Which city?\nA: Cork\n\n- Eats meat?\n- No\n- Rows",
         ["Q: Which city?\nA: Cork", "Eats meat?\nNo", "Rows"],
     ),
+    "a ban over headings": (
+        "## Care\n\nNever do this:\n\n### Git\n- Rebase\n### Data\n- Drop it\n## Rules\n- Smile",
+        ["Care: Never do this: Git: Rebase", "Care: Never do this: Data: Drop it", "Smile"],
+    ),
+    "a ban over lines in bold": (
+        "**Never**\n\n**Git**\n- Rebase\n\n**Data**\n- Drop it\n\n**Always**\n- Smile",
+        ["Never: Git: Rebase", "Never: Data: Drop it", "Always: Smile"],
+    ),
+    "a ban over bold lines ends at its opposite": (
+        "**Don't:**\n\n**Git**\n- Rebase\n\n**Do:**\n\n**Git**\n- Merge",
+        ["Don't: Git: Rebase", "Git: Merge"],
+    ),
+    "an empty ban before a heading": ("Do not:\n\n## Rules\n- Smile", ["Smile"]),
+    "a bare name ends the list before it": (
+        "Allergies\nLatex\nFavourite food\nKiwi",
+        ["Allergies: Latex", "Favourite food: Kiwi"],
+    ),
+    "tags for layout": ('<table>\n<td align="left">\nRows.\n</td>\n</table>', ["Rows."]),
+    "a ban past dashes": ("## Never\n- Lie\n\n---\n\n- Shout", ["Never: Lie", "Never: Shout"]),
+    "a ban past a remark": (
+        "Avoid:\n- Globals\n\n> Note: they leak\n\n- Use of eval",
+        ["Avoid: Globals\nNote: they leak", "Avoid: Use of eval"],
+    ),
+    "a ban that points at bare lines": (
+        "Do not do any of the following.\nUse tables\nUse emojis",
+        [f"Do not do any of the following: Use {what}" for what in ("tables", "emojis")],
+    ),
+    "a sentence that forbids": (
+        "Each is forbidden here.\n\n- Use sudo",
+        ["Each is forbidden here.", "Each is forbidden here. Use sudo"],
+    ),
+    "a bad example that is a ban": ("## Bad\n- Never test", ["Bad: Never test"]),
+    "a verdict over code": (
+        f"## Style\n❌ Wrong\n\n{F}\neval(x)\n{F}\n\nCorrect\n\n{F}\nint(x)\n{F}",
+        [f"❌ Wrong\n{F}\neval(x)\n{F}", f"Correct\n{F}\nint(x)\n{F}"],
+    ),
+    "names over bare lines": (
+        "Ines\nLikes tea\nAllergic to kiwi\n\nBo\nLives in Cork",
+        ["Ines: Likes tea", "Ines: Allergic to kiwi", "Bo: Lives in Cork"],
+    ),
+    "a pronoun for someone else": (
+        "- Bo is my brother\n- He is vegan\n- Rows",
+        ["Bo is my brother\nHe is vegan", "Rows"],
+    ),
     "a ban as an item": ("- Never:\n- Shout", ["Never: Shout"]),
     "a ban after a list": ("- Rows\nDo not:\n- Shout", ["Rows", "Do not: Shout"]),
     "a ban as a heading": ("## Never\n- Push to main", ["Never: Push to main"]),
