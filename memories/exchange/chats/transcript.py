@@ -11,16 +11,17 @@ PERSON = "user|human|you|me|prompt|usu[aá]rio|utilisateur|utente|(?:be)?nutzer|
 ANSWERER = f"{ASSISTANTS}|ass?istente?|助手|アシスタント"
 # ### USER, **Assistant:**, You said:, [2025-03-04 09:00] User:, ## User (2025-03-04 09:00),
 # Ada (user):, Assistant (Otto):
-TURN = re.compile(
+TURN = (
     rf"^(?P<heading>#{{1,6}} +)?(?:(?P<before>{TIME}) (?:- )?)?"
     r"[^\w\s+>-]{0,4} ?(?<!^\* )"
     r"(?:(?P<named>[^\W\d]\w{0,20}) \((?=(?:user|human|assistant|system)\)))?"
-    rf"(?:(?P<person>{PERSON})|(?P<system>system)|{ANSWERER})"
+    rf"(?:(?P<person>%(person)s)|(?P<system>system)|{ANSWERER})"
     r"(?(named)\)|(?: said| \((?P<called>[^\W\d][^()\n]{0,30})\))?)"
     rf"(?:\*{{0,2}} (?:[-–—·] )?(?P<after>{TIME}))?"
-    r"(?:\*{0,2}[:：]\*{0,2}|(?(heading)|\*\*)[ \t]*$)\s{0,8}(?=(?P<said>.{0,200}))",
-    re.IGNORECASE | re.MULTILINE,
+    r"(?:\*{0,2}[:：]\*{0,2}|(?(heading)|%(mark)s)[ \t]*$)\s{0,8}(?=(?P<said>.{0,200}))"
 )
+BARE_OPENING = re.compile(rf"\s*(?:{PERSON})[ \t]*\n", re.IGNORECASE)
+NAMED_OPENING = re.compile(r"\s*([A-Z][a-z]{1,20}): .*\?[ \t]*\n")
 DAY = re.compile(r"\d[-/.]\d+[-/.]\d")
 FENCED = re.compile(r"^```.*?(?:^```|\Z)", re.MULTILINE | re.DOTALL)
 NOTE = re.compile(r"[-*+] |#|\W*[\w ]{1,30}:")
@@ -74,4 +75,11 @@ def _name(turn: re.Match[str]) -> str:
 
 def _turns(text: str) -> list[re.Match[str]]:
     """Outside code, whose place is kept by filling it in."""
-    return list(TURN.finditer(FENCED.sub(lambda code: "_" * len(code[0]), text)))
+    person, mark = PERSON, r"\*\*"
+    # A bare "You" or a name could stand in any list, so it marks turns only if it opens the text.
+    if BARE_OPENING.match(text):
+        mark = r"(?:\*\*|(?(system)(?!)))"
+    elif named := NAMED_OPENING.match(text):
+        person += "" if re.fullmatch(ANSWERER, named[1], re.IGNORECASE) else f"|{named[1]}"
+    turn = re.compile(TURN % {"person": person, "mark": mark}, re.IGNORECASE | re.MULTILINE)
+    return list(turn.finditer(FENCED.sub(lambda code: "_" * len(code[0]), text)))

@@ -86,6 +86,8 @@ def test_a_copied_chat_keeps_its_times(form):
     [
         "### USER\nAny tips?\n\n### ASSISTANT\n- Use steam",
         "User: Hi\nAssistant: Hello there",
+        "You\nI live in Cork.\n\nChatGPT\nYou must love rain.",
+        "Ada: Any tips?\nClaude: Use steam.",
         "User: 2+2\nAssistant: 4",
         "Human: a colour\nAI: Blue\nHuman: another\nAI: Red",
         "## Frage (user)\nAny tips?\n## Antwort (assistant)\nUse steam.",
