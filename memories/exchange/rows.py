@@ -29,6 +29,8 @@ TIMES = ("observed_at", "created_at", "updated_at", "last_used_at", "archived_at
 # Spreadsheets translate TRUE and FALSE.
 YES = {"true", "yes", "y", "t", "1", "1.0", "x", "on", "✓", "wahr", "vrai", "verdadero", "vero"}
 NO = {"false", "no", "n", "f", "0", "0.0", "-", "off", "falsch", "faux", "falso"}
+DELETIONS = ("deleted", "is_deleted", "deleted_at")
+DELETED = "It was deleted in the tool it comes from."
 
 
 class Row(NamedTuple):
@@ -62,6 +64,12 @@ def named_fields(record: dict[str, Any]) -> dict[str, Any]:
         name if name.islower() and name.isidentifier() else field_name(name): value
         for name, value in record.items()
     }
+
+
+def is_deleted(record: Mapping[str, Any]) -> bool:
+    """By a flag, or by a date of deletion."""
+    marks = (_keyword(str(record.get(name) or "")) for name in DELETIONS)
+    return any(mark in YES or (mark not in NO and mark[:1].isdigit()) for mark in marks)
 
 
 def read_word(value: object, name: str) -> str:

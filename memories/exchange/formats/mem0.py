@@ -5,7 +5,16 @@ from typing import Any
 
 from memories.exchange.json_text import place_of
 from memories.exchange.records import Bundle, Hints
-from memories.exchange.rows import Row, add_rows, named_fields, read_metadata
+from memories.exchange.rows import (
+    DELETED,
+    DELETIONS,
+    Row,
+    add_rows,
+    is_deleted,
+    named_fields,
+    read_metadata,
+)
+from memories.exchange.subjects import SUBJECTS, about
 from memories.exchange.unused import beside, note_unused, note_unused_fields
 
 LISTS = ("results", "memories", "data", "items")
@@ -17,7 +26,7 @@ CARRIED = (
 )
 # We have no field for these, and an application may filter by them.
 AS_METADATA = ("agent_id", "run_id", "actor_id", "app_id", "role", "expiration_date")
-USED = {*TEXT_FIELDS, *TOPIC_FIELDS, *CARRIED, *AS_METADATA, "deleted_at"}
+USED = {*TEXT_FIELDS, *TOPIC_FIELDS, *CARRIED, *AS_METADATA, *DELETIONS}
 PAGING = ("next", "count")
 # A paused memory is one that its owner keeps out of recall, as an archived one is here.
 OPENMEMORY_STATES = {"paused": "archived"}
@@ -76,23 +85,28 @@ def _rows(document: Any, bundle: Bundle, also: tuple[str, ...] = ()) -> Iterator
     records = listed_in(document)
     if isinstance(document, dict) and document.get("next"):
         bundle.notes.append("This is one page of a longer list. Import the other pages too.")
-    note_unused_fields(bundle, [*records, beside(records, document)], {*USED, *PAGING, *also})
     rivals: list[str] = []
+    used = {*USED, *PAGING, *also}
     for number, item in enumerate(records, 1):
         place = place_of(item, number)
         record = named_fields(item) if isinstance(item, dict) else {"text": item}
-        is_deleted = str(record.get("state")).lower() == "deleted" or record.get("deleted_at")
-        if is_deleted or record.get("event") == "DELETE":
-            bundle.skip(place, "It was deleted in the tool it comes from.")
+        is_gone = str(record.get("state")).lower() == "deleted" or record.get("deleted_at")
+        if is_gone or is_deleted(record) or record.get("event") == "DELETE":
+            bundle.skip(place, DELETED)
             continue
         fields = {name: record.get(name) for name in (*CARRIED, *AS_METADATA, *also)}
         for ours, theirs in (("text", TEXT_FIELDS), ("topics", TOPIC_FIELDS)):
             fields[ours] = first = next(filter(None, map(record.get, theirs)), None)
             rivals += (name for name in theirs if record.get(name) and record[name] != first)
+        subject = next((name for name in SUBJECTS if isinstance(record.get(name), str)), None)
+        if subject and isinstance(text := fields["text"], str):
+            fields["text"] = about(record[subject], text)
+            used.add(subject)
         fields["expires_at"] = fields["expires_at"] or fields["expiration_date"]
         kept = {name: record[name] for name in AS_METADATA if record.get(name)}
         fields["metadata"] = kept | read_metadata(fields["metadata"])
         yield Row(place, fields)
+    note_unused_fields(bundle, [*records, beside(records, document)], used)
     note_unused(bundle, "second texts or topics of a record", rivals)
 
 

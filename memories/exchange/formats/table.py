@@ -13,9 +13,10 @@ from memories.exchange.chats import plain
 from memories.exchange.chats.collecting import Collector
 from memories.exchange.decoding import unix_lines
 from memories.exchange.formats.native import fields_of
-from memories.exchange.prose.rules import HABIT, words_of
+from memories.exchange.prose.rules import HABIT
 from memories.exchange.records import Bundle, Hints, Place
-from memories.exchange.rows import TIMES, Row, add_rows, field_name
+from memories.exchange.rows import DELETED, DELETIONS, TIMES, Row, add_rows, field_name, is_deleted
+from memories.exchange.subjects import SUBJECTS, about, under
 from memories.exchange.unused import note_unused
 
 COLUMNS = (
@@ -35,8 +36,6 @@ SYNONYMS = {
     "observed_at": ("observed",),
     "user_id": ("userid",),
 }
-# They say whom a row is about. Without them, "Allergic to nuts" would be said of the owner.
-SUBJECTS = ("person", "who", "about", "contact", "customer", "client", "entity", "subject")
 DELIMITERS = ",;\t|"
 TITLE_ROWS = 20
 NO_TEXT_COLUMN = (
@@ -138,7 +137,8 @@ def rows(
         return
     _check_whole(header, [cells for _, cells in records])
     subject = _subject_column(names, header.columns, [cells for _, cells in records])
-    used = {*header.columns.values(), subject}
+    used = {*header.columns.values(), subject, *(i for i, n in enumerate(names) if n in DELETIONS)}
+    is_ours = tuple(header.labels[: len(OUR_START)]) == OUR_START
     unused = (label for i, label in enumerate(header.labels) if i not in used)
     note_unused(bundle, "columns", (x.strip() for x in unused if x.strip() not in ("", END)))
     for line, cells in records:
@@ -154,15 +154,19 @@ def rows(
                 continue
             bundle.notes.append("Cells in columns with no heading were not imported.")
         cells += [""] * (width - len(cells))
-        # In our own export, every space is meant.
-        if tuple(header.labels[: len(OUR_START)]) != OUR_START:
+        if is_deleted(dict(zip(names, cells, strict=False))):
+            bundle.skip(place, DELETED)
+            continue
+        if not is_ours:  # In our own export, every space is meant.
             cells = [cell.strip() for cell in cells]
             if (user := header.columns.get("user_id")) is not None:
                 # Data frames write 1001 as 1001.0 once the column has a gap.
                 cells[user] = re.sub(r"^(\d+)\.0$", r"\1", cells[user])
         fields = {name: _value(cells[i]) for name, i in header.columns.items()}
-        if subject is not None and fields["text"]:
-            fields["text"] = _about(_value(cells[subject]), fields["text"])
+        if not is_ours:
+            fields["text"] = under(fields.get("topics", ""), fields["text"])
+        if subject is not None:
+            fields["text"] = about(_value(cells[subject]), fields["text"])
         yield Row(place, fields)
 
 
@@ -172,10 +176,6 @@ def _subject_column(names: list[str], columns: dict[str, int], rows: list[list[s
     is_named = "name" in names and "user_id" not in columns and any(map(HABIT.match, texts))
     wanted = (*SUBJECTS, "name") if is_named else SUBJECTS
     return next((names.index(name) for name in wanted if name in names), None)
-
-
-def _about(subject: str, text: str) -> str:
-    return text if set(words_of(subject)) <= set(words_of(text)) else f"{subject}: {text}"
 
 
 def _read_as_chat(

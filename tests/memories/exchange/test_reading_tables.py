@@ -109,3 +109,21 @@ def test_unknown_columns_are_named():
 def test_a_row_keeps_whom_it_is_about(column):
     bundle = read(f"{column},Memory\nBo,Allergic to kiwi\nInes,Ines draws\n,Rows\n", "a.csv")
     assert (texts(bundle), bundle.notes) == (["Bo: Allergic to kiwi", "Ines draws", "Rows"], [])
+
+
+def test_a_fragment_keeps_the_category_that_gives_it_its_sense():
+    bundle = read("Category,Memory\nDislikes,Kiwi\nNever,Use emojis\nWork,Nurse\n", "a.csv")
+    assert texts(bundle) == ["Dislikes: Kiwi", "Never: Use emojis", "Nurse"]
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "text,Person,Deleted\nRows,,TRUE\nSings,Bo,FALSE\n",
+        "text,Person,deleted_at\nRows,,2025-01-09\nSings,Bo,NULL\n",
+        [{"text": "Rows", "isDeleted": True}, {"text": "Sings", "person": "Bo", "deleted": False}],
+    ],
+)
+def test_a_record_that_is_marked_deleted_is_skipped(source):
+    bundle = read(source, "a.csv" if isinstance(source, str) else "")
+    assert (texts(bundle), len(bundle.skipped), bundle.notes) == (["Bo: Sings"], 1, [])
