@@ -31,6 +31,8 @@ _UNSURE = """hypothetically|someday|jk|apparently|rumor|rumour|claims|claimed|th
     if i|we were|was|had|could|won|lived|ever, i|we might|may, would have, some day,
     am|are|was|been thinking|considering|wondering, one of these days, just kidding, i bet|doubt,
     yeah right, said no one, in my story|novel|dream, according to, i heard, i read that"""
+# A "forget" after one of these must erase nothing, so they are not left to the model.
+_STAGES = "pretend|imagine|suppose|hypothetically|roleplay|role-play, say i|we"
 # A stage hides commands too, so the model may find one only where such a word is.
 _MAY_STAGE = """pretend|pretending|imagine|suppose|assume|hypothetical|hypothetically|scenario|say,
     roleplay|role-play|roleplaying|role|play|act|acting|character|persona|game|improv|simulate,
@@ -93,7 +95,10 @@ def is_taken_back(following: str) -> bool:
 
 def opens_fiction(sentence: str) -> bool:
     """True for "Pretend you are my landlord": what follows is not about the real person."""
-    return Said.of(sentence[:240]).has(_MAY_STAGE) and frame_of(sentence[:240]) == "staging"
+    said = Said.of(sentence[:240])
+    if said.without("let us, please, can|could you").opens(_STAGES):
+        return True
+    return said.has(_MAY_STAGE) and frame_of(said.source) == "staging"
 
 
 def _supposes(said: Said) -> bool:

@@ -5,7 +5,7 @@ import pytest
 
 from memories.embedding import model_files
 from memories.embedding.embedder import Embedder
-from sessions_app.language import Turn, own_words, read_statements
+from sessions_app.language import Turn, own_words, parse_commands, read_statements
 
 WEDNESDAY = datetime(2026, 3, 4, 12, tzinfo=UTC)
 
@@ -213,6 +213,11 @@ def test_what_is_said_in_a_game_waits_for_review(read):
     found = read(*game, "My name is Thorgar. My dog is called Fang.")
     assert [candidate.doubt for candidate in found] == ["doubtful", "doubtful"]
     assert not read(*game, "ok enough of that", "My dog is called Biscuit.")[0].doubt
+
+
+@pytest.mark.parametrize("opening", ["Hypothetically,", "Let's pretend.", "Suppose I said this."])
+def test_a_forget_inside_a_supposition_is_no_command(opening):
+    assert parse_commands(f"{opening} Forget that I play clarinet") == []
 
 
 def test_an_order_with_an_end_expires(read):
