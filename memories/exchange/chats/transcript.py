@@ -1,7 +1,6 @@
 """A chat that was copied as text, with "User:" or "### Assistant" before each turn."""
 
 import re
-from itertools import pairwise
 
 from memories.exchange.chats.plain import ASSISTANTS, FORMAT
 from memories.exchange.chats.talk import Said, Talk
@@ -37,7 +36,7 @@ def is_transcript(text: str) -> bool:
     # Short turns may be the fields of a form, so they count only if the text opens with them.
     opens = bool(turns) and not TITLE.sub("", text[: turns[0].start()], count=1).strip()
     is_alone = len(re.findall(r"\S.*", text[:1000])) == 2
-    for before, turn in pairwise([None, *turns]):
+    for at, turn in enumerate(turns):
         said = turn["said"].rstrip()
         if turn["person"]:
             asked = asked if NOTE.match(said) else said
@@ -45,7 +44,7 @@ def is_transcript(text: str) -> bool:
             is_sentence = len(said.split()) > 3 or said.endswith(tuple(".!?。！？"))
             if asked.endswith(("?", "？")) or (is_sentence and not NOTE.match(said)):
                 return True
-            if opens and before and before["person"] and not NOTE.match(said):
+            if opens and turns[at - 1]["person"] and not NOTE.match(said):
                 answers += 1
                 is_talk = SMALL_TALK.match(asked) or SMALL_TALK.match(said)
                 if answers > 1 or is_talk or (is_alone and not NAME.fullmatch(said)):
