@@ -38,15 +38,18 @@ _LONGEST = 120  # In words.
 class Clause(NamedTuple):
     said: str  # An exact substring of the sentence.
     subject: str = ""  # What it shares with the clause before: "I" for "and drive a Skoda".
+    reworded: str = ""
 
     @property
     def text(self) -> str:
         said = self.said.replace("who's ", "is ", 1) if self.subject else self.said
-        return f"{self.subject} {said}".lstrip()
+        return self.reworded or f"{self.subject} {said}".lstrip()
 
 
 def cut(sentence: str) -> list[Clause]:
     said = Said.of(sentence)[:_LONGEST]
+    if reworded := _corrected(said.without(closing=".|!")):
+        return [Clause(said.text, reworded=reworded)]
     found, start, subject = [], 0, ""
     for before, joint, right in said.cuts(_JOINTS):
         left = before[start:]
@@ -67,6 +70,17 @@ def cut(sentence: str) -> list[Clause]:
 def is_request(said: Said) -> bool:
     opens_order = said.words[:1] and said.words[0] in ORDERS and not _has_verb(said[1:3], at=0)
     return bool(said.opens(f"{_ASKS}, {_WONDERS}, need a|an|some|to") or opens_order)
+
+
+def _corrected(said: Said) -> str:
+    """ "I'm allergic to eggs, not nuts", of "It's not nuts I'm allergic to, it's eggs"."""
+    rest = said[said.opens("it is not, its not") or len(said) :]
+    for denied, _, right in rest.cuts("~? it is, ~? its|but"):
+        for wrong, _, _ in denied.cuts("that? i|we|my|our"):
+            is_named = wrong and not wrong.opens("something|anything|what|like|because|that|often")
+            if is_named and len(wrong) < 3 and 0 < len(right) < 4 and not right.has("i|we|is|?"):
+                return f"{denied[len(wrong) :].without('that').text} {right.text}, not {wrong.text}"
+    return ""
 
 
 def _is_enclosed(before: Said, after: Said) -> bool:
@@ -111,7 +125,7 @@ def _parts(left: Said, joint: Said, right: Said) -> bool:
     if left.opens(_FRONTED) and not left.has("~"):
         is_aside = len(left) < 3 or left.opens("when|whenever|if")
         return not is_aside and (asks or bool(joint.has("so|but|because|btw")))
-    if not joint and left.has("it is") and len(left) < 5:  # "It's pecans I'm allergic to"
+    if not joint and left.has("it is, its") and len(left) < 5:  # "It's pecans I'm allergic to"
         return False
     if joint.text == ")" and _has_verb(right[:1], at=0):  # "Her teacher (Ms Oh) wants a word"
         return False

@@ -48,7 +48,7 @@ _PASTED_LINES = {
     ),
     "transcript": r"(?i:user|assistant|system|customer|agent|human|ai|bot|interviewer|q|a): ",
     "table": r"[^|\t\n]{0,200}[|\t][^|\t\n]{0,200}[|\t]",
-    "quiz": r"\(?[A-E][).] |.{0,200}___",
+    "quiz": r"\(?[A-E][).] |.{0,200}___|(?:Q|Question )?\d{1,3}[.:)] .{0,400}\n\(?[Aa][).] ",
 }
 _PASTED_LINE = re.compile(rf"^(?:{'|'.join(_PASTED_LINES.values())}).*", re.M)
 # From one of these on, all is somebody else's.
@@ -71,6 +71,10 @@ _ASKS_TO_KEEP = "remember|memorize|memorise|memory, keep in mind, do not forget,
 _OF_A_TEXT = """this|these|that|it|following|above|below|here|text|story|tldr,
     shorten|rate|critique|review,
     summarise|summarize|translate|proofread|rewrite|rephrase|paraphrase|correct|continue"""
+# After these, "I" is somebody else, whatever the model makes of the request.
+_ANOTHERS = """sent|wrote|forwarded|posted me|us? this, got|received|found this from|online,
+    here|this is a|an|the|his|her|their _? cv|resume|bio|profile|email|letter|message|review|post,
+    in the? first person, the point of view of, the perspective|voice of"""
 _RESUMES = "btw|unrelated|separately|also|anyway, by the way, oh ~? and"
 _COMMISSIONS = "please? write|generate|compose|create a|an|me|the|some"
 # What a message is for shows at its ends.
@@ -115,6 +119,8 @@ def _material(own: str) -> Iterator[tuple[int, int]]:
             yield start, len(own)
         elif frame == "handing_over" and (heads or lead_in.endswith(":") or said.has(_OF_A_TEXT)):
             yield _handed_over(own, said, start, start + len(lead + colon) if colon else end)
+        elif said.has(_ANOTHERS) and (colon or "\n" in own[end - 1 : end + 1]):
+            yield _handed_over(own, said[:0], start, start + len(lead + colon) if colon else end)
         elif commissioned and said.opens("always|never") and not said.has("i|me|my|our"):
             yield start, end  # "Write a poem. Never use the letter e."
         commissioned |= bool(said.opens(_COMMISSIONS))

@@ -8,6 +8,7 @@ from .candidate import Turn
 from .classifier import is_common
 from .commands.grammar import Said
 from .lexicon import CLASSES, MONTHS, RELATIVES, ROLES, VERBS, WEEKDAYS
+from .second_person import to_second_person
 from .words import COPULAS, GRAMMAR, stem, stems
 
 _HE, _SHE = "he|his|him", "she|her"
@@ -19,6 +20,7 @@ _PEOPLE = RELATIVES | ROLES | stems("contact client youngest eldest kitten cofou
 _PETS = stems("dog cat puppy kitten pet rabbit horse")
 _BEFORE_A_PERSON = "to|for|with|from|ask|tell|email|text|thank|remind|and|met|called|named"
 _PLACES = "in|at|on|to|off|from|with|of|into|by"
+_BEFORE_A_PLACE = "in|at|on|near|around|outside, move|moved|moving|fly|flying|flights|trip to"
 _STANDS_FOR_NOTHING = """i am allergic|intolerant, it is? _? _ to|for me, it is _ that,
     it is _ _? i _, this _ is|uses, they have? _ me|my|us|our, it is _? _? _ ~ not _"""
 _TITLES = "mr|mrs|ms|dr|prof"
@@ -46,8 +48,11 @@ def resolve(clause: str, earlier: str, before: Sequence[Turn]) -> Resolved | Non
             if any(_people(left, pronouns)) or (left and not left.has("i|we") and len(left) > 3):
                 break
             for turn in (Turn("user", earlier), *reversed(before)):
-                if people := list(_people(Said.of(turn.text[-400:]), pronouns)):
-                    cites = (Turn(turn.role, people[-1].said.text, turn.id),) if turn.id else ()
+                asks, text = turn.role == "assistant", turn.text[-400:]
+                text = to_second_person(text) if asks else text
+                if people := list(_people(Said.of(text), pronouns)):
+                    cited = turn if asks else Turn(turn.role, people[-1].said.text, turn.id)
+                    cites = (cited,) if turn.id else ()
                     plain = (p for p in people if p.noun or p.name.istitle())
                     several = len({person.text.lower() for person in plain}) > 1
                     return Resolved(_put(said, len(left), people[-1].text), cites, several)
@@ -139,15 +144,15 @@ def _is_owned(following: Said) -> bool:
 
 
 def _people(said: Said, pronouns: str) -> Iterator[Mention]:
-    for mention in _mentions(said):
+    for at, mention in enumerate(_mentions(said)):
         lead = _lead(mention)
-        if lead.closes("is") and not mention.name:  # "Ana is my manager" is one person.
+        if at and lead.closes("is") and not mention.name:  # "Ana is my manager" is one person.
             continue
         if mention.noun:
             fits = mention.noun in _PEOPLE - _UNLIKELY[pronouns]
         else:  # With no capital, only its place shows that a rare word is a name.
             is_placed = not lead or lead.closes(f"{_BEFORE_A_PERSON}|~|.|!|?")
-            fits = bool(is_placed or (mention.name.istitle() and not lead.closes("in|at|on")))
+            fits = bool(is_placed or mention.name.istitle()) and not lead.closes(_BEFORE_A_PLACE)
         if fits:
             yield mention
 

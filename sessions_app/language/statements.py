@@ -68,7 +68,7 @@ def read_statements(
     for found, odds in zip(said, judge([c.text for c in said], embedder), strict=True):
         if is_document and not _is_personal(found.text):
             continue
-        lasts, ends = _lasts(found.text, odds), odds["ended"] > max(odds["lasting"], 0.3)
+        lasts, ends = _lasts(found.text, odds, said_at), odds["ended"] > max(odds["lasting"], 0.3)
         found = replace(found, ends=ends, doubt="doubtful" if in_play else found.doubt)
         is_near = is_own_world or found.cites
         doubtful, sure = (_DOUBTFUL, _SURE) if is_near else (_DOUBTFUL_OF_NOBODY, _SURE_OF_NOBODY)
@@ -84,9 +84,9 @@ def _stated(own: str, before: Sequence[Turn]) -> Iterator[Candidate]:
     """Each clause that asserts something, made to stand alone."""
     asked = before[-1] if before and before[-1].role == "assistant" else None
     question = last_question(asked.text) if asked else ""
-    told = [
-        replace(turn, text=own_words(turn.text[-600:])) for turn in before if turn.role == "user"
-    ]
+    # Of the assistant's words, only a question can say who "she" is.
+    readers = {"user": own_words, "assistant": last_question}
+    told = [replace(t, text=readers[t.role](t.text[-600:])) for t in before if t.role in readers]
     for start, sentence in _sentences(own):
         for index, clause in enumerate(cut(trim(sentence)) or [Clause(sentence.strip())]):
             text = clause.text
@@ -102,7 +102,11 @@ def _stated(own: str, before: Sequence[Turn]) -> Iterator[Candidate]:
                 doubt = "doubtful" if whole.guessed else ""
                 kind = kind_of(whole.text)
                 yield Candidate(
-                    whole.text, kind, clause.said, doubt=doubt, cites=cites + whole.cites
+                    whole.text,
+                    kind,
+                    clause.said,
+                    doubt=doubt,
+                    cites=tuple(dict.fromkeys(cites + whole.cites)),
                 )
 
 
@@ -134,9 +138,10 @@ def _mentioned(own: str, kept: Sequence[Candidate], embedder: "Embedder | None")
     ]
 
 
-def _lasts(text: str, odds: Odds) -> float:
+def _lasts(text: str, odds: Odds, said_at: datetime) -> float:
     """The model reads English only."""
-    if foreign_kind(text) or is_standing_order(text):
+    is_ban = Said.of(text).opens("please? do not, please? avoid") and expiry(text, said_at)
+    if foreign_kind(text) or is_standing_order(text) or is_ban:
         return 1
     return 0 if is_foreign(text) or is_for_one_task(text) else 1 - odds["passing"]
 

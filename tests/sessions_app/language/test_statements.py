@@ -135,6 +135,10 @@ def test_nothing_is_learned_from_what_does_not_last(read, said):
         "Which is right?\nA) My sister lives in Madrid.\nB) My sister live in Madrid.",
         "I live in Toronto. How do I say that in French?",
         "Onboarding guide\n\nOur office is in Denver. Standup is at 8:30.\n\nsummarise pls",
+        "Here's a CV I got, any good?\n\nDana Whitlock\nI am an engineer. I live in Bristol.",
+        "a candidate sent me this, thoughts?\n\nI am a senior engineer. I live in Bristol.",
+        "write a post in first person: I quit my job and moved to Bali",
+        "Q3. Our company has 40 employees. How many is half?\nA) 20\nB) 10",
         "Write a poem.\nNever use the letter e.",
         "| Name | Role | City |\n|---|---|---|\n| Raj | QA | Pune |",
         "<command-name>/changelog</command-name>\nAlways group entries by component.",
@@ -154,6 +158,7 @@ def test_a_tasks_material_and_a_programs_wrapping_teach_nothing(read, said):
         ("can you find me a recipe, I'm allergic to walnuts btw", "I'm allergic to walnuts"),
         ("as a type 1 diabetic what snacks should I pack?", "I am a type 1 diabetic"),
         ("my mum has dementia what can we do about wandering", "my mum has dementia"),
+        ("Here's a question for you\n\nI live in Leeds", "I live in Leeds"),
         ("gift ideas for my wife Anouk", "Anouk is my wife"),
         ("Dana (my manager) wants the slides", "Dana is my manager"),
         ("what day does 9 April fall on, thats my birthday", "9 April is my birthday"),
@@ -203,6 +208,24 @@ def test_a_pronoun_takes_its_name_from_an_earlier_turn_and_cites_it(read):
     assert [turn.text for turn in found.cites] == ["my daughter Ida"]
 
 
+def test_a_pronoun_means_whom_the_assistant_asked_about(read):
+    asked = "a card for my sister", "A: Is your daughter coming?"
+    [found] = read(*asked, "she's allergic to sesame")
+    assert found.text == "my daughter is allergic to sesame"
+    assert [turn.text for turn in found.cites] == ["Is your daughter coming?"]
+
+
+@pytest.mark.parametrize("earlier", ["a good walk near Leeds?", "find flights to Porto"])
+def test_a_pronoun_never_means_a_place(read, earlier):
+    assert read(earlier, "she's allergic to sesame") == []
+
+
+@pytest.mark.parametrize("opening", ["its", "It's"])
+def test_a_correction_that_denies_first_keeps_both_values(read, opening):
+    [found] = read(f"{opening} not penicillin I'm allergic to, {opening.lower()} amoxicillin")
+    assert found.text == "I'm allergic to amoxicillin, not penicillin"
+
+
 def test_a_pronoun_that_fits_two_people_waits_for_review(read):
     [found] = read("a card for my sister and my niece", "she's allergic to sesame")
     assert found.doubt
@@ -223,6 +246,11 @@ def test_a_forget_inside_a_supposition_is_no_command(opening):
 def test_an_order_with_an_end_expires(read):
     [found] = read("Until Friday, always copy Dana on my emails.")
     assert found.expires_at == datetime(2026, 3, 7, tzinfo=UTC)
+
+
+def test_a_ban_with_an_end_is_kept_until_then(read):
+    [found] = read("dont suggest takeaways for the next two weeks")
+    assert found.expires_at.date().isoformat() == "2026-03-19"
 
 
 def test_what_is_over_is_marked_as_an_ending(read):
