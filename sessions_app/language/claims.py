@@ -8,13 +8,13 @@ from itertools import pairwise, takewhile
 from .commands.facts import facts, verb_at
 from .commands.grammar import Said
 from .kinds import is_order
-from .lexicon import DISLIKING, LIKING, MONTHS, OCCUPATIONS, RELATIVES, TOOLS
+from .lexicon import DISLIKING, LIKING, MONTHS, OCCUPATIONS, RELATIVES, TOOLS, WEEKDAYS
 from .sentences import trim
 from .values import shape_of
 from .words import COPULAS, GRAMMAR, PREPOSITIONS, content, stem, stems, words
 
 _LONGEST_CLAIM = 400
-_DATE_NOTE = re.compile(r" \((?:week of )?\d{4}[\d-]*\)")
+_DATE_NOTE = re.compile(r" \((?:week(?:end)? of )?\d{4}[\d-]*\)")
 
 # Attributes that people state with a verb, each with one value at a time.
 _ATTRIBUTES = {
@@ -48,11 +48,13 @@ _REWORDINGS = {
     "got engaged": "am now engaged",
     "got married": "am now married",
     "go|switch back to": "now use",
-    "current|currently|recently|officially|actually|yesterday, last week|month|year|night": "",
+    "current|currently|recently|officially|actually|finally|yesterday": "",
+    "a? two|three|four|2|3|4|few|couple of? days|weeks ago, a week ago": "",
+    f"last week|weekend|month|year|night|{'|'.join(sorted(WEEKDAYS))}": "",
 }
 _SHIFTED = """moved|changed|rescheduled|shifted|pushed|slipped|increased|raised|lowered|reduced|cut\
 |bumped|postponed|updated|upgraded|extended|shortened|relocated|switched|migrated|transferred|went\
-|gone|brought|moving|switching|raising|putting|put|rose|dropped|delayed|swapped"""
+|gone|brought|moving|switching|raising|putting|put|rose|dropped|delayed|swapped|upped|doubled|halved"""
 _DIRECTION = "back|up|down|forward|over?"
 _NEWS = """now|nowadays|instead|anymore|jetzt|nu|maintenant|ahora|permanently, these days,
     any more, for good, from now on, going forward"""
@@ -174,7 +176,8 @@ def _parse(text: str) -> Claim | None:
     said = _of("my", *said.words) if said.opens("new _ is") else said
     if is_new := bool(said.opens("my|our|the new") and "new" not in names):
         said = _of(said.words[0], *said.words[2:])
-    said, resumed = _swap(said, "again" if said.has("started|back") else "")
+    allows = said.opens("you can|may") if said.closes("again") or changed else 0
+    said, resumed = _swap(said[allows:], "again" if allows or said.has("started|back") else "")
     said, gave_up = _swap(said, "" if said.closes("stopped") else _GIVEN_UP)
     said, shifted, loose = _as_state(said)
     said, is_over = _swap(said, _OVER)
@@ -193,7 +196,7 @@ def _parse(text: str) -> Claim | None:
             (changed, resumed, took_over, is_new, gave_up, shifted, is_over, vague, dropped)
         ),
         inverted=bool(holder),
-        is_order=is_order(typed.text),
+        is_order=is_order(typed.without("from now on, going forward, ~").text),
         hasty=text.islower(),
         loose=loose or took_over or is_over or vague,
     )
@@ -244,7 +247,7 @@ def _role_first(said: Said) -> tuple[Said, set[str], bool]:
 
 def _as_state(said: Said) -> tuple[Said, bool, bool]:
     """ "Standup moved to ten" as "standup is ten", whether it was so, and whether by a guess."""
-    for left, verb, right in said.cuts(f"has|have|was|is|got? been? {_SHIFTED}"):
+    for left, verb, right in said.cuts(f"has|have|was|is|got|'s? been? {_SHIFTED}"):
         for thing, _, value in right.cuts(f"house? {_DIRECTION} to"):
             has_figure = any(map(shape_of, value.words))
             if verb.closes("went|gone|put|putting|brought|cut|dropped|rose") and not has_figure:

@@ -11,7 +11,7 @@ from ..claims import Claim, claims_in
 from ..commands.grammar import Said
 from ..sentences import trim
 from ..words import ARTICLES, FILLERS, content, stems, words
-from .endings import MENDED, displaces, ends, is_bare, mends, reverses
+from .endings import MENDED, displaces, ends, is_bare, mends, reverses, supplies
 from .new_values import new_alternative, new_attribute, new_description, new_filler, new_value
 from .verdict import HAS_ONE, Change, same_party
 
@@ -103,7 +103,7 @@ def _compare(new: Claim, old: Claim) -> Change:
     is_for_the_agent = new.is_order and new.denied and not (old.is_order or "like" in old.gist)
     if is_passing or is_anybodys or is_for_the_agent or new.said.has("also|too|another|other"):
         return Change.NONE
-    rules = [displaces, reverses, ends, mends]
+    rules = [displaces, reverses, ends, mends, supplies]
     if not (new.denied or old.denied or new.ended or old.ended):
         rules += [new_attribute, new_value, new_description, new_alternative, new_filler]
     found = max(rule(new, old) for rule in rules)

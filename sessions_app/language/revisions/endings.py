@@ -26,12 +26,13 @@ def reverses(new: Claim, old: Claim) -> Change:
     idle = HOW_OFTEN | _MANNER if new.is_order else HOW_OFTEN
     said, stored = (set(claim.gist) - idle for claim in (new, old))
     is_same = (said and said == stored) or (new.attribute and new.attribute == old.attribute)
-    is_start = new.ended and len(new.gist) > 1 and old.gist[: len(new.gist)] == new.gist
+    lifts = new.is_order and new.changed and old.is_order and old.denied
+    is_start = (new.ended or lifts) and len(new.gist) > 1 and old.gist[: len(new.gist)] == new.gist
     # "I didn't eat fish" and "I can't use Docker" tell of one occasion.
     tense = {"did", "was", "am", "can"}.intersection(new.tokens).difference(old.tokens)
     is_passing = (tense and not (new.changed or new.attribute)) or new.said.has("that|this")
     is_reversed = new.denied != old.denied and (is_same or is_start) and not is_passing
-    return verdict(is_reversed, sure=is_same or not old.said.has("and"))
+    return verdict(is_reversed, sure=is_same or not (lifts or old.said.has("and")))
 
 
 def ends(new: Claim, old: Claim) -> Change:
@@ -72,6 +73,13 @@ def mends(new: Claim, old: Claim) -> Change:
     was_ailing = _AILING.intersection(old.gist) or (old.denied and "work" in old.gist)
     thing = set(old.gist) - _AILING - {"work"}
     return verdict(is_well and was_ailing and thing and thing <= set(new.gist) and not old.is_order)
+
+
+def supplies(new: Claim, old: Claim) -> Change:
+    """ "We bought a car" after "We don't have a car"."""
+    lacked = old.denied and old.said[:-2].closes("have|own") and new.tokens[-2:] == old.tokens[-2:]
+    gained = not new.denied and new.said[:-2].closes("bought|got|adopted")
+    return verdict(lacked and gained and same_party(new, old))
 
 
 def displaces(new: Claim, old: Claim) -> Change:

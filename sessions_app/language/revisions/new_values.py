@@ -35,6 +35,8 @@ _MEASURES = stems("euro dollar pound quid day week month year")
 _TAKES_MANY = stems("like support accept offer sell ship speak play allergic learn know ticket")
 _HAS_MANY = stems("hobby interest goal skill one") | RELATIVES
 _SOLE_ROLES = stems("manager boss ceo cto cfo coo president chair treasurer landlord favorite")
+# "Billing" is short for "the billing service".
+_UNITS = stems("service system project team account app")
 _CHOSEN = stems("favorite preferred default go-to")
 
 
@@ -68,6 +70,9 @@ def new_value(new: Claim, old: Claim) -> Change:
     values, old_values = new.values, old.values
     if {"deadlin", "due"}.intersection(new.gist):  # Friday and 14 March are both a day.
         values, old_values = _by_day(values), _by_day(old_values)
+    if new.changed and values == {"number": new.tokens[-1:]} and "number" not in old_values:
+        # "Moved to 10" may give an hour.
+        return verdict("time" in old_values and new.head and _frame(new) <= _frame(old))
     differing = [shape for shape in values if old_values.get(shape, values[shape]) != values[shape]]
     is_other = new.units - _MEASURES - set(old.gist) or _TAKES_MANY.intersection(new.gist[:1])
     if not differing or is_other or new.tokens[-1] in PREPOSITIONS:
@@ -185,6 +190,8 @@ def new_filler(new: Claim, old: Claim) -> Change:
     if is_for and old.said.opens("i|we use") and old.names and new.names:
         return verdict(old.names.isdisjoint(new.tokens))
     (holder, duty), (old_holder, old_duty) = _duty(new), _duty(old)
+    if duty.isdisjoint(_UNITS):
+        old_duty -= _UNITS
     if old_duty and old_duty <= duty | new.dropped:
         return verdict(holder != old_holder)
     # What follows a preposition is one place or person, where "we use" can take many.

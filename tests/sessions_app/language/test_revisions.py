@@ -66,6 +66,8 @@ from sessions_app.language.revisions.verdict import Change
         ("My therapist is Dr Hale", "my new therapist is Dr Moss"),
         ("I take 50mg of sertraline", "my sertraline went up to 100mg"),
         ("I have an iPhone 12", "I replaced my iPhone 12 with a Pixel"),
+        ("from now on use metric units", "stop using metric units"),
+        ("Never use emojis", "you can use emojis again"),
     ],
 )
 def test_the_same_subject_and_attribute_revise(old, new):
@@ -140,6 +142,13 @@ def test_the_same_subject_and_attribute_revise(old, new):
         ("I'm training for a half marathon", "pulled out of the half marathon"),
         ("My diet is vegetarian", "vegan now, believe it or not"),
         ("I'm a student at Leeds", "I graduated from Leeds in June"),
+        ("we live in Otley", "we moved to York last weekend (weekend of 2026-02-28)!!"),
+        ("we live in Otley", "we moved to York two weeks ago (week of 2026-02-16)"),
+        ("our standup is at 9:30 every day", "standup's moved to 10"),
+        ("Priya owns the billing service", "Priya handed billing over to Marek"),
+        ("We dont have a car", "we finally bought a car, a blue Kia"),
+        ("i take 50mg sertraline every morning", "doc upped my sertraline to 100mg"),
+        ("never use semicolons in the JS, our linter hates them", "you can use semicolons again"),
     ],
 )
 def test_what_only_seems_to_replace_is_no_more_than_likely(old, new):
@@ -292,6 +301,11 @@ def test_what_only_seems_to_replace_is_no_more_than_likely(old, new):
         ("Always answer in French", "answer faster from now on"),
         ("I have diabetes", "I no longer take diabetes tablets"),
         ("I work from home", "I work from home, not the office"),
+        ("We don't have a car", "My sister bought a car"),
+        ("We don't have a car", "We bought a car seat"),
+        ("Priya owns the billing service", "Marek took over the billing team"),
+        ("Standup is at 9:30", "The design standup moved to 11"),
+        ("Never use emojis", "you can use emojis in this one"),
     ],
 )
 def test_compatible_facts_stay_side_by_side(old, new):
