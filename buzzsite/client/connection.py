@@ -109,7 +109,12 @@ class AnyConnection(ABC):
     ) -> httpx2.Request:
         params = {name: in_query(to) for name, to in given(**self.scope, **(query or {})).items()}
         try:
-            return self.http.build_request(method, path, params=params, **options)
+            # `params` would replace the path's own query, and so drop a filter or a user_id.
+            both = [
+                *httpx2.URL(path).params.multi_items(),
+                *httpx2.QueryParams(params).multi_items(),
+            ]
+            return self.http.build_request(method, path, params=both, **options)
         except UnicodeEncodeError:
             raise Invalid("Text must not hold a lone surrogate.", code="invalid") from None
         except httpx2.InvalidURL as error:

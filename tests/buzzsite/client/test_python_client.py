@@ -289,3 +289,11 @@ def test_a_notebook_is_imported_exported_listed_and_erased(connection, memory, u
     assert [(m.text, m.kind) for m in memory.memories()] == [("I like tea.", "preference")]
     chats = memory.import_file(b"role,content\nuser,Any tips?\nassistant,None.\n", learn=True)
     assert (chats.sessions, chats.messages, chats.added, chats.files) == (1, 2, 0, 0)
+
+
+def test_a_query_in_a_raw_calls_path_is_sent(connection, memory, user):
+    connection.connection.call("POST", f"memories/?user_id={user}", {"text": "Rides a tandem."})
+    assert [found.text for found in memory.memories()] == ["Rides a tandem."]
+    assert memory.connection.call("GET", "memories/?state=pending")["results"] == []
+    with pytest.raises(Invalid):
+        memory.connection.call("GET", "memories/?user_id=somebody-else")
