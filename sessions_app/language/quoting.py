@@ -71,9 +71,10 @@ _ASKS_TO_KEEP = "remember|memorize|memorise|memory, keep in mind, do not forget,
 _OF_A_TEXT = """this|these|that|it|following|above|below|here|text|story|tldr,
     shorten|rate|critique|review,
     summarise|summarize|translate|proofread|rewrite|rephrase|paraphrase|correct|continue"""
+_TEXTS = "cv|resume|bio|profile|email|letter|message|review|post|text|note|reply"
 # After these, "I" is somebody else, whatever the model makes of the request.
-_ANOTHERS = """sent|wrote|forwarded|posted me|us? this, got|received|found this from|online,
-    here|this is a|an|the|his|her|their _? cv|resume|bio|profile|email|letter|message|review|post,
+_ANOTHERS = f"""sent|wrote|forwarded|posted me|us? this, got|received|found this from|online,
+    here|this is a|an|the|his|her|their _? {_TEXTS},
     in the? first person, the point of view of, the perspective|voice of"""
 _RESUMES = "btw|unrelated|separately|also|anyway, by the way, oh ~? and"
 _COMMISSIONS = "please? write|generate|compose|create a|an|me|the|some"
@@ -115,9 +116,12 @@ def _material(own: str) -> Iterator[tuple[int, int]]:
         lead_in = lead.replace(HIDDEN, "").strip()
         heads = colon or (own.startswith("\n\n", end - 1) and lead_in[-1:].isalnum())
         frames.append(frame := frame_of(f"{lead_in}:" if heads else lead_in))
+        # "I got this rash from a soap" points at no text.
+        is_tale = said.opens("i have? got|found|have this _ _") and not said.has(_TEXTS)
+        points = said.has(_OF_A_TEXT) and (not is_tale or "\n\n" in own[start : end + 2])
         if frame == "staging" and opens_fiction(f"{lead_in}:" if heads else lead_in):
             yield start, len(own)
-        elif frame == "handing_over" and (heads or lead_in.endswith(":") or said.has(_OF_A_TEXT)):
+        elif frame == "handing_over" and (heads or lead_in.endswith(":") or points):
             yield _handed_over(own, said, start, start + len(lead + colon) if colon else end)
         elif said.has(_ANOTHERS) and (colon or "\n" in own[end - 1 : end + 1]):
             yield _handed_over(own, said[:0], start, start + len(lead + colon) if colon else end)

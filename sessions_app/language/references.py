@@ -47,7 +47,7 @@ def resolve(clause: str, earlier: str, before: Sequence[Turn]) -> Resolved | Non
         for left, pronoun, _ in said.cuts(pronouns):
             if any(_people(left, pronouns)) or (left and not left.has("i|we") and len(left) > 3):
                 break
-            for turn in (Turn("user", earlier), *reversed(before)):
+            for back, turn in enumerate((Turn("user", earlier), *reversed(before))):
                 asks, text = turn.role == "assistant", turn.text[-400:]
                 text = to_second_person(text) if asks else text
                 if people := list(_people(Said.of(text), pronouns)):
@@ -55,7 +55,11 @@ def resolve(clause: str, earlier: str, before: Sequence[Turn]) -> Resolved | Non
                     cites = (cited,) if turn.id else ()
                     plain = (p for p in people if p.noun or p.name.istitle())
                     several = len({person.text.lower() for person in plain}) > 1
-                    return Resolved(_put(said, len(left), people[-1].text), cites, several)
+                    # A bare name shows no sex, and the talk has moved on since.
+                    is_far = back > 2 and not people[-1].noun
+                    return Resolved(
+                        _put(said, len(left), people[-1].text), cites, several or is_far
+                    )
             return None if not left or pronoun.equals("he|she") else Resolved(clause)
     return _resolve_thing(said, Said.of(earlier[-200:]))
 

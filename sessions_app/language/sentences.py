@@ -24,7 +24,7 @@ _COURTESY = (
 )
 _OPENING = re.compile(
     rf"(?:[\s,:;!—–*•-]|\d\. |<@\w+>|@[\w.-]++(?! is )|{_COURTESY}|{_ASIDES}(?![-.]\w)"
-    r"|(?:no|yes|right|update|note)[,:])*+",
+    r"|(?:no|yes|right|update|note)[,:]|(?:no|yes)(?= s?he\b))*+",
     re.I,
 )
 _PARTING = phrases("""btw, by the way, fyi, lol, haha, thanks, just so you know,

@@ -160,6 +160,7 @@ def _is_other_talk(verb: Said, told: Said, text: Said) -> bool:
         return not text.has("~|:") and not text.opens("me as")
     if text.opens("to"):  # "To attach the file" is said of one file.
         is_single = text.opens("to _ the|this|that|it|him|her|them") or len(text) < 3
+        is_single |= verb.has("not forget") and text.closes("to|in|into|from the|this _") > 0
         return (
             is_passing or concerns_work_in_hand(text) or bool(is_single and not text.has(_RECURS))
         )

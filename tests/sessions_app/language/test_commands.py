@@ -273,6 +273,7 @@ def test_what_may_be_ordinary_work_is_never_certain(said):
         "Note that the build is red right now",
         "In the future, cars will fly",
         "Don't forget to attach the file",
+        "Don't forget to add salt to the recipe",
         "Save this as a PDF",
         "Forget the budget, what would be ideal?",
         "Never mind that",

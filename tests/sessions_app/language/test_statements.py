@@ -137,6 +137,7 @@ def test_nothing_is_learned_from_what_does_not_last(read, said):
         "Onboarding guide\n\nOur office is in Denver. Standup is at 8:30.\n\nsummarise pls",
         "Here's a CV I got, any good?\n\nDana Whitlock\nI am an engineer. I live in Bristol.",
         "a candidate sent me this, thoughts?\n\nI am a senior engineer. I live in Bristol.",
+        "I got this email from a recruiter. I am a nurse. I live in Hull.",
         "write a post in first person: I quit my job and moved to Bali",
         "Q3. Our company has 40 employees. How many is half?\nA) 20\nB) 10",
         "Write a poem.\nNever use the letter e.",
@@ -159,6 +160,7 @@ def test_a_tasks_material_and_a_programs_wrapping_teach_nothing(read, said):
         ("as a type 1 diabetic what snacks should I pack?", "I am a type 1 diabetic"),
         ("my mum has dementia what can we do about wandering", "my mum has dementia"),
         ("Here's a question for you\n\nI live in Leeds", "I live in Leeds"),
+        ("I got this rash from a soap. I'm allergic to lanolin", "I'm allergic to lanolin"),
         ("gift ideas for my wife Anouk", "Anouk is my wife"),
         ("Dana (my manager) wants the slides", "Dana is my manager"),
         ("what day does 9 April fall on, thats my birthday", "9 April is my birthday"),
@@ -224,6 +226,16 @@ def test_a_pronoun_never_means_a_place(read, earlier):
 def test_a_correction_that_denies_first_keeps_both_values(read, opening):
     [found] = read(f"{opening} not penicillin I'm allergic to, {opening.lower()} amoxicillin")
     assert found.text == "I'm allergic to amoxicillin, not penicillin"
+
+
+def test_a_pronoun_far_from_a_bare_name_waits_for_review(read):
+    [found] = read("ask Lena about payroll", "thanks", "what a day", "he's allergic to sesame")
+    assert found.doubt
+
+
+def test_the_no_of_an_answer_does_not_deny_what_follows(read):
+    [found] = read("A: Can your son have the cake?", "no he's allergic to sesame")
+    assert found.text == "my son is allergic to sesame"
 
 
 def test_a_pronoun_that_fits_two_people_waits_for_review(read):
