@@ -13,7 +13,6 @@ from dataclasses import dataclass
 import psycopg
 import pytest
 
-from tests.faults.calls import KEYWORDS_ONLY
 from tests.faults.workload import Client, Persistent
 from tests.support.server import Server, wait_until
 from tests.support.services import Postgres, Redis
@@ -52,8 +51,8 @@ class Stack:
 
 
 @pytest.fixture(params=["sqlite", "postgres"])
-def stack(request, tmp_path):
-    env = {**KEYWORDS_ONLY, "BUZZSITE_MEMORY_CAP": CAP, "BUZZSITE_RATE_LIMIT": 0}
+def stack(request, tmp_path, embedder):
+    env = {"BUZZSITE_MEMORY_CAP": CAP, "BUZZSITE_RATE_LIMIT": 0}
     with ExitStack() as exits:
         redis = None
         if request.param == "postgres":
