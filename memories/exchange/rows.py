@@ -29,8 +29,11 @@ TIMES = ("observed_at", "created_at", "updated_at", "last_used_at", "archived_at
 # Spreadsheets translate TRUE and FALSE.
 YES = {"true", "yes", "y", "t", "1", "1.0", "x", "on", "✓", "wahr", "vrai", "verdadero", "vero"}
 NO = {"false", "no", "n", "f", "0", "0.0", "-", "off", "falsch", "faux", "falso"}
-DELETIONS = ("deleted", "is_deleted", "deleted_at")
-DELETED = "It was deleted in the tool it comes from."
+ENDED = ("deleted", "removed", "disabled", "inactive", "obsolete", "outdated", "superseded")
+ENDINGS = tuple(name for word in ENDED for name in (word, f"is_{word}", f"{word}_at"))
+SWITCHES = ("enabled", "is_enabled", "active", "is_active")
+DELETIONS = (*ENDINGS, *SWITCHES)
+DELETED = "It was deleted or switched off where it comes from."
 
 
 class Row(NamedTuple):
@@ -67,8 +70,12 @@ def named_fields(record: dict[str, Any]) -> dict[str, Any]:
 
 
 def is_deleted(record: Mapping[str, Any]) -> bool:
-    """By a flag, or by a date of deletion."""
-    marks = (_keyword(str(record.get(name) or "")) for name in DELETIONS)
+    """By a flag, a status, or a date of deletion."""
+    if _keyword(str(record.get("status"))).startswith((*ENDED, "no longer")):
+        return True
+    if any(_keyword(str(record[name])) in NO for name in record.keys() & SWITCHES):
+        return True
+    marks = (_keyword(str(record.get(name) or "")) for name in record.keys() & ENDINGS)
     return any(mark in YES or (mark not in NO and mark[:1].isdigit()) for mark in marks)
 
 

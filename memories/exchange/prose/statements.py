@@ -49,6 +49,8 @@ class Walk:
     def statements(self, blocks: list[Block], above: Above) -> Iterator[Statement]:
         for block in blocks:
             match block.shape:
+                case _ if block.children and filler.STRUCK_OUT.fullmatch(block.text):
+                    self.skip(block.line, "It is struck out, with all that stands under it.")
                 case Shape.HEADING:
                     yield from self._section(block, above)
                 case Shape.TEXT | Shape.ITEM | Shape.SEQUEL:

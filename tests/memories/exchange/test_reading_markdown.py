@@ -250,6 +250,8 @@ READS = {
         ["Never push to main", "Always sign"],
     ),
     "a rule in italics": ("*Never edit your lockfile.*", ["Never edit your lockfile."]),
+    "struck-out parent": ("- ~~With yarn:~~\n  - Pin versions\n- Use pnpm", ["Use pnpm"]),
+    "struck-out heading": ("## ~~Old~~\n- Use yarn\n## Rules\n- Use pnpm", ["Use pnpm"]),
     "struck out": ("- ~~Use yarn~~\n- Use pnpm", ["Use pnpm"]),
     "sections on a user and an assistant": (
         "## User\n- Rows daily.\n## Assistant\n- Is called Otto by the user.",

@@ -120,6 +120,7 @@ def test_a_fragment_keeps_the_category_that_gives_it_its_sense():
     "source",
     [
         "text,Person,Deleted\nRows,,TRUE\nSings,Bo,FALSE\n",
+        [{"text": "Rows", "enabled": False}, {"text": "Sings", "person": "Bo", "enabled": True}],
         "text,Person,deleted_at\nRows,,2025-01-09\nSings,Bo,NULL\n",
         [{"text": "Rows", "isDeleted": True}, {"text": "Sings", "person": "Bo", "deleted": False}],
     ],
@@ -127,3 +128,8 @@ def test_a_fragment_keeps_the_category_that_gives_it_its_sense():
 def test_a_record_that_is_marked_deleted_is_skipped(source):
     bundle = read(source, "a.csv" if isinstance(source, str) else "")
     assert (texts(bundle), len(bundle.skipped), bundle.notes) == (["Bo: Sings"], 1, [])
+
+
+def test_a_status_that_ends_a_record_skips_it():
+    bundle = read("text,Status\nRows,No longer true\nSings,current\nSkis,Obsolete\n")
+    assert (texts(bundle), len(bundle.skipped)) == (["Sings"], 2)
