@@ -28,12 +28,15 @@ class OffRecord:
         """`hushed` is whether the channel has any message that is `hushing`."""
         self.session = session
         marked = hushing(session.channel_id) if hushed else ()
-        self._standing = [
-            message
-            for message in marked
-            if message.hushes == Hush.NEXT
-            or (message.session_id == session.pk and message.position > session.starts_after)
-        ]
+        self._standing = [message for message in marked if self._stands(message)]
+
+    def _stands(self, asking: Message) -> bool:
+        if asking.session_id == self.session.pk:
+            return asking.hushes == Hush.NEXT or asking.position > self.session.starts_after
+        # A client that sends one message at a time makes a new chat of the very next one.
+        since = Message.objects.filter(channel=asking.channel_id, position__gt=asking.position)
+        said = since.filter(off_record=True, role="user", speaker=asking.speaker)
+        return asking.hushes == Hush.NEXT and not said.exists()
 
     def mark(self, turn: Message, commands: Sequence[Command]) -> bool:
         """Return whether it may be learned from, as the rest of one with <private> tags may."""
@@ -42,8 +45,9 @@ class OffRecord:
         for message in standing:
             if message.hushes == Hush.NEXT or "resume" in asked:
                 self._standing.remove(message)
-                message.hushes = ""
-                Message.objects.filter(pk=message.pk).update(hushes="")
+                if message.session_id == self.session.pk:  # Or its own chat has yet to go on.
+                    message.hushes = ""
+                    Message.objects.filter(pk=message.pk).update(hushes="")
         turn.off_record = bool(standing or asked)
         turn.hushes = next((_STARTS[action] for action in asked if action in _STARTS), "")
         if turn.hushes:

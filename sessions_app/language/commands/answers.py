@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from ..gates import is_question
 from ..sentences import sentences
 from ..targets import named_by, wanted_by
-from .command import THANKS
+from .command import THANKS, WORK
 from .facts import verb_at
 from .grammar import Said
 
@@ -23,7 +23,6 @@ _ABOUT_MEMORY = (
 )
 _SETS_A_TASK = """translate|translation :|this|the|into|to, repeat after me, how do|would you say,
     say|type|write this|that|it in|back, fill in the blank|gap, correct this sentence, your line"""
-_OFFERS_WORK = "file|files|draft|document|code|changes|commit|folder|spreadsheet|script|pdf"
 
 
 def may_answer(text: str) -> bool:
@@ -77,7 +76,7 @@ def is_exercise(reply: str) -> bool:
 
 
 def is_about_work(reply: str) -> bool:
-    return Said.of(reply[-600:]).has(_OFFERS_WORK)
+    return Said.of(reply[-600:]).has(WORK)
 
 
 def _opening(text: str) -> Said:

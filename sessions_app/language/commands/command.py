@@ -21,6 +21,7 @@ class Command:
 
 
 OWN = "i|my|we|our"
+WORK = "file|files|draft|document|code|changes|commit|folder|spreadsheet|script|pdf"
 COURTESY = """~, please|pls|plz|kindly|just|also|now|then|and|but|so|yes|yep|oh|ok|okay|actually,
     go ahead and, just so you, you can,
     make|be sure to|you, try to, do me a favor|favour and, before i forget,

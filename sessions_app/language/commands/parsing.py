@@ -9,6 +9,7 @@ from memories.text.credentials import credential_spans, find_credential
 from ..gates import is_taken_back, opens_fiction
 from ..quoting import HIDDEN, hide_borrowed
 from ..sentences import clauses, sentences, trim
+from .asides import has_aside
 from .command import COURTESY, THANKS, Command
 from .forgetting import read_forget
 from .grammar import Said
@@ -92,7 +93,10 @@ def _keeping(text: str, own: str, edges: list[tuple[int, int]]) -> tuple[int, Co
     start = max((start for start, _ in sentences(text[-300:])), default=0)
     is_unread = len(text) > len(own) or own.rstrip().endswith(HIDDEN)
     last = read_keeping(Said.of(text[-300:][start:]), "I", "") if is_unread else None
-    return (len(edges), Command("hush")) if last and last.action != "resume" else None
+    if last and last.action != "resume":
+        return len(edges), Command("hush")
+    ends = own if len(own) < 1200 else f"{own[:600]}. {own[-600:]}"
+    return (0, Command("hush")) if has_aside(Said.of(ends)) else None
 
 
 def _commands(

@@ -46,6 +46,18 @@ def test_it_is_neither_learned_nor_recalled(api, chat, said, at_once):
     assert "sertraline" not in recalled(api, chat).lower()
 
 
+def test_a_message_in_another_chat_does_not_use_up_the_request(api):
+    api.configure(thread_scoped_sessions=True)
+    health, quiz, hobbies = (api.chat(thread=name) for name in ("health", "quiz", "hobbies"))
+    health.say("Can I tell you something off the record?")
+    quiz.say("What is the capital of Peru?")
+    hobbies.say("I keep bees.")
+    health.say("I take sertraline every morning.")
+    health.say("I live in Ghent.")
+    run_worker()
+    assert sorted(api.texts()) == ["I keep bees.", "I live in Ghent."]
+
+
 def test_the_turn_itself_is_answered_with_its_tool_results(api, chat):
     said = "Off the record, I take sertraline. Can I drink?"
     assert chat.post({"role": "user", "content": said})["commands"] == []
