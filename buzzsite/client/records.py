@@ -11,7 +11,7 @@ from buzzsite.client.tool_calls import paired
 @dataclass_transform(frozen_default=True, kw_only_default=True, field_specifiers=(field,))
 class Record:
     def __init_subclass__(cls) -> None:
-        dataclass(cls, frozen=True, kw_only=True)  # type: ignore[call-overload]
+        dataclass(cls, frozen=True, kw_only=True)
 
     @classmethod
     def read(cls, json: dict[str, Any]) -> Self:

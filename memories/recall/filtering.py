@@ -81,11 +81,12 @@ def passing(memories: QuerySet[Memory], wanted: Filter) -> Iterator[UUID]:
     rows = memories.prefetch_related(None).values_list(
         "pk", "notebook", "sealed_topics", "sealed_metadata"
     )
-    for pk, notebook, topics, metadata in rows.iterator():
+    for pk, notebook, sealed_topics, sealed_metadata in rows.iterator():
         if notebook not in keys:
             keys[notebook] = Notebook.objects.get(pk=notebook).data_key
-        topics = Memory.topics.open(keys[notebook], pk, topics) if wanted.topics else ()
-        metadata = Memory.metadata.open(keys[notebook], pk, metadata) if wanted.metadata else {}
+        key = keys[notebook]
+        topics = Memory.topics.open(key, pk, sealed_topics) if wanted.topics else ()
+        metadata = Memory.metadata.open(key, pk, sealed_metadata) if wanted.metadata else {}
         if sealed <= _sealed(topics, metadata):
             yield pk
 

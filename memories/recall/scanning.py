@@ -50,7 +50,8 @@ def scan(
     for pk, holder_id, created_at, *sealed in listed.iterator(ROWS_AT_ONCE):
         if (holder := by_id.get(holder_id.replace("-", ""))) is None:
             continue  # Erased, or made since the keys were read.
-        pk, texts = _spelled(pk.replace("-", "")), []
+        pk = _spelled(pk.replace("-", ""))
+        texts: list[str] = []
         try:
             for attribute, value, nothing in zip(attributes, sealed, empty, strict=True):
                 if value and len(value) != nothing:

@@ -4,12 +4,12 @@ Nobody else can choose its address.
 """
 
 import json
-from collections.abc import AsyncIterator, Generator, Iterator
+from collections.abc import AsyncIterator, Generator, Hashable, Iterator
 from contextlib import asynccontextmanager, closing
 from functools import cache
 from http.cookiejar import CookieJar, DefaultCookiePolicy
 from itertools import chain
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import httpx2
 from django.conf import settings
@@ -133,7 +133,8 @@ def _post(agent: Agent, request: dict[str, Any]) -> httpx2.Response:
 
 
 def _http(kind: type[Http]) -> Http:
-    return _client(kind, settings.MODEL_BASE_URL, settings.MODEL_API_KEY, settings.MODEL_TIMEOUT)
+    server = settings.MODEL_BASE_URL, settings.MODEL_API_KEY, settings.MODEL_TIMEOUT
+    return _client(cast(Hashable, kind), *server)
 
 
 @cache

@@ -49,7 +49,11 @@ Absent = SkipJsonSchema[None]
 
 def left_out(description: str) -> Any:
     """Describes an argument whose default is None."""
-    return Field(description=description, json_schema_extra=lambda s: s.pop("default", None))
+    return Field(description=description, json_schema_extra=_drop_default)
+
+
+def _drop_default(schema: dict[str, Any]) -> None:
+    schema.pop("default", None)
 
 
 def end_of(day: date) -> datetime:
