@@ -115,12 +115,8 @@ def test_the_schema_is_served_in_the_format_asked_for(client, db, query, accept,
     assert b"save_memory" in response.content
 
 
-@pytest.mark.parametrize(
-    ("valid", "invalid"), [(3, 0), pytest.param(15, 15, marks=pytest.mark.slow)]
-)
-def test_generated_requests_get_only_the_replies_described(
-    application, owner_api, real, settings, valid, invalid
-):
+@pytest.mark.slow
+def test_generated_requests_get_only_the_replies_described(application, owner_api, real, settings):
     settings.RATE_LIMIT = 0
     schema = schemathesis.openapi.from_dict(SchemaGenerator().get_schema(public=True))
     schema.app = application
@@ -139,9 +135,8 @@ def test_generated_requests_get_only_the_replies_described(
     for operation in operations:
         for examples in operation.get_strategies_from_examples():
             draw(examples, 1, check)
-        draw(operation.as_strategy(), valid, check)
-        if invalid:
-            draw(operation.as_strategy(schemathesis.GenerationMode.NEGATIVE), invalid, check)
+        draw(operation.as_strategy(), 15, check)
+        draw(operation.as_strategy(schemathesis.GenerationMode.NEGATIVE), 15, check)
 
     never = {operation.label for operation in operations} - succeeded
     assert len(never) <= len(operations) / 10, f"These were always refused: {never}"

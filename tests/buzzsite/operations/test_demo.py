@@ -43,6 +43,7 @@ def test_second_run_adds_nothing(owner):
     assert (Message.objects.count(), Memory.objects.count()) == before
 
 
+@pytest.mark.slow
 def test_demo_keeps_out_of_existing_channels_and_can_be_run_anew(api):
     mine = api.chat("demo-releases")
     demo()
@@ -51,6 +52,7 @@ def test_demo_keeps_out_of_existing_channels_and_can_be_run_anew(api):
     assert mine.history() == []
 
 
+@pytest.mark.slow
 def test_demo_never_evicts_a_real_memory(api, settings):
     settings.MEMORY_CAP = 5
     api.save("Invoices go out on the 3rd.")

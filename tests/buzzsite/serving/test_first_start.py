@@ -48,6 +48,7 @@ def test_a_model_hub_that_never_answers_does_not_stop_the_start(tmp_path):
             assert "recall runs on keywords" in server.log
 
 
+@pytest.mark.slow
 def test_commands_may_race_to_set_up_a_new_installation(tmp_path):
     server = Server(tmp_path, {"BUZZSITE_EMBEDDING_MODEL": "none"})
     with ThreadPoolExecutor() as pool:

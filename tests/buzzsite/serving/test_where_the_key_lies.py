@@ -16,6 +16,7 @@ def installed(home, **settings):
     return Server(home / "data" / "buzzsite", folders | unset | settings, only="web")
 
 
+@pytest.mark.slow
 def test_a_new_key_lies_apart_and_is_needed_by_a_copy_or_a_backup_of_the_data(tmp_path):
     first, second = installed(tmp_path / "first"), installed(tmp_path / "second")
     first.token("ada", "scout")
@@ -34,6 +35,7 @@ def test_a_new_key_lies_apart_and_is_needed_by_a_copy_or_a_backup_of_the_data(tm
     assert "beside the data" not in second.run("doctor").stdout
 
 
+@pytest.mark.slow
 def test_a_key_beside_the_data_stays_until_its_owner_follows_the_advice(tmp_path):
     server = installed(tmp_path / "a home")
     server.data_dir.mkdir(parents=True)
