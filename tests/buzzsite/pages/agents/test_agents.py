@@ -110,10 +110,10 @@ def test_session_says_why_learning_failed(visitor, scout, chat, model):
 
 
 def test_erasing_one_end_user_leaves_the_others(visitor, api, scout):
-    first, second = api.for_user("a/b?c"), api.for_user("u2")
+    first, second = api.for_user("a/b?c"), api.for_user("second user")
     for user in (first, second):
         user.save("A fact.")
-    assert "u2" not in visitor.read("agent-users", scout, q="a/")
+    assert "second user" not in visitor.read("agent-users", scout, q="a/")
     visitor.submit("erase-user", scout, api.notebook.pk, name="", expect=404)
     visitor.submit("erase-user", scout, first.notebook.pk, name="a/b?c")
     assert (first.texts(), second.texts()) == ([], ["A fact."])
