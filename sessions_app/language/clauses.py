@@ -27,9 +27,8 @@ _FRONTED = """if|when|whenever|unless|although|though|while|once|after|before|un
     pretend|imagine|due"""
 _REPORTS = "said|says|wrote|thinks|asked|that|know|think|between|whether|if"
 _GOES_ON = f"""{_REPORTS}|is|am|are|not|when|while|where|what|how|why|like|unless|until,
- though|time,
-    tell|told _, say|guess|hope|sure|feel|mean|which|now|before|after|once,
- to|you|and|or|of|about|i|we|so,
+    though|time, looks|feels|sounds|seems|tastes, tell|told _, to|you|and|or|of|about|i|we|so,
+    say|guess|hope|sure|feel|mean|which|now|before|after|once,
     always|never|please|do|can|could|would|should|will|must"""
 _LEANS = "it|them|they|one|ones|both|too|either|its|their"
 _LONGEST = 120  # In words.
@@ -92,7 +91,8 @@ def _is_enclosed(before: Said, after: Said) -> bool:
 
 def _clause(said: Said, subject: str) -> Clause:
     said = Said.of(trim(said.without("~", "~|:").text))
-    if said.opens("as|being a|an _") and not _has_verb(said[2:]):  # "As a diabetic, what can I…"
+    is_described = said.opens("as|being a|an _") and not _has_verb(said[2:])
+    if is_described or said.opens("as someone|somebody who|with"):  # "As a diabetic, what can I…"
         return Clause(said[1:].text, "I am")
     opening = said.opens(_REASONS)
     return Clause((said[opening:] if said[opening:].opens("i|my|we|our") else said).text, subject)
@@ -133,7 +133,9 @@ def _parts(left: Said, joint: Said, right: Said) -> bool:
         return len(left) > 1 or (asks and bool(joint))
     if is_request(head):  # "Keep it short and use tables" is one order.
         return is_marked or joint.has("so")
-    is_clause = bool(head.opens(_SUBJECTS)) or (_has_verb(head[:6]) and joint.text != "(")
+    if joint.equals("and") and right.opens("i are|were|both"):  # "My wife and I are"
+        return False
+    is_clause = bool(head.opens(_SUBJECTS)) or (_has_verb(_main(head)[:6]) and joint.text != "(")
     if is_request(left) and not left.opens("always|never"):
         return is_clause or (is_marked and not right.opens("not") and len(left) > 3)
     if not is_marked or joint.has("so"):
@@ -152,6 +154,13 @@ def _parts(left: Said, joint: Said, right: Said) -> bool:
     # "…, cancelled the gym" opens with a verb, and "I avoid loud, crowded bars" does not.
     acts = _has_verb(head[:1], at=0) and head[1:].opens("a|an|the|my|our|to|it|in|at|on|everything")
     return bool(is_clause or acts) and not (joint.has(":") and len(left) < 3)
+
+
+def _main(said: Said) -> Said:
+    """Less the verbs that only describe a noun: "freshly baked bread", "soaps that are mild"."""
+    if len(said) > 2 and said.words[0].endswith("ly") and said.words[1].endswith("ed"):
+        return said[2:]
+    return next((noun for noun, _, _ in said.cuts("that|which|who") if len(noun) > 1), said)
 
 
 def _has_verb(said: Said, at: int = 1) -> bool:

@@ -157,6 +157,7 @@ def test_a_tasks_material_and_a_programs_wrapping_teach_nothing(read, said):
     ("said", "text"),
     [
         ("can you find me a recipe, I'm allergic to walnuts btw", "I'm allergic to walnuts"),
+        ("As someone who keeps kosher, what can I order?", "I am someone who keeps kosher"),
         ("as a type 1 diabetic what snacks should I pack?", "I am a type 1 diabetic"),
         ("my mum has dementia what can we do about wandering", "my mum has dementia"),
         ("Here's a question for you\n\nI live in Leeds", "I live in Leeds"),

@@ -63,10 +63,15 @@ def test_a_request_about_the_person_gets_their_main_facts(api, chat, notebook, a
     assert set(FACTS) <= set(given(chat, query=asked))
 
 
-def test_an_allergy_stands(api, chat, notebook):
-    api.save("I am allergic to sesame.", kind="fact")
+@pytest.mark.parametrize(
+    "text",
+    ["I am allergic to sesame.", "We keep kosher.", "I'm on a low-salt diet.", "I don't eat pork."],
+)
+def test_an_allergy_or_a_diet_stands(api, chat, notebook, text):
+    api.save(text, kind="fact")
+    api.save("I own a vegan bakery.", kind="fact")
     [memory] = chat.context(query="Who wrote Middlemarch?")["memories"]
-    assert (memory["text"], memory["why"]) == ("I am allergic to sesame.", "standing")
+    assert (memory["text"], memory["why"]) == (text, "standing")
 
 
 def test_five_restatements_take_one_line(api, chat):
