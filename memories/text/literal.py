@@ -4,6 +4,7 @@ import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import accumulate, repeat
 
 from memories.errors import Invalid
@@ -95,7 +96,13 @@ def strings_in(value: object) -> Iterable[str]:
 
 
 def _has_phrase(folded: str, phrase: str) -> bool:
-    return all(part in folded for part in phrase.split()) and phrase in " ".join(folded.split())
+    """Whatever white space parts its words."""
+    return _compiled(phrase).search(folded) is not None
+
+
+@lru_cache(maxsize=16)
+def _compiled(phrase: str) -> re.Pattern[str]:
+    return re.compile(_pattern(phrase))
 
 
 def _pattern(word: str) -> str:
