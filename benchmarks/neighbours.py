@@ -124,15 +124,17 @@ def beside_forgetting(server, scale):
 
 def beside_erasing(server, scale):
     account, calls = Account(server, "shop", user_id="leaver"), max(1, int(50 * scale))
-    for call in range(calls):
-        account.say([f"Parcel {call}-{n} came today." for n in range(1000)], history=True)
-    account.http.params = {}
+
+    def fill():
+        for call in range(calls):
+            account.say([f"Parcel {call}-{n} came today." for n in range(1000)], history=True)
 
     def erase():
+        account.http.params = {}
         account.http.delete("users/leaver/").raise_for_status()
         wait_until(lambda: not is_purging(server), "the worker to delete the rows", timeout=3600)
 
-    return beside(server, f"erasing a user with {calls * 1000:,} messages", erase)
+    return beside(server, f"erasing a user with {calls * 1000:,} messages", erase, prepare=fill)
 
 
 def is_purging(server):
@@ -144,14 +146,15 @@ def is_purging(server):
         return marked.fetchone() is not None
 
 
-def beside(server, what, work):
-    """A save that fails raises."""
+def beside(server, what, work, prepare=lambda: None):
+    """A save that fails raises. The worker may still be busy with what was prepared."""
     with closing(Buzzsite(server, f"neighbour-{time.time_ns()}")) as neighbour:
         for text in TEXTS[:150]:
             neighbour.add(text)
         settle(server)
         until = time.monotonic() + USUAL_SECONDS
         usual, _ = carry_on(neighbour, lambda: time.monotonic() > until)
+        prepare()
         with ThreadPoolExecutor(1) as pool:
             working = pool.submit(work)
             during, saves = carry_on(neighbour, working.done)
