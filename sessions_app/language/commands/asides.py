@@ -29,8 +29,11 @@ _WISHES = "rather|prefer|appreciate|like|want|wish"
 
 def has_aside(said: Said) -> bool:
     for start, end in _clauses(said):
+        if not _refuses(clause := said[start:end]):
+            continue
         rest = Said.of(f"{said[:start].text} {said[end:].text}")
-        if _refuses(said[start:end], rest) and rest.has(OWN) and not is_order(rest.text):
+        is_work = is_order(rest.text) or (clause.has(_DROPS) and rest.has(_DELETABLE))
+        if rest.has(OWN) and not is_work:
             return True
     return False
 
@@ -48,11 +51,11 @@ def _is_bare(clause: Said) -> bool:
     return stems(" ".join(clause.words)) <= _WORDS
 
 
-def _refuses(clause: Said, rest: Said) -> bool:
+def _refuses(clause: Said) -> bool:
     used, denies = stems(" ".join(clause.words)), clause.has("not|no|never|nothing|off, out of")
     if clause.has(_REPORTS) or (clause.has("i|we") and not clause.has(_WISHES)):
         return False
     if clause.has(_DROPS):
         is_later = clause.has("after|afterwards|once|when")
-        return is_later and not denies and not rest.has(_DELETABLE)
+        return is_later and not denies
     return bool(used & _KEEPING or clause.has(_PUTS_BY)) and denies and clause.has(_ADDRESSED)
