@@ -5,7 +5,6 @@ from collections.abc import AsyncIterator, Callable
 from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager
 from typing import cast
 
-from a2wsgi import WSGIMiddleware
 from a2wsgi.asgi_typing import ASGIApp, Receive, Scope, Send
 from a2wsgi.wsgi_typing import WSGIApp
 from django.core.wsgi import get_wsgi_application
@@ -17,12 +16,13 @@ from buzzsite.serving.bodies import call_with_whole_body
 from buzzsite.serving.event_loop import head_of, in_thread
 from buzzsite.serving.loading import OnFirstUse
 from buzzsite.serving.switching import sharing_the_gil
+from buzzsite.serving.wsgi import InThreads
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "buzzsite.settings")
 
 THREADS = 48  # A streamed page holds one for as long as it streams. They start on demand.
 
-django_application = FewWritesEach(WSGIMiddleware(cast(WSGIApp, get_wsgi_application()), THREADS))
+django_application = FewWritesEach(InThreads(cast(WSGIApp, get_wsgi_application()), THREADS))
 
 
 @asynccontextmanager

@@ -83,6 +83,7 @@ MIDDLEWARE = [
     "buzzsite.operations.metrics.latency.middleware",
     "django.middleware.security.SecurityMiddleware",
     "buzzsite.serving.hosts.HostMiddleware",
+    "buzzsite.api.protocol.middleware.skip_page_middleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "csp.middleware.CSPMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",

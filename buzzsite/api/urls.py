@@ -16,6 +16,7 @@ from buzzsite.api.users import EndUsers
 
 urlpatterns = [
     path("memories/", Memories.as_view({"get": "list", "post": "create"})),
+    path("memories/search/", Search.as_view({"post": "memories"})),
     path("memories/batch/", Bulk.as_view({"post": "save"})),
     path("memories/forget/", Bulk.as_view({"post": "forget"})),
     path("memories/clear-old/", Memories.as_view({"post": "clear_old"})),
@@ -44,7 +45,6 @@ urlpatterns = [
     path("agents/", Agents.as_view({"get": "list", "post": "create"})),
     path("agents/<str:name>/", Agents.as_view({"get": "retrieve", "patch": "partial_update"})),
     path("agents/<str:name>/retire/", Agents.as_view({"post": "retire"})),
-    path("memories/search/", Search.as_view({"post": "memories"})),
     path("messages/search/", Search.as_view({"post": "messages"})),
     path("sessions/", Sessions.as_view({"get": "list", "post": "create"})),
     path("sessions/<uuid:id>/", Sessions.as_view({"get": "retrieve"})),

@@ -4,6 +4,7 @@ from copy import copy, deepcopy
 from typing import Any
 
 from rest_framework import serializers
+from rest_framework.fields import empty
 
 from buzzsite.callers.naming import HOW_TO_NAME, names_a_user
 
@@ -31,10 +32,15 @@ class Body(serializers.Serializer):
     ignored: tuple[str, ...] = ()
 
     def get_fields(self) -> dict[str, serializers.Field]:
-        """DRF builds each anew, which costs a search as much as its ranking does."""
+        """DRF builds each anew, sent or not, which costs a search as much as its ranking does."""
+        sent = getattr(self, "initial_data", None)
         return {
             name: deepcopy(field) if isinstance(field, serializers.BaseSerializer) else copy(field)
             for name, field in self._declared_fields.items()
+            if not isinstance(sent, dict)
+            or name in sent
+            or field.required
+            or field.default is not empty
         }
 
     def to_internal_value(self, data: Any) -> Any:
