@@ -28,10 +28,13 @@ MOST_WAITING = 5000
 # They are written in pieces, so as not to become a long lock themselves.
 MOST_AT_ONCE = 50
 PAUSE = 0.02
+# Each write slows the search that it meets, so the use of a run of searches is written together.
+REST = 0.2
 
 _waiting: dict[UUID, list[Work]] = {}
 _lock = threading.Condition()
 _clerk: threading.Thread | None = None
+_awaited = threading.Event()
 # The account whose entries the clerk has taken and not yet committed.
 _in_hand: UUID | None = None
 _in_background = False
@@ -54,6 +57,7 @@ def record(account_id: UUID, entry: Work) -> None:
     is_behind = account_id in _waiting and not connection.in_atomic_block
     if is_behind or not _try(partial(_write_one, account_id, entry)):
         _put(account_id, [entry])
+        _awaited.set()
 
 
 def record_soon(account_id: UUID, entry: Work) -> None:
@@ -85,6 +89,7 @@ def flush(account_id: UUID | None = None, *, timeout: float) -> None:
             return not (_waiting or _in_hand)
         return account_id not in _waiting and account_id != _in_hand
 
+    _awaited.set()
     with _lock:
         _lock.wait_for(is_done, timeout)
 
@@ -123,6 +128,7 @@ def _work_off() -> None:
             _lock.notify_all()
             _lock.wait_for(lambda: _waiting)
         time.sleep(PAUSE)
+        _awaited.clear()
         for account_id in list(_waiting):
             with _holding(account_id):
                 try:
@@ -132,6 +138,8 @@ def _work_off() -> None:
                     _drop(account_id)
         with suppress(Exception):  # The clerk must outlive a broken connection.
             close_old_connections()  # PostgreSQL's goes back to the pool.
+        if not _waiting:
+            _awaited.wait(REST)
 
 
 @contextmanager
