@@ -14,11 +14,13 @@ This leans on the ORM's compiler, which test_prepared.py checks against plain qu
 """
 
 from collections.abc import Callable, Iterator, Sequence
+from datetime import UTC, datetime
 from enum import Enum
-from functools import wraps
+from functools import lru_cache, wraps
 from itertools import count
 from operator import itemgetter
 from typing import Any, ParamSpec, TypeVar
+from uuid import UUID
 
 from django.db import DEFAULT_DB_ALIAS, connections
 from django.db.models import QuerySet, Value
@@ -75,7 +77,11 @@ def prepared(build: Callable[P, "QuerySet[Any, Row]"]) -> Callable[P, list[Row]]
 def _reader(queryset: Any, compiler: Any) -> Callable[[Sequence[Any]], Any]:
     """Makes of a row what the queryset would."""
     converters = compiler.get_converters([column[0] for column in compiler.select])
-    steps = [(at, step, column) for at, (each, column) in converters.items() for step in each]
+    steps = [
+        (at, _converter(step, column, compiler.connection))
+        for at, (each, column) in converters.items()
+        for step in each
+    ]
     kind, names = queryset._iterable_class, tuple(queryset.query.selected or ())
     make: Callable[[list[Any]], Any]
     if kind is ModelIterable:
@@ -92,11 +98,29 @@ def _reader(queryset: Any, compiler: Any) -> Callable[[Sequence[Any]], Any]:
 
     def read(fetched: Sequence[Any]) -> Any:
         row = list(fetched[: compiler.col_count])
-        for at, step, column in steps:
-            row[at] = step(row[at], column, compiler.connection)
+        for at, convert in steps:
+            if row[at] is not None:
+                row[at] = convert(row[at])
         return make(row)
 
     return read
+
+
+def _converter(step: Any, column: Any, connection: Any) -> Callable[[Any], Any]:
+    return _FROM_SQLITE.get(step.__name__) or (lambda value: step(value, column, connection))
+
+
+def _in_utc(moment: datetime | str) -> datetime:
+    naive = datetime.fromisoformat(moment) if isinstance(moment, str) else moment
+    return datetime.combine(naive, naive.time(), UTC)
+
+
+# SQLite has none of these types, and Django's ways to make them take half of a row's time.
+_FROM_SQLITE: dict[str, Callable[[Any], Any]] = {
+    "convert_booleanfield_value": bool,
+    "convert_datetimefield_value": _in_utc,
+    "convert_uuidfield_value": lru_cache(maxsize=4096)(UUID),
+}
 
 
 def _model_maker(compiler: Any, info: Any, annotations: dict[str, int]) -> Callable[[Any], Any]:

@@ -5,12 +5,15 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from functools import cache
 from typing import Any
 
 from django.db import DEFAULT_DB_ALIAS, connections
-from django.db.models import Field, Model
+from django.db.models import BooleanField, CharField, Field, Model
 
 Values = tuple[Any, ...]
+
+STORED_AS_THEY_ARE = (BooleanField, CharField)
 
 
 def prepare(rows: Sequence[Model]) -> list[Values]:
@@ -18,8 +21,10 @@ def prepare(rows: Sequence[Model]) -> list[Values]:
     database, columns = connections[DEFAULT_DB_ALIAS], []
     for field in _fields(type(rows[0])) if rows else ():
         values = [getattr(row, field.attname) for row in rows]
-        prepared = {value: field.get_db_prep_save(value, database) for value in set(values)}
-        columns.append([prepared[value] for value in values])
+        if not isinstance(field, STORED_AS_THEY_ARE):
+            prepared = {value: field.get_db_prep_save(value, database) for value in set(values)}
+            values = [prepared[value] for value in values]
+        columns.append(values)
     return list(zip(*columns, strict=True))
 
 
@@ -42,10 +47,8 @@ def insert_prepared(model: type[Model], prepared: Iterable[Values], **late: obje
     for row in rows:
         for at, value in changes.items():
             row[at] = value
-    names = ", ".join(database.ops.quote_name(str(field.column)) for field in fields)
-    places = ", ".join(["%s"] * len(fields))
     with database.cursor() as cursor:
-        cursor.executemany(f"INSERT INTO {model._meta.db_table} ({names}) VALUES ({places})", rows)
+        cursor.executemany(_statement(model), rows)
 
 
 def insert(rows: Sequence[Model]) -> None:
@@ -54,6 +57,16 @@ def insert(rows: Sequence[Model]) -> None:
         insert_prepared(model, prepared)
 
 
+@cache
+def _statement(model: type[Model]) -> str:
+    quoted, fields = connections[DEFAULT_DB_ALIAS].ops.quote_name, _fields(model)
+    names = ", ".join(quoted(str(field.column)) for field in fields)
+    return (
+        f"INSERT INTO {model._meta.db_table} ({names}) VALUES ({', '.join(['%s'] * len(fields))})"
+    )
+
+
+@cache
 def _fields(model: type[Model]) -> list["Field[Any, Any]"]:
     """Without an id that the database counts up, for which PostgreSQL takes no NULL."""
     return [field for field in model._meta.concrete_fields if field is not model._meta.auto_field]

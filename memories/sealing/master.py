@@ -59,7 +59,7 @@ def keyring() -> tuple[MasterKey, ...]:
     if settings.MASTER_KEY:
         return _parse(settings.MASTER_KEY)
     try:
-        return _parse(settings.MASTER_KEY_FILE.read_text(errors="replace"))
+        return _parse(settings.MASTER_KEY_FILE.read_bytes().decode(errors="replace"))
     except OSError as error:
         raise MasterKeyError(
             f"The master key file {settings.MASTER_KEY_FILE} cannot be read ({error.strerror}). "
