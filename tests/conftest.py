@@ -1,13 +1,18 @@
 """The cast: an owner with an agent, a teammate and a stranger."""
 
+import shutil
+from functools import lru_cache
+
 import pytest
+from django.db import connection
 
 from memories.embedding.embedder import current_embedder, fetch_model
 from memories.models import Owner
 from tests.support.api import Api
+from tests.support.database import empty_database
 from tests.support.scripted_model import ScriptedModel
 
-pytest_plugins = ["tests.support.skips"]
+pytest_plugins = ["tests.support.garbage", "tests.support.skips"]
 
 PASSWORD = "correct horse battery"
 
@@ -16,7 +21,21 @@ PASSWORD = "correct horse battery"
 def embedder():
     """The real one. It is fetched once, and then comes from the Hugging Face cache."""
     assert fetch_model(), "The tests need the embedding model, and could not fetch it."
-    return current_embedder()
+    embedder = current_embedder()
+    # Tests say the same things again and again, and the model gives the same answer each time.
+    encode = embedder._encode
+    remembered = lru_cache(4096)(lambda *token_ids: encode(list(token_ids)))
+    embedder._encode = lambda token_ids: remembered(*token_ids).copy()
+    return embedder
+
+
+@pytest.fixture(scope="session")
+def django_db_keepdb(django_db_keepdb, django_db_modify_db_settings):
+    """On SQLite, Django finds its test database already migrated."""
+    if connection.vendor != "sqlite":
+        return django_db_keepdb
+    shutil.copy(empty_database(), connection.settings_dict["TEST"]["NAME"])
+    return True
 
 
 @pytest.fixture(scope="session")

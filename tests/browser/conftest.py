@@ -8,6 +8,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from tests.browser.steps import OWNER
 from tests.conftest import PASSWORD
+from tests.support.database import migrated
 from tests.support.scripted_model import ScriptedModel
 from tests.support.server import Server
 
@@ -41,7 +42,7 @@ def model(model_server):
 @pytest.fixture(scope="package")
 def server(chromium, model_server, tmp_path_factory):
     settings = {"BUZZSITE_MODEL_BASE_URL": model_server.url}
-    with Server(tmp_path_factory.mktemp("data"), settings) as running:
+    with Server(migrated(tmp_path_factory.mktemp("data")), settings) as running:
         yield running
 
 

@@ -8,6 +8,7 @@ import pytest
 from openai import OpenAI
 
 from buzzsite.client import Client
+from tests.support.database import migrated
 from tests.support.scripted_model import Handler, ScriptedModel, proposals, to_learn
 from tests.support.server import Server
 
@@ -71,7 +72,7 @@ def server(scripted, tmp_path_factory):
     }
     if database := os.environ.get("TEST_CONNECTING_DATABASE_URL"):
         env |= {"BUZZSITE_DATABASE_URL": database, "BUZZSITE_DATABASE_POOL_SIZE": 4}
-    with Server(tmp_path_factory.mktemp("connecting"), env) as running:
+    with Server(migrated(tmp_path_factory.mktemp("connecting")), env) as running:
         yield running
 
 

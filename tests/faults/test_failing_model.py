@@ -7,6 +7,7 @@ import threading
 import pytest
 
 from tests.faults.calls import Remote
+from tests.support.database import migrated
 from tests.support.scripted_model import Reply, ScriptedModel, proposals
 from tests.support.server import Server, wait_until
 
@@ -24,7 +25,7 @@ def scripted():
 @pytest.fixture(scope="module")
 def server(scripted, tmp_path_factory):
     env = {"BUZZSITE_MODEL_BASE_URL": scripted.url}
-    with Server(tmp_path_factory.mktemp("data"), env) as server:
+    with Server(migrated(tmp_path_factory.mktemp("data")), env) as server:
         yield server
 
 

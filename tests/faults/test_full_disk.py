@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from tests.faults.calls import KEYWORDS_ONLY, Remote
+from tests.support.database import migrated
 from tests.support.server import Server
 
 pytestmark = pytest.mark.slow
@@ -35,7 +36,7 @@ def fill(path):
 
 
 def test_a_full_disk_gives_a_clear_error_and_no_damage(disk):
-    with Server(disk / "data", KEYWORDS_ONLY) as server:
+    with Server(migrated(disk / "data"), KEYWORDS_ONLY) as server:
         api = Remote(server, server.token("owner", "scout"))
         chat = api.chat()
         kept = [api.save("Standup is at 09:15.")["text"]]

@@ -5,6 +5,7 @@ import psutil
 import pytest
 
 from tests.faults.calls import KEYWORDS_ONLY, Remote
+from tests.support.database import migrated
 from tests.support.server import Server, wait_until
 
 pytestmark = pytest.mark.slow
@@ -17,7 +18,7 @@ def test_an_erasure_that_is_killed_midway_is_finished_later(tmp_path):
         with closing(sqlite3.connect(tmp_path / "db.sqlite3", timeout=20)) as database:
             return database.execute(f"SELECT count(*) FROM {table}").fetchone()[0]
 
-    with Server(tmp_path, KEYWORDS_ONLY) as server:
+    with Server(migrated(tmp_path), KEYWORDS_ONLY) as server:
         api = Remote(server, server.token("owner", "scout"))
         chat = api.for_user("ann").chat("help")
         for _ in range(MESSAGES // 1000):

@@ -9,6 +9,7 @@ import pytest
 from memories import limits
 from memories.limits import MIB
 from tests.faults.calls import KEYWORDS_ONLY, Remote
+from tests.support.database import migrated
 from tests.support.server import Server
 
 pytestmark = [
@@ -24,7 +25,7 @@ RATE_LIMIT = 60  # A hundredth of the default, ten times which would take minute
 @pytest.fixture(scope="module")
 def server(tmp_path_factory):
     env = {**KEYWORDS_ONLY, "BUZZSITE_RATE_LIMIT": RATE_LIMIT}
-    with Server(tmp_path_factory.mktemp("data"), env, only="web") as server:
+    with Server(migrated(tmp_path_factory.mktemp("data")), env, only="web") as server:
         yield server
 
 

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 import pytest
 
 from tests.faults.calls import Remote
+from tests.support.database import migrated
 from tests.support.server import Server
 
 CANARY = "quokkazephyr"
@@ -16,7 +17,7 @@ CANARY = "quokkazephyr"
 def server(tmp_path_factory):
     folder = tmp_path_factory.mktemp("installation")
     (folder / "temporary").mkdir()
-    with Server(folder / "data", {"TMPDIR": folder / "temporary"}, workers=2) as server:
+    with Server(migrated(folder / "data"), {"TMPDIR": folder / "temporary"}, workers=2) as server:
         yield server
 
 

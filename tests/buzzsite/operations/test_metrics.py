@@ -4,6 +4,7 @@ from django.test import Client
 from prometheus_client.parser import text_string_to_metric_families
 
 from tests.support.api import run_worker
+from tests.support.database import migrated
 from tests.support.scripted_model import Reply
 from tests.support.server import Server, wait_until
 
@@ -68,7 +69,7 @@ def test_evictions_backlog_and_failures_are_reported(scrape, api, chat, model, s
 @pytest.mark.slow
 def test_any_web_process_reports_the_requests_of_all(tmp_path):
     env = {"BUZZSITE_METRICS_TOKEN": TOKEN, "BUZZSITE_EMBEDDING_MODEL": "none"}
-    with Server(tmp_path, env, workers=2, only="web") as server:
+    with Server(migrated(tmp_path), env, workers=2, only="web") as server:
 
         def get(path):
             return httpx.get(f"{server.url}{path}", headers=BEARER, trust_env=False, verify=False)
@@ -89,7 +90,7 @@ def test_any_web_process_reports_the_requests_of_all(tmp_path):
 @pytest.mark.slow
 def test_mcp_and_the_openai_endpoint_are_counted_too(tmp_path):
     env = {"BUZZSITE_METRICS_TOKEN": TOKEN, "BUZZSITE_EMBEDDING_MODEL": "none"}
-    with Server(tmp_path, env, only="web") as server:
+    with Server(migrated(tmp_path), env, only="web") as server:
         api = server.client(server.token("ada", "scout"))
         api.get(f"{server.url}/v1/models")
         api.get(f"{server.url}/v1/models/zanzibar")

@@ -1,5 +1,6 @@
 import pytest
 
+from tests.support.database import migrated
 from tests.support.server import Server
 from tests.support.services import Postgres
 
@@ -9,7 +10,7 @@ pytestmark = [pytest.mark.slow, pytest.mark.skipif(not Postgres.program, reason=
 def test_a_serving_installation_moves_to_postgres_and_back(tmp_path):
     file, key = tmp_path / "moving.backup", tmp_path / "laptop" / "master.key"
     env = {"BUZZSITE_EMBEDDING_MODEL": "none", "BUZZSITE_MASTER_KEY_FILE": key}
-    with Server(tmp_path / "laptop", env) as laptop:
+    with Server(migrated(tmp_path / "laptop"), env) as laptop:
         token = laptop.token("owner", "scout")
         client = laptop.client(token)
         client.post("memories/", json={"text": "Zoë’s invoices go out on the 3rd."})

@@ -1,6 +1,7 @@
 import httpx
 import pytest
 
+from tests.support.database import migrated
 from tests.support.server import Server
 
 pytestmark = pytest.mark.slow
@@ -14,7 +15,7 @@ BEHIND_PROXY = {
 
 @pytest.fixture(scope="module")
 def server(tmp_path_factory):
-    with Server(tmp_path_factory.mktemp("proxied"), BEHIND_PROXY, only="web") as server:
+    with Server(migrated(tmp_path_factory.mktemp("proxied")), BEHIND_PROXY, only="web") as server:
         yield server
 
 

@@ -11,13 +11,14 @@ import pytest
 from buzzsite.callers.signed_in import is_known
 from buzzsite.serving import bodies
 from memories import limits
+from tests.support.database import migrated
 from tests.support.server import Server
 
 
 @pytest.fixture(scope="module")
 def server(tmp_path_factory):
     folder = tmp_path_factory.mktemp("bodies")
-    with Server(folder, {"BUZZSITE_EMBEDDING_MODEL": "none"}, only="web") as server:
+    with Server(migrated(folder), {"BUZZSITE_EMBEDDING_MODEL": "none"}, only="web") as server:
         yield server
 
 

@@ -5,6 +5,7 @@ import psutil
 import pytest
 
 from buzzsite.serving import supervisor
+from tests.support.database import migrated
 from tests.support.server import Server, wait_until
 
 pytestmark = pytest.mark.slow
@@ -19,7 +20,7 @@ def running(processes):
 
 
 def test_killed_children_are_replaced_and_work_goes_on(tmp_path):
-    with Server(tmp_path, KEYWORDS_ONLY) as server:
+    with Server(migrated(tmp_path), KEYWORDS_ONLY) as server:
         api = server.client(server.token("owner", "assistant"))
         killed = server.pids()
         assert len(killed) == 2
@@ -39,7 +40,7 @@ def test_killed_children_are_replaced_and_work_goes_on(tmp_path):
 
 @pytest.mark.parametrize("stop", [signal.SIGTERM, signal.SIGINT, signal.SIGKILL], ids=str)
 def test_no_process_outlives_the_supervisor(tmp_path, stop):
-    with Server(tmp_path, KEYWORDS_ONLY, workers=2) as server:
+    with Server(migrated(tmp_path), KEYWORDS_ONLY, workers=2) as server:
         family = psutil.Process(server.process.pid).children(recursive=True)
         assert len(server.pids("web")) == 2
 
