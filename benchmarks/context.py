@@ -106,9 +106,28 @@ def time_beside_mem0(python, person):
     print_row(f"{person.messages:,}", *times)
 
 
+def time_histories(server, people, *, restarts):
+    short, long, _ = people
+    owner = server.client(server.token("owner"))
+
+    def recall(setting):
+        owner.patch("agents/assistant/", json={"recall_history": setting}).raise_for_status()
+
+    heading("`recall_history`", "Messages", "Chats", "Warm, ms", "Ratio", "Passages given")
+    recall("everywhere")
+    time_warm("everywhere", people)
+    recall("session")
+    cold = {"warm": time_warm("session", people), "restarts": restarts}
+
+    times = ("ms", "CPU, ms", f"Against a warm context at {SHORT}")
+    heading("First after a restart", "Messages", "Chats", *times, "Memory, bytes a message")
+    time_cold(server, "context/", [short, long], **cold)
+    time_cold(server, "messages/search/", people, **cold)
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--messages", type=int, default=50_000)
+    parser.add_argument("--messages", type=int, default=50_000, help="0 leaves only --mem0")
     parser.add_argument("--chats", type=int, default=2000)
     parser.add_argument("--restarts", type=int, default=3, help="for each first request")
     parser.add_argument("--mem0", metavar="PYTHON", help="the interpreter that has mem0 installed")
@@ -117,7 +136,6 @@ def main():
     store.add_argument("--postgres", action="store_true", help="start one, and use it")
     store.add_argument("--keep", type=Path, help="a data folder to fill once and use again")
     options = parser.parse_args()
-    is_filled = options.keep and options.keep.exists()
     with ExitStack() as stack:
         settings = {"BUZZSITE_RATE_LIMIT": 0}
         if options.postgres:
@@ -126,30 +144,19 @@ def main():
         # No worker, which would embed each turn while the next is being timed.
         server = stack.enter_context(Server(folder, settings, only="web"))
         client = server.client(server.token("owner", "assistant"))
-        owner = server.client(server.token("owner"))
         client.timeout = 300
 
-        def recall(setting):
-            owner.patch("agents/assistant/", json={"recall_history": setting}).raise_for_status()
-
         sizes = ((SHORT, 1), (options.messages, 1), (options.messages, options.chats))
-        short, long, scattered = people = [Person(client, *size) for size in sizes]
+        people = [Person(client, *size) for size in sizes if options.messages]
         compared = [Person(client, options.compared, 1)] if options.mem0 else []
-        if not is_filled:
-            fill(server, {person.id: person for person in people + compared}.values())
+        filled = {user["user_id"] for user in client.get("users/").json()["results"]}
+        if empty := {each.id: each for each in people + compared if each.id not in filled}:
+            fill(server, empty.values())
         for person in people + compared:
             person.open()
 
-        heading("`recall_history`", "Messages", "Chats", "Warm, ms", "Ratio", "Passages given")
-        recall("everywhere")
-        time_warm("everywhere", people)
-        recall("session")
-        cold = {"warm": time_warm("session", people), "restarts": options.restarts}
-
-        times = ("ms", "CPU, ms", f"Against a warm context at {SHORT}")
-        heading("First after a restart", "Messages", "Chats", *times, "Memory, bytes a message")
-        time_cold(server, "context/", [short, long], **cold)
-        time_cold(server, "messages/search/", [short, long, scattered], **cold)
+        if people:
+            time_histories(server, people, restarts=options.restarts)
         for person in compared:
             time_beside_mem0(options.mem0, person)
 
