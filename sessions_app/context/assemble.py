@@ -141,7 +141,7 @@ def _turn_parts(
     if material.passages:
         passages = Passages(material.passages, material.person)
         parts["passages"] = lambda tokens: passages.fit(
-            tokens, _said(fitted), _texts(fitted, "relevant_memories")
+            tokens, list(_said(fitted)), _texts(fitted, "relevant_memories")
         )
     if material.summary.strip():
         parts["summary"] = lambda tokens: summary_beside(

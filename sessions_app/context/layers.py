@@ -11,7 +11,7 @@ from memories.models import Memory
 from sessions_app.models import Message, Trace, TracedMemory, Why
 from sessions_app.recall.cutting import Span
 from sessions_app.recall.history import History
-from sessions_app.recall.passages import Passage, read_passages
+from sessions_app.recall.passages import Passage, Place, read_passages
 
 
 @dataclass(frozen=True)
@@ -66,13 +66,13 @@ def read_layers(trace: Trace) -> Layers:
 def _passages(trace: Trace) -> list[Passage]:
     """Those whose messages the agent could still be shown."""
     places = [
-        (UUID(message), Span(start, end), score)
+        Place(UUID(message), Span(start, end), score)
         for message, start, end, score in trace.sections.get("passages", {}).get("places", [])
     ]
     channel = trace.session.channel if trace.session else None
     history = History(trace.notebook, channel, everywhere=True)
     breadth = Breadth.SHAREABLE if trace.narrow else Breadth.PRIVATE
-    messages = history.messages(list({message for message, _, _ in places}))
+    messages = history.messages([place.message for place in places])
     return read_passages(Reach(trace.notebook, channel, breadth=breadth), messages, places)
 
 

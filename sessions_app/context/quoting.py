@@ -2,8 +2,11 @@
 
 from bisect import bisect_left
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from functools import cache
 from itertools import groupby, pairwise
+from typing import NamedTuple
+
+from django.utils import timezone
 
 from memories.models.memory import folded
 from sessions_app.context.parts import Fitted, Text, defuse, tagged
@@ -18,6 +21,17 @@ TELLING = 16
 MOST_OF_IT = 0.75
 
 
+class Sentence(NamedTuple):
+    text: str  # With the space after it.
+    bare: str  # As it is compared.
+
+
+class Quoted(NamedTuple):
+    passage: Passage
+    heading: str
+    row: str
+
+
 class Held:
     """What a prompt holds so far."""
 
@@ -29,66 +43,87 @@ class Held:
     def says(self, bare: str) -> bool:
         if len(bare) < TELLING:
             return bare in self._texts
-        first, last = (bisect_left(self._lengths, len(bare) * part) for part in (MOST_OF_IT, 1))
-        return bare in self._all or any(map(bare.__contains__, self._texts[first:last]))
+        if bare in self._all:
+            return True
+        first = bisect_left(self._lengths, len(bare) * MOST_OF_IT)
+        last = bisect_left(self._lengths, len(bare))
+        return first < last and any(text in bare for text in self._texts[first:last])
 
     def add(self, bare: str) -> None:
         self._all += f"\n{bare}"
 
 
-@dataclass(frozen=True)
 class Passages:
     """Chosen best first, and shown in the order said, under their dates."""
 
-    passages: Sequence[Passage]
-    # The speaker who is shown as "user", since an id means nothing to a model.
-    person: str = ""
+    def __init__(self, passages: Sequence[Passage], person: str = "") -> None:
+        """`person` is the speaker who is shown as "user", since an id means nothing to a model."""
+        self._passages, self._person = passages, person
+        self._zone = timezone.get_current_timezone()
+        # They are fitted again each time that other parts leave room.
+        self._sentences = cache(_sentences)
+        self._last: tuple[object, int, Fitted] | None = None
 
-    def fit(self, tokens: int, beside: Iterable[str] = (), memories: Sequence[str] = ()) -> Fitted:
+    def fit(self, tokens: int, beside: Sequence[str] = (), memories: Sequence[str] = ()) -> Fitted:
         """One of the `memories` stays in a passage that has its very words and goes on from them.
 
         Cutting it out would leave the rest making no sense, so the caller drops its own line.
         """
+        if self._last:
+            around, offered, fitted = self._last
+            has_all_it_can = fitted.tokens <= tokens and (fitted.whole or tokens == offered)
+            if has_all_it_can and around == (beside, memories):
+                return fitted
+        fitted = self._fit(tokens, Held(beside), memories)
+        self._last = (beside, memories), tokens, fitted
+        return fitted
+
+    def _fit(self, tokens: int, held: Held, memories: Sequence[str]) -> Fitted:
         room = int((tokens - count_tokens(tagged("passages", ""))) * BYTES_PER_TOKEN)
-        held, remembered, headings = Held(beside), Held(memories), set()
-        kept: list[Passage] = []
+        remembered, headings = Held(memories), set()
+        kept: list[Quoted] = []
         whole = True
-        for passage in self.passages:
+        for passage in self._passages:
             if len(passage.text) > room:
                 whole = False
                 continue
-            said = _sentences(passage.text)
-            new = [(text, bare) for text, bare in said if not held.says(bare)]
-            unknown = [(text, bare) for text, bare in new if not remembered.says(bare)]
-            if len(unknown) < len(said) and all(len(bare) < TELLING for _, bare in unknown):
-                continue
-            new = [s for s in new if s in unknown or any(text in s[0] for text in memories)]
+            said = self._sentences(passage.text)
+            new = [s for s in said if not held.says(s.bare)]
+            unknown = [s for s in new if not remembered.says(s.bare)] if memories else new
+            if len(unknown) < len(said):
+                if all(len(s.bare) < TELLING for s in unknown):
+                    continue
+                new = [s for s in new if s in unknown or any(text in s.text for text in memories)]
             if len(new) < len(said):
-                passage = replace(passage, text=_without_repeats(said, new))
-            heading = _heading(passage)
-            lines = [self._row(passage), *([] if heading in headings else [heading])]
-            if (cost := sum(len(line.encode()) + 1 for line in lines)) > room:
+                passage = passage._replace(text=_without_repeats(said, new))
+            heading, row = self._heading(passage), self._row(passage)
+            cost = _size(row) + (0 if heading in headings else _size(heading))
+            if cost > room:
                 whole = False
                 continue
             room -= cost
             headings.add(heading)
-            kept.append(passage)
-            for _, bare in new:
-                held.add(bare)
+            kept.append(Quoted(passage, heading, row))
+            for sentence in new:
+                held.add(sentence.bare)
         if not kept:
             return Fitted(whole=whole)
         kept.sort(key=_order_said)
         text = tagged("passages", "\n".join(self._lines(kept)))
-        return Fitted(text, count_tokens(text), whole, kept)
+        return Fitted(text, count_tokens(text), whole, [each.passage for each in kept])
 
-    def _lines(self, passages: list[Passage]) -> Iterable[str]:
-        for heading, of_a_day in groupby(passages, key=_heading):
+    def _lines(self, kept: list[Quoted]) -> Iterable[str]:
+        for heading, of_a_day in groupby(kept, key=lambda each: each.heading):
             yield heading
-            for _, group in groupby(of_a_day, key=lambda passage: passage.message):
-                yield self._row(_joined(list(group)))
+            for _, (first, *more) in groupby(of_a_day, key=lambda each: each.passage.message):
+                yield self._row(_joined([first, *more])) if more else first.row
+
+    def _heading(self, passage: Passage) -> str:
+        where = f", in {' '.join(defuse(passage.elsewhere).split())}" if passage.elsewhere else ""
+        return f"[{passage.said_at.astimezone(self._zone).date()}{where}]"
 
     def _row(self, passage: Passage) -> str:
-        named = passage.speaker and passage.speaker != self.person
+        named = passage.speaker and passage.speaker != self._person
         notes = "".join(f"\n[Since corrected. Now: {text}]" for text in passage.corrections)
         row = f"{passage.speaker if named else passage.role}: {passage.text}{notes}"
         # Indented, so that a line break in one cannot start what looks like another.
@@ -102,35 +137,35 @@ def summary_beside(summary: str, beside: Iterable[str]) -> Text:
     return Text("summary", "\n".join(lines))
 
 
-def _sentences(text: str) -> list[tuple[str, str]]:
-    """Each with the space after it, and as it is compared."""
+def _sentences(text: str) -> list[Sentence]:
     starts = [span.start for span in sentences(text)]
-    return [(text[a:b], _bare(text[a:b])) for a, b in pairwise([*starts, len(text)])]
+    return [Sentence(text[a:b], _bare(text[a:b])) for a, b in pairwise([*starts, len(text)])]
+
+
+def _size(line: str) -> int:
+    return len(line.encode()) + 1
 
 
 def _bare(text: str) -> str:
     return folded(text).strip(" .!")
 
 
-def _without_repeats(said: list[tuple[str, str]], new: list[tuple[str, str]]) -> str:
+def _without_repeats(said: list[Sentence], new: list[Sentence]) -> str:
     stretches = groupby(said, key=new.__contains__)
     return GAP.join("".join(t for t, _ in part).strip() for is_new, part in stretches if is_new)
 
 
-def _joined(passages: list[Passage]) -> Passage:
+def _joined(quoted: list[Quoted]) -> Passage:
     """Several passages of one message, as one."""
+    passages = [each.passage for each in quoted]
     text = passages[0].text
     for before, passage in pairwise(passages):
         gap = passage.span.start - before.span.end
         text += (" " if gap <= 1 else "\n" if gap == 2 else GAP) + passage.text
     corrections = dict.fromkeys(text for passage in passages for text in passage.corrections)
-    return replace(passages[0], text=text, corrections=tuple(corrections))
+    return passages[0]._replace(text=text, corrections=tuple(corrections))
 
 
-def _heading(passage: Passage) -> str:
-    where = f", in {' '.join(defuse(passage.elsewhere).split())}" if passage.elsewhere else ""
-    return f"[{passage.day}{where}]"
-
-
-def _order_said(passage: Passage) -> tuple[object, ...]:
+def _order_said(quoted: Quoted) -> tuple[object, ...]:
+    passage = quoted.passage
     return passage.said_at, passage.channel, passage.position, passage.span

@@ -2,9 +2,7 @@
 
 from collections.abc import Sequence
 from heapq import nlargest
-from uuid import UUID
 
-from sessions_app.recall.cutting import Span
 from sessions_app.recall.ranking import Hit
 
 # An assistant says ten times as much as people do, and mostly repeats them or speaks in general.
@@ -33,8 +31,8 @@ def in_order_of_need(rankings: Sequence[Sequence[Hit]], *, favour_users: bool) -
         places = BROUGHT_ALONG * max(len(relevant) - CHANCE_MATCHES, 0)
         leaders += relevant[:LEADERS]
         rest += relevant[LEADERS:] + nlargest(places, weaker, key=need)
-    chosen: dict[tuple[UUID, Span], Hit] = {}
+    chosen: dict[int, Hit] = {}
     replies = [hit.reply for hit in leaders if hit.reply]
     for hit in (*leaders, *sorted(rest, key=need, reverse=True), *replies):
-        chosen.setdefault((hit.message, hit.span), hit)
+        chosen.setdefault(hit.row, hit)
     return list(chosen.values())

@@ -82,9 +82,10 @@ class History:
 
         Each `is_overtaken` if a memory that was learned from it may have changed since.
         """
+        ids = list(dict.fromkeys(ids))
         found: list[Message] = []
         for start in range(0, len(ids), BATCH):
-            found += _messages(list(ids[start : start + BATCH]), *standpoint(self.notebook))
+            found += _messages(ids[start : start + BATCH], *standpoint(self.notebook))
         here = self.channel.claim(found) if self.channel else []
         if not self.everywhere:
             found = here

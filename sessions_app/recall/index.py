@@ -4,7 +4,7 @@ Each passage is a row, and a message's rows lie together. Rows are only added: a
 leaves dead ones, and an index with many of those is built anew.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cache
@@ -17,11 +17,11 @@ from numpy.typing import NDArray
 from memories.recall import timeline
 from memories.recall.matrix import Matrix
 from memories.recall.postings import Postings, fingerprint
-from memories.recall.ranking import Flags, Places
+from memories.recall.ranking import Flags
 from memories.recall.table import Table
 from memories.text.dates import split_dates
 from memories.text.terms import terms
-from sessions_app.recall.cutting import cut
+from sessions_app.recall.cutting import Span, cut
 from sessions_app.recall.sketches import Sketches
 
 NO_ROW = -1
@@ -124,14 +124,17 @@ class PassageIndex:
 
     def remove_channels(self, channels: set[UUID]) -> None:
         rows = np.flatnonzero(self.visible(lambda source: source.channel in channels))
-        for message in set(self.messages_at(rows)):
-            self.remove(message)
+        for message in set(self._messages.rows[rows].tolist()):
+            self.remove(UUID(bytes=message))
 
     def holds(self, message: UUID) -> bool:
         return message.bytes in self._first_rows
 
-    def messages_at(self, rows: Places) -> list[UUID]:
-        return [UUID(bytes=each) for each in self._messages.rows[rows].tolist()]
+    def places(self, rows: Sequence[int]) -> list[tuple[UUID, Span]]:
+        """For each row, its message and where in that it lies."""
+        found, ids = self.rows.rows.take(rows), self._messages.rows.take(rows).tolist()
+        spans = map(Span, found["start"].tolist(), found["end"].tolist())
+        return [(UUID(bytes=pk), span) for pk, span in zip(ids, spans, strict=True)]
 
     def visible(self, allows: Callable[[Source], bool]) -> Flags:
         """For each row, whether it is alive and from such a source."""

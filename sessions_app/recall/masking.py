@@ -5,7 +5,7 @@ which messages hold none, and only the others are read again here.
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from uuid import UUID
 
@@ -19,29 +19,29 @@ from sessions_app.recall.cutting import Span
 AROUND = 4000
 
 
-def quote(
-    message: Message, spans: Sequence[Span], preceding: Mapping[UUID, str] | None = None
-) -> list[str]:
-    """`preceding` is from `text_before`, for a caller that quotes many."""
-    content = message.content
-    if message.holds_credential is False:
-        return [span.of(content) for span in spans]
-    before = (text_before([message]) if preceding is None else preceding).get(message.pk, "")
-    found: dict[Span, list[tuple[int, int]]] = {}
-    quotes = []
-    for start, end in spans:
+def quotes(wanted: Sequence[tuple[Message, Span]]) -> Iterator[str]:
+    """A long message is opened once, and each stretch of it is read for credentials once."""
+    before = text_before(m for m, _ in wanted if m.holds_credential is not False)
+    contents: dict[UUID, str] = {}
+    found: dict[tuple[UUID, Span], list[tuple[int, int]]] = {}
+    for message, (start, end) in wanted:
+        pk = message.id
+        if (content := contents.get(pk)) is None:
+            content = contents[pk] = message.content
+        if message.holds_credential is False:
+            yield content[start:end]
+            continue
         first = max(start // AROUND - 1, 0) * AROUND
         window = Span(first, (end // AROUND + 2) * AROUND)
-        if window not in found:
-            found[window] = credential_spans([before, window.of(content)])[1]
+        if (pk, window) not in found:
+            found[pk, window] = credential_spans([before.get(pk, ""), window.of(content)])[1]
         shift = start - first
         inside = [
             (max(a - shift, 0), b - shift)
-            for a, b in found[window]
+            for a, b in found[pk, window]
             if b > shift and a < end - first
         ]
-        quotes.append(masked(content[start:end], inside))
-    return quotes
+        yield masked(content[start:end], inside)
 
 
 def holds_credential(text: str, *, before: str) -> bool:

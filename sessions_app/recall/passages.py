@@ -4,11 +4,10 @@ A mistake here shows one conversation to another. So a turn gets its own session
 only the person's own turn, with nobody else in the room, can get more.
 """
 
-from collections import defaultdict
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass, replace
-from datetime import date, datetime
-from functools import cached_property
+from dataclasses import replace
+from datetime import datetime
+from typing import NamedTuple
 from uuid import UUID
 
 from django.utils import timezone
@@ -25,7 +24,7 @@ from sessions_app.recall.corrections import corrections
 from sessions_app.recall.cutting import Span
 from sessions_app.recall.history import History
 from sessions_app.recall.index import PassageIndex, Source
-from sessions_app.recall.masking import quote, text_before
+from sessions_app.recall.masking import quotes
 from sessions_app.recall.ranking import Hit, rank
 
 # However large the budget, more than this would bury the few that matter.
@@ -34,8 +33,13 @@ MOST_PASSAGES = 120
 COMPANY = 0.5
 
 
-@dataclass(frozen=True)
-class Passage:
+class Place(NamedTuple):
+    message: UUID
+    span: Span
+    score: float
+
+
+class Passage(NamedTuple):
     message: UUID
     span: Span
     text: str
@@ -49,10 +53,6 @@ class Passage:
     score: float = 0
     # The current text of each memory that was learned from it and has been corrected since.
     corrections: tuple[str, ...] = ()
-
-    @cached_property
-    def day(self) -> date:
-        return timezone.localdate(self.said_at)
 
 
 def recalls_history(agent: Agent) -> bool:
@@ -94,39 +94,35 @@ def recall_passages(
                 known=known,
                 company=COMPANY,
             )
-            rankings.append([hit._replace(score=hit.score - handicap) for hit in hits])
-    favour_users = not is_about_the_assistant(queries[0][0].text)
-    chosen = _enough(in_order_of_need(rankings, favour_users=favour_users), characters)
-    messages = history.messages(list({hit.message for hit in chosen}))
+            if handicap:
+                hits = [hit._replace(score=hit.score - handicap) for hit in hits]
+            rankings.append(hits)
+        favour_users = not is_about_the_assistant(queries[0][0].text)
+        places = _enough(index, in_order_of_need(rankings, favour_users=favour_users), characters)
+    messages = history.messages([place.message for place in places])
     if turn:  # An earlier turn that is answered again knows nothing of what followed it.
         messages = {
             pk: message
             for pk, message in messages.items()
             if message.channel_id != turn.channel_id or message.run <= turn.position
         }
-    return read_passages(reach, messages, [(h.message, h.span, h.score) for h in chosen])
+    return read_passages(reach, messages, places)
 
 
 def read_passages(
-    reach: Reach, messages: dict[UUID, Message], places: Sequence[tuple[UUID, Span, float]]
+    reach: Reach, messages: dict[UUID, Message], places: Sequence[Place]
 ) -> list[Passage]:
     """The passages at these places, as far as `History.messages` has given their messages."""
-    spans: dict[UUID, list[Span]] = defaultdict(list)
-    for pk, span, _ in places:
-        if pk in messages:
-            spans[pk].append(span)
-    before = text_before(messages[pk] for pk in spans if messages[pk].holds_credential is not False)
-    texts = {pk: iter(quote(messages[pk], wanted, before)) for pk, wanted in spans.items()}
-    overtaken = [pk for pk in spans if messages[pk].is_overtaken]  # type: ignore[attr-defined]
-    corrected = corrections(reach, overtaken)
+    texts = quotes([(messages[pk], span) for pk, span, _ in places if pk in messages])
+    overtaken = [pk for pk, m in messages.items() if m.is_overtaken]  # type: ignore[attr-defined]
+    corrected, here = corrections(reach, overtaken), reach.channel_id
     passages = []
     for pk, span, score in places:
         if message := messages.get(pk):
-            text = next(texts[pk])
+            text = next(texts)
             current = [each.current for each in corrected.get(pk, ()) if each.is_of(text)]
             if None in current:
                 continue  # It is wrong, and this turn may not be told what is right.
-            here = message.channel_id == reach.channel_id
             passages.append(
                 Passage(
                     message=pk,
@@ -135,7 +131,7 @@ def read_passages(
                     role=message.role,
                     speaker=message.speaker,
                     channel=message.channel_id,
-                    elsewhere="" if here else str(message.channel),
+                    elsewhere="" if message.channel_id == here else str(message.channel),
                     said_at=message.created_at,
                     position=message.position,
                     score=score,
@@ -179,9 +175,11 @@ def _covered_by(session: Session) -> Callable[[Source], bool]:
     return covered
 
 
-def _enough(hits: list[Hit], characters: int) -> list[Hit]:
-    for count, hit in enumerate(hits[:MOST_PASSAGES]):
+def _enough(index: PassageIndex, hits: list[Hit], characters: int) -> list[Place]:
+    hits, places = hits[:MOST_PASSAGES], []
+    for hit, (message, span) in zip(hits, index.places([hit.row for hit in hits]), strict=True):
         if characters <= 0:
-            return hits[:count]
-        characters -= hit.span.end - hit.span.start
-    return hits[:MOST_PASSAGES]
+            break
+        places.append(Place(message, span, hit.score))
+        characters -= span.end - span.start
+    return places

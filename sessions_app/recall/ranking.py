@@ -7,7 +7,6 @@ grows with it. Rows that the searcher may not see affect neither order nor score
 from collections.abc import Collection
 from datetime import date
 from typing import Any, NamedTuple
-from uuid import UUID
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,7 +17,6 @@ from memories.recall.postings import fingerprint
 from memories.recall.query import Query, is_identifier
 from memories.recall.ranking import Flags, Keywords, Places, Scores
 from memories.text.terms import terms
-from sessions_app.recall.cutting import Span
 from sessions_app.recall.index import NO_ROW, PassageIndex
 
 # Up to this many rows are all scored in full. Of more, the best few hundred and their neighbours.
@@ -31,8 +29,7 @@ ANSWERED = 2
 
 
 class Hit(NamedTuple):
-    message: UUID
-    span: Span
+    row: int  # Of the index, so it holds only while the index is this thread's.
     score: float
     by_user: bool
     relevant: bool  # Good enough to put into a prompt unasked.
@@ -71,7 +68,7 @@ def rank(
     if not len(rows):
         return []
     rows, stretches = _in_conversation_order(index, rows)
-    columns = index.rows.rows[rows]
+    columns = index.rows.rows.take(rows)  # Several times faster than [], for records.
 
     place_of = np.full(len(index), -1, np.intp)
     place_of[rows] = np.arange(len(rows))
@@ -103,29 +100,14 @@ def rank(
     best = best[np.argsort(-scores[best], kind="stable")]
 
     relevant = ranking.relevant(meaning.cosines(best), keywords, best) | on_the_date[best]
-    chosen = columns[best]
-    hits = list(
-        map(
-            Hit,
-            index.messages_at(rows[best]),
-            map(Span, chosen["start"].tolist(), chosen["end"].tolist()),
-            scores[best].tolist(),
-            by_user[best].tolist(),
-            relevant.tolist(),
-        )
-    )
+    fields = (rows[best], scores[best], by_user[best], relevant)
+    hits = list(map(Hit, *(field.tolist() for field in fields)))
     for at in np.flatnonzero(relevant)[:ANSWERED].tolist():
-        after = chosen["after"][at : at + 1]
-        if hits[at].by_user and after[0] != NO_ROW and place_of[after[0]] >= 0:
-            hits[at] = hits[at]._replace(reply=_answer_at(index, after, hits[at].score))
+        hit, after = hits[at], int(columns["after"][best[at]])
+        is_followed = after != NO_ROW and place_of[after] >= 0
+        if hit.by_user and is_followed and not index.by_user.rows[after]:
+            hits[at] = hit._replace(reply=Hit(after, hit.score, by_user=False, relevant=True))
     return hits
-
-
-def _answer_at(index: PassageIndex, row: Places, score: float) -> Hit | None:
-    if index.by_user.rows[row[0]]:
-        return None
-    [message], found = index.messages_at(row), index.rows.rows[row[0]]
-    return Hit(message, Span(int(found["start"]), int(found["end"])), score, False, True)
 
 
 def _rough_scores(
@@ -154,10 +136,11 @@ def _shortlist(
     by_user = index.by_user.rows
     sides = (np.flatnonzero(visible & side) for side in (by_user, ~by_user))
     best = np.concatenate([side[ranking.best_first(rough[side], size)] for side in sides])
-    near = index.rows.rows[best]
-    rows = np.unique(np.concatenate([best, near["before"], near["after"]]))
-    rows = rows[rows != NO_ROW]
-    return rows[visible[rows]]
+    near = index.rows.rows.take(best)
+    rows = np.concatenate([best, near["before"], near["after"]])
+    listed = np.zeros(len(index), bool)
+    listed[rows[rows != NO_ROW]] = True
+    return np.flatnonzero(listed & visible)
 
 
 def _in_conversation_order(index: PassageIndex, rows: Places) -> tuple[Places, Places]:
@@ -176,5 +159,7 @@ def _best_of_each(scores: Scores, groups: NDArray[np.int32]) -> Flags:
 
 def _named(index: PassageIndex, asked: Query, speakers: NDArray[np.int32]) -> Flags:
     wanted, names = set(asked.terms), list(index.speakers)
-    named = [n for n in np.unique(speakers).tolist() if wanted.intersection(terms(names[n]))]
-    return np.isin(speakers, named)
+    named = np.zeros(len(names), bool)
+    for speaker in np.flatnonzero(np.bincount(speakers)).tolist():
+        named[speaker] = not wanted.isdisjoint(terms(names[speaker]))
+    return named[speakers]

@@ -39,9 +39,10 @@ def search_messages(
         hits = rank(
             index, visible, query, asked.vector, limit=limit, today=today, one_a_message=True
         )[:limit]
-    messages = history.messages([hit.message for hit in hits])
+        places = index.places([hit.row for hit in hits])
+    messages = history.messages([pk for pk, _ in places])
     return [
-        FoundMessage(messages[hit.message], hit.score, hit.span)
-        for hit in hits
-        if hit.message in messages
+        FoundMessage(messages[pk], hit.score, span)
+        for hit, (pk, span) in zip(hits, places, strict=True)
+        if pk in messages
     ]

@@ -14,7 +14,7 @@ from sessions_app.context.history import read_runs
 from sessions_app.llm.tokens import BYTES_PER_TOKEN, CUT, cut_to
 from sessions_app.models import Message, Role
 from sessions_app.recall.cutting import Span
-from sessions_app.recall.masking import quote
+from sessions_app.recall.masking import quotes
 from sessions_app.recall.search import search_messages
 from sessions_app.tools.definition import Binding, Result, WholeText, tool
 
@@ -111,7 +111,7 @@ def _channel(binding: Binding, name: str) -> Channel:
 def _line(message: Message, match: Span) -> str:
     """Of a long message, the part from its match on, unless that is near its start."""
     start = match.start if len(message.content[: match.end].encode()) > MESSAGE_BYTES_SHOWN else 0
-    [part] = quote(message, [Span(start, start + MESSAGE_BYTES_SHOWN + 100)])
+    [part] = quotes([(message, Span(start, start + MESSAGE_BYTES_SHOWN + 100))])
     text = _indented((f"{CUT.strip()} " if start else "") + cut_to(part, MESSAGE_TOKENS))
     return (
         f"- {message.channel}, {timezone.localdate(message.created_at)}, {message.author}: {text}"

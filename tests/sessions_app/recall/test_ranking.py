@@ -31,7 +31,8 @@ class Talk:
         return ranking.rank(self.index, visible, query, vector, limit=10, today=NOW.date())
 
     def search(self, query, vector=None):
-        return [self.texts[hit.message.int] for hit in self.hits(query, vector)]
+        places = self.index.places([hit.row for hit in self.hits(query, vector)])
+        return [self.texts[message.int] for message, _ in places]
 
 
 @pytest.fixture(params=["keywords", "vectors"])
