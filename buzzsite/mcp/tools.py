@@ -82,7 +82,8 @@ def _bind(caller: Caller, *, writing: bool) -> Binding:
         raise Invalid(message, field="speaker")
     if caller.scope not in ("", *Scope.values) or (caller.scope == Scope.CHANNEL and not channel):
         raise Invalid("The scope is global, or channel if a channel is named.", field="scope")
-    binding = Binding(caller.actor, reach, turn=turn, scope=Scope(caller.scope or Scope.GLOBAL))
+    scope = Scope(caller.scope) if caller.scope else None
+    binding = Binding(caller.actor, reach, turn=turn, scope=scope)
     if channel is None:
         return binding
     thread = caller.thread or (turn.thread if turn else "")

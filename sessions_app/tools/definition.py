@@ -15,7 +15,7 @@ from pydantic.json_schema import SkipJsonSchema
 from memories.access import Actor, Reach
 from memories.errors import Conflict, Invalid, NotFound
 from memories.limits import FIRST_YEAR, LAST_YEAR
-from memories.models import Agent, Memory, Notebook, Scope
+from memories.models import Agent, LearnScope, Memory, Notebook, Scope
 from sessions_app.models import Message, Session
 
 M = TypeVar("M", bound=Model)
@@ -68,8 +68,8 @@ class Binding:
     reach: Reach
     session: Session | None = None
     turn: Message | None = None
-    # Of a save for which the model chooses none.
-    scope: Scope = Scope.GLOBAL
+    # Of a save for which the model chooses none. Without it, the agent's `learn_scope` decides.
+    scope: Scope | None = None
 
     @property
     def notebook(self) -> Notebook:
@@ -84,6 +84,12 @@ class Binding:
         if self.session is None:
             raise NotFound("session")
         return self.session
+
+    @property
+    def saves_to_channel(self) -> bool:
+        if self.scope:
+            return self.scope == Scope.CHANNEL
+        return self.reach.channel is not None and self.agent.learn_scope == LearnScope.CHANNEL
 
     def check_on_record(self) -> None:
         if self.turn and self.turn.off_record:

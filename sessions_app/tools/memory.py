@@ -14,7 +14,7 @@ from memories.actions.attributes import Attributes, mark_said_openly
 from memories.actions.locking import current, writing
 from memories.errors import Conflict, Invalid
 from memories.limits import MESSAGE_BYTES, check_text
-from memories.models import Memory, Origin, Reason, Scope, State
+from memories.models import Memory, Origin, Reason, State
 from memories.models.tombstone import was_forgotten
 from memories.recall.filtering import Filter
 from memories.recall.remains import Remains
@@ -92,7 +92,7 @@ def remember(
     """Save something that will still matter in later conversations: a fact, a preference, a name
     and its id, or a standing instruction. Never save credentials or passing details."""
     if this_channel_only is None:
-        this_channel_only = binding.scope == Scope.CHANNEL
+        this_channel_only = binding.saves_to_channel
     if this_channel_only and binding.reach.channel is None:
         raise Invalid("This conversation is in no channel.", field="this_channel_only")
     channel = binding.reach.channel if this_channel_only else None

@@ -97,6 +97,17 @@ def test_settings_withdraw_tools(api, chat, setting, withdrawn):
     assert before - offered(chat) == withdrawn
 
 
+def test_a_save_follows_learn_scope_unless_the_model_chooses(api, chat):
+    api.configure(learn_scope="channel")
+    use(chat, "remember", text="The database is Postgres.")
+    use(chat, "remember", text="I like tea.", this_channel_only=False)
+    notebook = api.notebook
+    in_no_channel = Binding(agent_actor(notebook, Via.TOOL), reach_without_turn(notebook, None))
+    call_tool(in_no_channel, "remember", {"text": "I live in Ghent."})
+    assert api.texts(scope="channel") == ["The database is Postgres."]
+    assert api.texts(scope="global") == ["I like tea.", "I live in Ghent."]
+
+
 def test_session_tools_need_a_session(api, chat):
     notebook = api.notebook
     alone = Binding(agent_actor(notebook, Via.TOOL), reach_without_turn(notebook, None))
