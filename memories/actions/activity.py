@@ -22,8 +22,10 @@ def log(
     insert([_entry(actor, verb, agent, owner_id, subject=subject, count=count, code=code)])
 
 
-def log_each(actor: Actor, verb: Verb, *, agent: Agent, subjects: Iterable[UUID]) -> None:
-    insert([_entry(actor, verb, agent, None, subject=pk) for pk in subjects])
+def log_each(
+    actor: Actor, verb: Verb, *, agent: Agent, subjects: Iterable[UUID], code: str = ""
+) -> None:
+    insert([_entry(actor, verb, agent, None, subject=pk, code=code) for pk in subjects])
 
 
 def _entry(

@@ -71,7 +71,7 @@ def _archive(
     by_notebook: dict[UUID, list[UUID]] = defaultdict(list)
     for pk, notebook_id in chosen:
         by_notebook[notebook_id].append(pk)
-    verb = Verb.EVICTED if reason == Reason.EVICTED else Verb.ARCHIVED
+    verb, code = (Verb.EVICTED, "") if reason == Reason.EVICTED else (Verb.ARCHIVED, reason.value)
     notebooks = [notebook for notebook in at_hand if notebook.pk in by_notebook]
     if others := by_notebook.keys() - {notebook.pk for notebook in notebooks}:
         notebooks += Notebook.objects.filter(pk__in=others).select_related("agent")
@@ -79,7 +79,7 @@ def _archive(
         revision, now = notebook.next_revision(), timezone.now()
         for batch in in_batches(by_notebook[notebook.pk]):
             _shelve(list(batch), reason.value, now, revision)
-            log_each(actor, verb, agent=notebook.agent, subjects=batch)
+            log_each(actor, verb, agent=notebook.agent, subjects=batch, code=code)
     return [pk for pk, _ in chosen]
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import accumulate
 
 from django.db import Error
-from django.db.models import Count, Min, Sum
+from django.db.models import Count, Min, Q, Sum
 from django.utils import timezone
 from prometheus_client.core import (
     CounterMetricFamily,
@@ -19,7 +19,7 @@ from prometheus_client.utils import floatToGoString
 from buzzsite.operations.metrics.latency import BOUNDS, tally
 from memories.embedding import vectors
 from memories.embedding.embedder import current_embedder
-from memories.models import Activity, Heartbeat, Verb
+from memories.models import Activity, Heartbeat, Reason, Verb
 from sessions_app.learning import queue
 from sessions_app.recall.backlog import unembedded
 
@@ -78,7 +78,9 @@ def _backlog() -> Iterator[Metric]:
 
 
 def _events() -> Iterator[Metric]:
-    logged = Activity.objects.filter(verb__in=COUNTED).values_list("verb")
+    # The first release archived for age alone, and logged no reason.
+    not_for_age = Q(verb=Verb.ARCHIVED) & ~Q(code__in=["", Reason.STALE])
+    logged = Activity.objects.filter(verb__in=COUNTED).exclude(not_for_age).values_list("verb")
     totals = dict(logged.annotate(total=Sum("count")))
     for verb, (name, meaning) in COUNTED.items():
         yield CounterMetricFamily(f"buzzsite_{name}", meaning, value=totals.get(verb, 0))

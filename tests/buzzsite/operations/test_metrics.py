@@ -1,8 +1,12 @@
+from datetime import timedelta
+
 import httpx
 import pytest
 from django.test import Client
+from django.utils import timezone
 from prometheus_client.parser import text_string_to_metric_families
 
+from memories.actions.housekeeping import Tidied, housekeep
 from tests.support.api import run_worker
 from tests.support.database import migrated
 from tests.support.scripted_model import Reply
@@ -64,6 +68,14 @@ def test_evictions_backlog_and_failures_are_reported(scrape, api, chat, model, s
     assert value(text, "buzzsite_failing_messages", cause="model_error") == 1
     assert value(text, "buzzsite_learning_failures_total") == 1
     assert value(text, "buzzsite_learning_delay_seconds") > 0
+
+
+def test_only_what_was_archived_as_unused_counts_as_stale(scrape, api):
+    now = timezone.now()
+    api.save("The depot is in Ghent.")
+    api.save("I am at the Hotel Borealis.", expires_at=(now + timedelta(days=1)).isoformat())
+    assert housekeep(now=now + timedelta(days=91)) == Tidied(expired=1, archived=1)
+    assert value(scrape(), "buzzsite_stale_archivals_total") == 1
 
 
 @pytest.mark.slow
