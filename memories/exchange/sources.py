@@ -64,7 +64,7 @@ FENCED = re.compile(r"(\s*)```\w*(\n.*)\n```\s*", re.DOTALL)
 MARKUP = re.compile(r"\s*<(?:!doctype|html|\?xml|svg|head|body)\b", re.IGNORECASE)
 WHAT_TO_BRING = (
     "Bring a list with a memory on each line, Markdown notes, a table or JSON records with a text "
-    "column, or one of the exports that docs/import-export.md lists."
+    "column, or one of the exports that docs/import-sources.md lists."
 )
 
 
