@@ -40,11 +40,11 @@ class Sealed(property, Generic[T]):
         setattr(row, self.column, self.seal(row.data_key, row.pk, value))
 
     def seal(self, key: DataKey, pk: object, value: T) -> bytes:
-        return key.seal(self.encode(value), place=self._place(pk))
+        return key.seal(self.encode(value), place=self.place(_spelled(pk)))
 
     def open(self, key: DataKey, pk: object, sealed: bytes | memoryview) -> T:
         """Open a column fetched with `values_list()`, where a model instance costs too much."""
-        return self.decode(key.open(sealed, place=self._place(pk)))
+        return self.decode(key.open(sealed, place=self.place(_spelled(pk))))
 
     def encode(self, value: T) -> bytes:
         raise NotImplementedError
@@ -52,9 +52,9 @@ class Sealed(property, Generic[T]):
     def decode(self, plain: bytes) -> T:
         raise NotImplementedError
 
-    def _place(self, pk: object) -> str:
+    def place(self, pk: str) -> str:
         # Part of the stored format: renaming a model or an attribute means sealing it anew.
-        return f"{self._label}:{_spelled(pk)}:{self.name}"
+        return f"{self._label}:{pk}:{self.name}"
 
     @cached_property
     def _label(self) -> str:

@@ -4,23 +4,24 @@ import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import lru_cache
-from itertools import accumulate, repeat
+from functools import cached_property
+from itertools import accumulate
 
 from memories.errors import Invalid
 from memories.limits import check_name
 from memories.text.terms import plain
 
 _WORD_OR_PHRASE = re.compile(r'["“]([^"“”]+)["”]|([^\s"“”]+)')
-# Not with a plus, which the engine skips ahead to at half the speed.
-_NOT_ASCII = re.compile(r"([^\x00-\x7f][^\x00-\x7f]*)")
+_ASCII = bytes(range(128))
+# Up to about this many characters, replacing each in turn is quicker than `str.translate`.
+FEW = 32
 # Of an excerpt: what it shows before the first match, and in all.
 BEFORE, LENGTH = 80, 360
 
 
 class _PlainCharacters(dict[int, str]):
     def __missing__(self, code: int) -> str:
-        self[code] = plain(chr(code))
+        self[code] = plain(chr(code)).lower()
         return self[code]
 
 
@@ -31,9 +32,14 @@ def fold(text: str) -> str:
     """Character by character, and only where needed, since it is run over whole histories."""
     if text.isascii():
         return text.lower()
-    runs = _NOT_ASCII.split(text)
-    runs[1::2] = map(str.translate, runs[1::2], repeat(_PLAIN))
-    return "".join(runs).lower()
+    encoded = text.encode()
+    others = encoded.translate(None, delete=_ASCII).decode()
+    if len(others) > len(text) // 2 or len(distinct := set(others)) > FEW:
+        return text.translate(_PLAIN)
+    folded = encoded.lower().decode()
+    for character in distinct:
+        folded = folded.replace(character, _PLAIN[ord(character)])
+    return folded
 
 
 @dataclass(frozen=True)
@@ -53,7 +59,7 @@ class Words:
     def are_in(self, text: str) -> bool:
         folded = fold(text)
         for word in self.wanted:
-            if word not in folded and not (" " in word and _has_phrase(folded, word)):
+            if not (self._patterns[word].search(folded) if " " in word else word in folded):
                 return False
         return True
 
@@ -68,13 +74,13 @@ class Words:
 
     def excerpt(self, text: str) -> list[tuple[str, bool]]:
         """The stretch round the first match, in pieces, each with whether it is a match."""
-        pattern = re.compile("|".join(map(_pattern, sorted(self.wanted, key=len, reverse=True))))
+        pattern = re.compile("|".join(each.pattern for each in self._patterns.values()))
         first = pattern.search(fold(text))
         at = _original_place(text, first.start()) if first else 0
         start = 0 if len(text) <= LENGTH else max(at - BEFORE, 0)
         shown = text[start : start + LENGTH]
         # Folding can change a length, so each character's end is counted in the folded text.
-        folded = shown.lower() if shown.isascii() else list(map(fold, shown))
+        folded = shown.lower() if shown.isascii() else [_PLAIN[ord(each)] for each in shown]
         ends = list(accumulate(map(len, folded)))
         pieces, done = [("…" * (start > 0), False)], 0
         for match in pattern.finditer("".join(folded)):
@@ -85,6 +91,14 @@ class Words:
         pieces.append((shown[done:] + "…" * (start + LENGTH < len(text)), False))
         return [piece for piece in pieces if piece[0]]
 
+    @cached_property
+    def _patterns(self) -> dict[str, re.Pattern[str]]:
+        """Longest first. Any white space may part the words of a phrase."""
+        return {
+            word: re.compile(r"\s+".join(map(re.escape, word.split())))
+            for word in sorted(self.wanted, key=len, reverse=True)
+        }
+
 
 def strings_in(value: object) -> Iterable[str]:
     """The texts and numbers in a JSON value."""
@@ -93,20 +107,6 @@ def strings_in(value: object) -> Iterable[str]:
             yield from strings_in(item)
     elif value is not None:
         yield str(value)
-
-
-def _has_phrase(folded: str, phrase: str) -> bool:
-    """Whatever white space parts its words."""
-    return _compiled(phrase).search(folded) is not None
-
-
-@lru_cache(maxsize=16)
-def _compiled(phrase: str) -> re.Pattern[str]:
-    return re.compile(_pattern(phrase))
-
-
-def _pattern(word: str) -> str:
-    return r"\s+".join(map(re.escape, word.split()))
 
 
 def _original_place(text: str, folded_place: int) -> int:

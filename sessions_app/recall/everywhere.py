@@ -35,6 +35,9 @@ class Place(TextChoices):
     INSTRUCTIONS = "instructions", "Instructions"
 
 
+VERSIONED = (Place.CORE, Place.CANVAS)
+
+
 @dataclass(frozen=True)
 class Shelf:
     """Where one kind of text lies, and how it is opened."""
@@ -98,7 +101,7 @@ def find_everywhere(owner: Owner, words: Words) -> Findings:
         rows = _in_order(shelves[place].rows, ids[place], *parents)
         ids[place] = [pk for pk, *of in rows if covered.isdisjoint(of)]
     versions: dict[str, int] = {}
-    for place in (Place.CORE, Place.CANVAS):
+    for place in VERSIONED:
         documents: dict[str, list[str]] = {}
         for pk, parent in _in_order(shelves[place].rows, ids[place], shelves[place].keyed_by):
             documents.setdefault(parent, []).append(pk)
@@ -107,7 +110,7 @@ def find_everywhere(owner: Owner, words: Words) -> Findings:
 
     groups = []
     for place, shelf in shelves.items():
-        loaded = shelf.rows.select_related(*shelf.related).in_bulk(ids[place][:MOST_SHOWN])
+        loaded = _load(place, shelf, ids[place][:MOST_SHOWN])
         hits = [
             Hit(place, row, text, shelf.by_line, _may_erase(owner, place, row), versions.get(pk, 1))
             for pk in ids[place][:MOST_SHOWN]
@@ -135,9 +138,8 @@ def _shelves(owner: Owner) -> dict[Place, Shelf]:
         return Shelf(own, names, "notebook", notebooks, whose + also, by_line=True)
 
     def of_memories(rows: QuerySet[Any], *names: str) -> Shelf:
-        return Shelf(
-            rows.filter(memory__in=memories), names, "memory__notebook", notebooks, of_memory
-        )
+        own = rows.filter(memory__account__owner=owner)
+        return Shelf(own, names, "memory__notebook", notebooks, of_memory)
 
     return {
         Place.MEMORY: Shelf(
@@ -161,9 +163,9 @@ def _shelves(owner: Owner) -> dict[Place, Shelf]:
             (*where, "agent"),
             by_line=True,
         ),
-        Place.CORE: of_notebooks(_with_latest(CoreVersion.objects.all(), "notebook"), "text"),
+        Place.CORE: of_notebooks(CoreVersion.objects.all(), "text"),
         Place.CANVAS: Shelf(
-            _with_latest(CanvasVersion.objects.filter(channel__in=channels), "channel"),
+            CanvasVersion.objects.filter(channel__in=channels),
             ("text",),
             "channel",
             rooms,
@@ -183,9 +185,14 @@ def _shelves(owner: Owner) -> dict[Place, Shelf]:
     }
 
 
-def _with_latest(versions: QuerySet[Any], parent: str) -> QuerySet[Any]:
-    siblings = versions.model.objects.filter(**{parent: OuterRef(parent)}).order_by("-version")
-    return versions.annotate(latest=Subquery(siblings.values("version")[:1]))
+def _load(place: Place, shelf: Shelf, ids: Sequence[str]) -> dict[UUID, Any]:
+    """By the ids that the scan found alone: with the shelf's filter, SQLite reads it all again."""
+    table = shelf.rows.model.objects
+    rows = table.select_related(*shelf.related)
+    if place in VERSIONED:
+        siblings = table.filter(**{shelf.keyed_by: OuterRef(shelf.keyed_by)}).order_by("-version")
+        rows = rows.annotate(latest=Subquery(siblings.values("version")[:1]))
+    return rows.in_bulk(ids)
 
 
 def _in_order(rows: QuerySet[Any], ids: Sequence[str], *columns: str) -> list[tuple[str, ...]]:

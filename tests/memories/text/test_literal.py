@@ -1,7 +1,8 @@
 import pytest
 
 from memories.errors import Invalid
-from memories.text.literal import Words
+from memories.text.literal import Words, fold
+from memories.text.terms import plain
 
 
 @pytest.mark.parametrize(
@@ -25,6 +26,19 @@ def test_words_are_found_and_marked_as_they_were_written(query, text, marked):
     assert words.are_in(text) == (marked is not None)
     if marked:
         assert [piece for piece, is_match in words.excerpt(text) if is_match] == marked
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "It’s the CAFÉ on Mu\u0308llerstraße — ﬁne\u00a0🙂",
+        "ΟΔΥΣΣΕΥΣ и ЁЛКА, İstanbul",
+        "A Letter Of Each Kind " * 40 + "".join(map(chr, range(0xC0, 0x250))),
+    ],
+    ids=["a few accents", "other scripts", "many accents"],
+)
+def test_a_character_folds_alike_whatever_surrounds_it(text):
+    assert fold(text) == "".join(map(plain, text))
 
 
 @pytest.mark.parametrize("query", ['""', '" "', "\u0301", "a\x00", "x" * 256])
