@@ -6,6 +6,14 @@ import sys
 
 from tests.support.services import Postgres, Redis
 
-with Postgres() as postgres, Redis() as redis:
+
+class HastyPostgres(Postgres):
+    """Its data is thrown away, so it need not wait for the disk."""
+
+    def command(self):
+        return [*super().command(), "-c", "fsync=off", "-c", "full_page_writes=off"]
+
+
+with HastyPostgres() as postgres, Redis() as redis:
     urls = {"TEST_DATABASE_URL": postgres.url, "TEST_BROKER_URL": redis.url}
     sys.exit(subprocess.call(sys.argv[1:], env={**os.environ, **urls}))

@@ -12,7 +12,7 @@ from tests.support.api import Api
 from tests.support.database import empty_database
 from tests.support.scripted_model import ScriptedModel
 
-pytest_plugins = ["tests.support.garbage", "tests.support.skips"]
+pytest_plugins = ["tests.support.garbage", "tests.support.selection", "tests.support.skips"]
 
 PASSWORD = "correct horse battery"
 

@@ -24,6 +24,8 @@ for name in ("DATA_DIR", "DATABASE_URL", "BROKER_URL"):
 if "sqlite" in DATABASES["default"]["ENGINE"]:
     # A file, not memory, so that threads contend for it as they do in production.
     DATABASES["default"]["TEST"] = {"NAME": str(DATA_DIR / "test.sqlite3")}
+    # One connection runs every query of the product, and would keep only 128 of them compiled.
+    DATABASES["default"]["OPTIONS"]["cached_statements"] = 2000
 
 MASTER_KEY = "the master key of the test suite"
 LEARN_INTERVAL = 0  # Or each test's second message would wait for a batch.

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.support.database import migrated
 from tests.support.server import Server
 
 ROOT = Path(__file__).parents[1]
@@ -46,7 +47,7 @@ def server(tmp_path_factory):
         script = clone / ".venv/bin" / name
         script.write_text(f'#!/bin/sh\nPYTHONPATH={ROOT} exec {sys.executable} {command} "$@"\n')
         script.chmod(0o755)
-    with MadeServer(clone / "data", cwd=clone) as started:
+    with MadeServer(migrated(clone / "data"), cwd=clone) as started:
         yield started
 
 

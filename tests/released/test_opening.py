@@ -103,6 +103,7 @@ def assert_instructions_are_sealed_and_whole(server):
     assert changed.json()["instructions"] == INSTRUCTIONS
 
 
+@pytest.mark.slow
 def test_instructions_in_the_first_releases_data_folder_are_sealed(tmp_path):
     unpack(FIRST, tmp_path)
     with closing(sqlite3.connect(tmp_path / "db.sqlite3")) as database, database:
@@ -110,7 +111,8 @@ def test_instructions_in_the_first_releases_data_folder_are_sealed(tmp_path):
     assert_instructions_are_sealed_and_whole(Server(tmp_path, KEYWORDS_ONLY, only="web"))
 
 
-@pytest.mark.parametrize("database", ["sqlite", pytest.param("postgresql", marks=pytest.mark.slow)])
+@pytest.mark.slow
+@pytest.mark.parametrize("database", ["sqlite", "postgresql"])
 def test_instructions_in_the_first_releases_backup_are_sealed(tmp_path, database):
     unpack(FIRST, tmp_path, "master.key")
     lines = [

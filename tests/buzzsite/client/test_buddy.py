@@ -18,6 +18,8 @@ from buddy.tools import tool
 
 from buzzsite.client.buddy import MemoryDb, Storage
 
+pytestmark = pytest.mark.slow
+
 DEPOT = "The depot is in Ghent."
 CALL = {"type": "function", "function": {"name": "find", "arguments": "{}"}}
 # A call and its result, as each of Buddy's model classes writes them.

@@ -45,6 +45,7 @@ def test_the_openai_page(snippets, model):
     assert "I prefer bullet points" in last_sent(model)[0]["content"]
 
 
+@pytest.mark.slow
 def test_the_mcp_page(snippets, tmp_path):
     shell, *entries = snippets("mcp.md")[:3]
     http, stdio = (json.loads(text)["mcpServers"]["buzzsite"] for text in entries)
@@ -64,6 +65,7 @@ def test_the_mcp_page(snippets, tmp_path):
     assert "I like tea." in asyncio.run(recall()).content[0].text
 
 
+@pytest.mark.slow
 def test_the_buddy_page(snippets, model, memory):
     pytest.importorskip("buddy", reason="It needs the extra buzzsite[buddy].")
     model.says("Hello.", Reply(calls=[("add_memory", {"memory": "Loves hiking"})]))
@@ -72,6 +74,7 @@ def test_the_buddy_page(snippets, model, memory):
     assert stored(memory, "buddy/s2") == ["What do you know about me?", "OK."]
 
 
+@pytest.mark.slow
 def test_the_openai_agents_page(snippets, model):
     pytest.importorskip("agents", reason="It needs the extra buzzsite[openai-agents].")
     exec(snippets("openai-agents.md")[0], {})

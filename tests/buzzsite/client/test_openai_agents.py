@@ -12,6 +12,8 @@ from openai import AsyncOpenAI
 
 from buzzsite.client.openai_agents import Session
 
+pytestmark = pytest.mark.slow
+
 IMAGE = {"type": "input_image", "image_url": "data:image/png;base64,AAAA"}
 ITEMS = [
     {"role": "developer", "content": "Be brief."},

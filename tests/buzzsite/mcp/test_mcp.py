@@ -170,6 +170,7 @@ def test_the_bridge_passes_on_the_end_user_and_the_channel(server, tokens, user,
     assert not (tmp_path / "data").exists()
 
 
+@pytest.mark.slow
 def test_the_bridge_says_why_it_cannot_start(server):
     for url, told in (
         (server.url, "unknown or revoked"),

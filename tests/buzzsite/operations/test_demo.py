@@ -36,6 +36,7 @@ def test_demo_fills_the_account_through_the_learner(owner):
     assert 0 < old(memories).count() < memories.count() / 4
 
 
+@pytest.mark.slow
 def test_second_run_adds_nothing(owner):
     demo()
     before = Message.objects.count(), Memory.objects.count()

@@ -11,7 +11,7 @@ import pytest
 
 from buzzsite.logs import ContentFreeFormatter
 from memories.embedding import model_files
-from memories.embedding.embedder import RETRY_SECONDS, Embedder, current_embedder, fetch_model
+from memories.embedding.embedder import Embedder, current_embedder, fetch_model
 from tests.memories.recall.indexed import Indexed
 from tests.support.server import free_port
 
@@ -30,7 +30,8 @@ def copy_model(files, folder):
     return str(folder)
 
 
-def test_a_text_gets_the_same_unit_vector_in_any_batch_and_thread(embedder):
+def test_a_text_gets_the_same_unit_vector_in_any_batch_and_thread(cached):
+    embedder = Embedder(cached)  # The suite's own remembers its answers.
     together = embedder.embed(TEXTS)
     with ThreadPoolExecutor(4) as pool:
         apart = list(pool.map(lambda text: embedder.embed([text])[0], TEXTS))
@@ -51,14 +52,17 @@ def test_embeddings_can_be_turned_off(settings):
     assert not fetch_model()
 
 
-def test_a_model_that_arrives_later_is_picked_up(cached, embedder, settings, tmp_path, caplog):
+def test_a_model_that_arrives_later_is_picked_up(
+    cached, embedder, settings, tmp_path, caplog, monkeypatch
+):
+    monkeypatch.setattr("memories.embedding.embedder.RETRY_SECONDS", retry := 0.1)
     settings.EMBEDDING_MODEL = str(tmp_path)
     assert current_embedder() is None
     assert not fetch_model()
     assert "must hold tokenizer.json" in ContentFreeFormatter().format(caplog.records[-1])
 
     copy_model(cached, tmp_path)
-    time.sleep(RETRY_SECONDS)
+    time.sleep(retry)
     assert np.array_equal(current_embedder().embed(TEXTS), embedder.embed(TEXTS))
 
 
