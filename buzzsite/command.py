@@ -1,5 +1,7 @@
 """The `buzzsite` command: Django's own, with one clear line for failures an operator can mend."""
 
+import atexit
+import gc
 import os
 import sys
 
@@ -13,6 +15,7 @@ def main() -> None:
     # Set outright, since another project's value may be in the shell. --settings still works.
     os.environ["DJANGO_SETTINGS_MODULE"] = "buzzsite.settings"
     os.umask(0o077)  # The database, keys, broker and exports are for this user alone.
+    atexit.register(gc.freeze)  # Or a short command spends a tenth of its time on leaving.
     try:
         if sys.argv[1:2] == ["mcp"]:
             return run_bridge()
