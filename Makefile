@@ -11,8 +11,9 @@ INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --co
 run: .venv/installed
 	@exec $(BIN)/buzzsite serve $(ARGS)
 
+# With that variable set, each process of each run would compile every test anew.
 test: .venv/installed-test
-	$(BIN)/pytest -m "$(MARKERS)" $(PARALLEL) $(ARGS)
+	env -u PYTHONDONTWRITEBYTECODE $(BIN)/pytest -m "$(MARKERS)" $(PARALLEL) $(ARGS)
 
 lint: .venv/installed-lint
 	$(BIN)/ruff check .
