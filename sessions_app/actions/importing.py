@@ -8,7 +8,8 @@ from django.utils import timezone
 
 from memories.access import Actor
 from memories.actions.importing import Choices, Progress, admit, import_memories, prepare_memories
-from memories.actions.locking import one_write, writing
+from memories.actions.locking import writing
+from memories.actions.long_writes import long_write
 from memories.actions.notebooks import keep_notebook, peek_notebook
 from memories.actions.queueing import queue_on_commit
 from memories.actions.staging import staging
@@ -51,7 +52,7 @@ def import_bundle(
             history = History(bundle, arrivals, notebooks, stage, learn=choices.learn)
             history.prepare(progress)
         prepared = prepare_memories(bundle, notebooks, choices)
-        with one_write():
+        with long_write():
             notebooks = {u: _lock(actor, notebook) for u, notebook in notebooks.items()}
             if history:
                 history.commit(actor)
