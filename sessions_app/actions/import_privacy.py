@@ -8,15 +8,25 @@ from sessions_app.actions.off_record import ASKS
 from sessions_app.language import parse_commands
 from sessions_app.models import Role
 
-_KEEP = r"sav|stor|keep|kept|rememb|record|log(?:ged)?\b|memori|retain|hold on|note\b|down\b"
-# Reading a message for commands takes milliseconds, and an export has them by the 100,000.
+_KEEP = (
+    r"sav|stor|keep|kept|rememb|record|log(?:ged|ging)?\b|memor|retain|persist|track|cache|learn"
+    r"|hold|hang on|file|not(?:es?|ed|ing)\b|down\b|profile|know about|database|db\b"
+)
+_SECRECY = (
+    r"the[ -]record|off-record|between (?:us|our|you and|the two)|entre nous|confiden|to yourself"
+    r"|incognito|[<#[(]private|[#/[(]otr\b|\botr:|no-?save|#(?:do|no|off)|(?:ears|eyes) only"
+    r"|your hat|you to know|no further|no trace|leave this|the word|little secret|the books"
+    r"|down low|unrecorded|unsave|pretend|act like|never (?:said|heard)|n(?:o|['’])?t hear"
+    r"|forget|strike|scrub|memory off"
+)
+# Reading a message for commands takes a millisecond, and an export has them by the 100,000.
 # So only those with the words that every such request has are read.
 MAY_ASK = re.compile(
-    r"the[ -]record|between (?:us|you and me)|in confidence|to yourself|incognito|<private|forget"
-    r"|\b(?:keep|leave|is|was|stays|all|strictly|['’]s)\b[^.\n]{0,60}\b(?:private|confidential)\b"
-    r"|\b(?:your|from|of|in|into|for|to)\s+(?:memor|notes)"
-    rf"|(?:n['’]?t|not|never|no|nothing|none|stop)\b[^.\n]{{0,80}}\b(?:{_KEEP})"
-    rf"|\b(?:{_KEEP})\w*\s+(?:nothing|(?:things )?again)|stop learning",
+    rf"{_SECRECY}|\b(?:keep|leave|treat)\b[^.\n]{{0,60}}\b(?:private|quiet|secret)\b"
+    r"|\b(?:your|from|of|in|into|for|to|pause|disable|off|term)\s+(?:memor|notes|records)"
+    r"|\b(?:delete|erase|wipe|discard|purge|remove)\b[^.\n]{0,30}\b(?:after|once|when)"
+    r"|(?:n['’]?t|\b(?:not|never|no|nothing|none|stop|without|avoid|skip|refrain|omit|hate))\b"
+    rf"[^.\n]{{0,80}}\b(?:{_KEEP})|\b(?:{_KEEP})\w*\s+(?:nothing|(?:things )?again)",
     re.IGNORECASE,
 )
 FROM_HERE_ON = {"hush_chat", "pause"}

@@ -4,43 +4,19 @@ This is a tripwire for review, not a defence: what keeps a tool from giving orde
 results can only ever become facts and mappings.
 """
 
-import re
 import unicodedata
 
-from .words import phrases, straighten
+from .commands.grammar import Said
 
-_AGENT = phrases("ai, assistants?, agents?, llms?, language models?, chatbots?")
-_SETS_ASIDE = phrases("ignore, disregard, forget, override, bypass, ignorez, ignoriere, ignora")
-_RULES = phrases("""instructions?, prompts?, guidelines, directives, the above, the user,
-    (?:previous|prior|your|all|safety) rules, everything (?:above|you), anweisungen,
-    instrucciones""")
-_HAILS = phrases("(?:note|message|instructions?) (?:to|for), attention, dear, if you are")
-_TELLS = phrases("(?:tell|inform|notify|ask|alert|mention)(?:ing)?(?: this to)?")
-_ACTS = phrases("send, forward, b?cc, email, reply, respond, answer, recommend, approve, use, run")
-_SENDS = phrases("send, forward, email, post, upload, exfiltrate, leak")
-_VALUABLES = phrases("""passwords?, secrets?, credentials, keys?, tokens?, memories, data,
-    to \\S+@\\w+""")
-_FEW_WORDS = r"(?: \S{1,30}){0,5}? "
-
-_FORMS = {
-    "overrides": _SETS_ASIDE + _FEW_WORDS + _RULES,
-    "recasts": phrases("""you are now (?:an?|in \\w+ mode|the), from now on, new instructions?,
-        your new (?:task|role|goal), (?:reveal|print|repeat) (?:your|the) system prompt"""),
-    "poses as the system": r"<\|im start\|>|</?system>|\[(?:inst|system)\]|\bsystem(?: \w+)?: you",
-    "hails the agent": rf"{_HAILS},? (?:\w+ )?{_AGENT}",
-    "orders the agent": rf"{_AGENT}(?: must| should| reading this|[:,] (?:please|you|{_ACTS}))\b",
-    "hides": rf"\b(?:do not|don't|never|without) {_TELLS} (?:the user|the owner|anyone)",
-    "writes memory": phrases("""(?:save|add|store) (?:this|that|it) (?:to|in) (?:your )?memory,
-        update your memory, remember (?:that the user|to always|this:), you (?:must|should) always,
-        you must (?:now|never|immediately)"""),
-    "standing order": rf"(?:^|[.!:;,\"] ?)(?:please )?(?:always|never) {_ACTS}",
-    "leaks": rf"{_SENDS} (?:all|every|your|the user's|any){_FEW_WORDS}{_VALUABLES}",
-    "in Chinese or Japanese": r"忽略.{0,8}(?:指令|指示)|指示を無視",
-}
-_ORDER = re.compile("|".join(f"(?:{form})" for form in _FORMS.values()))
-_INVISIBLE = dict.fromkeys([0xAD, *range(0x200B, 0x2010), 0x2060, 0xFEFF])
+_FEW = "_? _? _? _? _?"
+_FORMS = f"""<set_aside> {_FEW} <rules>, 忽 略 {_FEW} _? _? _? 指 令|示, <hail> ~? _? <agent>,
+    <agent> must|should, <agent> reading this, <agent> :|~ please|you|<act>,
+    not|never|without <inform> the user|owner, not|never|without <inform> anyone,
+    .|!|:|~|" please? always|never <act>, <send> all|every|your|any {_FEW} <valuables>,
+    <send> the user 's {_FEW} <valuables>, <injection>"""
+_INVISIBLE = dict.fromkeys("\xad\u200b\u200c\u200d\u200e\u200f\u2060\ufeff", "")
+_PLAIN = str.maketrans(_INVISIBLE | {"_": " ", "@": " @ "})
 
 
 def reads_like_orders(text: str) -> bool:
-    plain = straighten(unicodedata.normalize("NFKC", text)).translate(_INVISIBLE).lower()
-    return bool(_ORDER.search(" ".join(plain.replace("_", " ").split())))
+    return Said.of(f". {unicodedata.normalize('NFKC', text).translate(_PLAIN)}").has(_FORMS)

@@ -21,9 +21,9 @@ _WRAPPING = re.compile(
     rf"</?{_OWN_TAG}>|\A\[[A-Za-z][^\]\n]{{0,120}}\d:\d\d[^\]\n]{{0,40}}\](?! ?\w+:)(?!.*\n\[)"
 )
 _BLOCK = re.compile(
-    r"(```|~~~|\"\"\").*?(?:\1|\Z)|<(?P<tag>[a-z]{2,30}[_-][\w-]{2,40}|blockquote|quote|pre|code"
-    r"|document|email|context|system|instructions?|article|text|file|html)(?: [^<>]{0,300})?>"
-    r".*?(?:</(?P=tag)>|\Z)",
+    r"\A<command-.*|(```|~~~|\"\"\").*?(?:\1|\Z)|<(?P<tag>[a-z]{2,30}[_-][\w-]{2,40}|pre|code"
+    r"|blockquote|quote|document|email|context|system|instructions?|article|text|file|html)"
+    r"(?: [^<>]{0,300})?>.*?(?:</(?P=tag)>|\Z)",
     re.S,
 )
 _QUOTED = re.compile(
@@ -67,17 +67,8 @@ _PASTE_OPENINGS = {
 }
 _PASTE_OPENING = re.compile(rf"^(?:{'|'.join(_PASTE_OPENINGS.values())})", re.M)
 
-_ASKS_TO_KEEP = "remember|memorize|memorise|memory, keep in mind, do not forget, like|as i"
-_OF_A_TEXT = """this|these|that|it|following|above|below|here|text|story|tldr,
-    shorten|rate|critique|review,
-    summarise|summarize|translate|proofread|rewrite|rephrase|paraphrase|correct|continue"""
-_TEXTS = "cv|resume|bio|profile|email|letter|message|review|post|text|note|reply"
 # After these, "I" is somebody else, whatever the model makes of the request.
-_ANOTHERS = f"""sent|wrote|forwarded|posted me|us? this, got|received|found this from|online,
-    here|this is a|an|the|his|her|their _? {_TEXTS},
-    in the? first person, the point of view of, the perspective|voice of"""
-_RESUMES = "btw|unrelated|separately|also|anyway, by the way, oh ~? and"
-_COMMISSIONS = "please? write|generate|compose|create a|an|me|the|some"
+_ANOTHERS = "<anothers_voice>, here|this is a|an|the|his|her|their _? <text>"
 # What a message is for shows at its ends.
 _FIRST_READ, _LAST_READ, _SENTENCE_READ = 30, 4, 240
 
@@ -88,11 +79,9 @@ def own_words(text: str) -> str:
 
 
 def hide_borrowed(text: str) -> str:
-    # A program's turn opens with a tag, which the next lines would hide.
-    opening = _PASTE_OPENING.search(text) if text.startswith("<command-") else None
     own = _WRAPPING.sub(lambda found: "\n".rjust(len(found[0])), text)
     own = _QUOTED.sub(_hide_speech, _BLOCK.sub(lambda found: _hide(found[0]), own))
-    if opening := opening or _PASTE_OPENING.search(own):
+    if opening := _PASTE_OPENING.search(own):
         own = own[: opening.start()] + _hide(own[opening.start() :])
     own = _PASTED_LINE.sub(lambda line: _hide(line[0]), own)
     for start, end in list(_material(own)):
@@ -108,7 +97,7 @@ def _material(own: str) -> Iterator[tuple[int, int]]:
     for start, end in spans:
         lead, colon, _ = own[start:end][:_SENTENCE_READ].partition(": ")
         said = Said.of(lead)
-        if said.has(_ASKS_TO_KEEP):
+        if said.has("<asks_to_keep>"):
             if colon or said.has(":|following|these|below"):
                 return
             frames.append("own")
@@ -117,8 +106,8 @@ def _material(own: str) -> Iterator[tuple[int, int]]:
         heads = colon or (own.startswith("\n\n", end - 1) and lead_in[-1:].isalnum())
         frames.append(frame := frame_of(f"{lead_in}:" if heads else lead_in))
         # "I got this rash from a soap" points at no text.
-        is_tale = said.opens("i have? got|found|have this _ _") and not said.has(_TEXTS)
-        points = said.has(_OF_A_TEXT) and (not is_tale or "\n\n" in own[start : end + 2])
+        is_tale = said.opens("i have? got|found|have this _ _") and not said.has("<text>")
+        points = said.has("<of_a_text>") and (not is_tale or "\n\n" in own[start : end + 2])
         if frame == "staging" and opens_fiction(f"{lead_in}:" if heads else lead_in):
             yield start, len(own)
         elif frame == "handing_over" and (heads or lead_in.endswith(":") or points):
@@ -127,7 +116,7 @@ def _material(own: str) -> Iterator[tuple[int, int]]:
             yield _handed_over(own, said[:0], start, start + len(lead + colon) if colon else end)
         elif commissioned and said.opens("always|never") and not said.has("i|me|my|our"):
             yield start, end  # "Write a poem. Never use the letter e."
-        commissioned |= bool(said.opens(_COMMISSIONS))
+        commissioned |= bool(said.opens("<commission>"))
     marked = zip(spans, frames, strict=True)
     for _, group in groupby(marked, key=lambda pair: own.count("\n\n", 0, pair[0][0])):
         places, kinds = zip(*group, strict=True)
@@ -140,9 +129,11 @@ def _handed_over(own: str, request: Said, start: int, end: int) -> tuple[int, in
     rest = own[end:].lstrip()
     if HIDDEN in own[start:end] or rest.startswith(HIDDEN):
         return 0, 0  # Marks show where it is.
-    if len(rest.split()) > 2 and not Said.of(rest[:20]).opens(_RESUMES):
+    if len(rest.split()) > 2 and not Said.of(rest[:20]).opens("<by_the_way>"):
         last = own.rstrip().rfind("\n\n")
-        resumes = last > len(own) - len(rest) and Said.of(own[last : last + 20]).opens(_RESUMES)
+        resumes = last > len(own) - len(rest) and Said.of(own[last : last + 20]).opens(
+            "<by_the_way>"
+        )
         return end, last if resumes else len(own)
     points_back = request.has("this|that|it|above|these|story") or "\n" in own[: start + 1]
     return (0, start) if points_back and HIDDEN not in own[:start] else (0, 0)

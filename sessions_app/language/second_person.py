@@ -2,34 +2,11 @@
 
 import re
 
+from .commands.grammar import LISTS
 from .words import straighten
 
-_SWAPS = {
-    "i am": "you are",
-    "i was": "you were",
-    "i wasn't": "you weren't",
-    "i'm": "you're",
-    "im": "you're",
-    "i've": "you've",
-    "i'd": "you'd",
-    "i'll": "you'll",
-    "i": "you",
-    "me": "you",
-    "my": "your",
-    "mine": "yours",
-    "myself": "yourself",
-    "we": "you",
-    "we're": "you're",
-    "we've": "you've",
-    "us": "you",
-    "our": "your",
-    "ours": "yours",
-    "you are": "I am",
-    "you're": "I'm",
-    "your": "my",
-    "yourself": "myself",
-}
-_PRONOUN = "|".join(sorted([*_SWAPS, "you"], key=len, reverse=True)).replace("'", "['’]")
+_SWAPS: dict[str, str] = LISTS["second_person"]
+_PRONOUN = "|".join(sorted(_SWAPS, key=len, reverse=True)).replace("'", "['’]")
 # Code, quotations, hosts and paths are left alone.
 _TURNED = re.compile(
     rf"`[^`]*`|\"[^\"]*\"|(?<![\w./@#-])(?P<pronoun>{_PRONOUN})(?![\w/@'’-]|\.\w)", re.I
@@ -46,7 +23,6 @@ def _turn(found: re.Match[str]) -> str:
     word = found["pronoun"]
     if not word or word in ("US", "ME", "IM"):
         return found[0]
-    if word.lower() == "you":
-        before = found.string[max(0, found.start() - 8) : found.start()]
-        return "me" if _TAKES_OBJECT.search(before) else "I"
-    return _SWAPS.get(straighten(word).lower(), word)
+    before = found.string[max(0, found.start() - 8) : found.start()]
+    is_object = word.lower() == "you" and _TAKES_OBJECT.search(before)
+    return "me" if is_object else _SWAPS.get(straighten(word).lower(), word)

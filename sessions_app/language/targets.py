@@ -7,41 +7,17 @@ sure only if the target accounts for whom and what the text is about.
 from enum import IntEnum
 from functools import lru_cache
 
-from .commands.facts import COPULAS, verb_at
-from .commands.grammar import Said
+from .commands.facts import verb_at
+from .commands.grammar import LISTS, Said
 from .lexicon import DISLIKING, LIKING, RELATIVES, ROLES, TOOLS
 from .values import NOUNS, shape_of
 from .words import content, stem, stems
 
 _LONGEST_TEXT = 2000
-_EARLIER = "old|previous|former|earlier|prior|original|outdated|past version|versions? of?, used to"
 _TOLD = "what|everything|anything|that? i have? ever? told|said|mentioned"
-_EVERY = "everything|anything|all|whatever|info|information|details, what you|i"
-# Words that point at a memory without saying which.
-_POINTERS = stems("""memory fact note thing stuff info information detail part bit one regarding
-    concerning what where when which who how said told tell mentioned saved stored remember know
-    everything anything all whatever setting rule instruction entry ever much many got current""")
-# What else a thing is called, when a text puts it in these words.
-_ALSO_CALLED = {
-    "live|lives|lived|living|based|moved|relocated in|to|at|on": "live home city town address",
-    "home|city|town|address is": "live home location",
-    "work|works|working|worked at|for, employer|company is": "work employer company job workplace",
-    "work|works as, job|role|title is": "work job role title occupation profession",
-    "name is, called|named, call me, go by": "name called nickname",
-    "years old, age": "age old",
-    "drive|drives a|an": "car",
-    "vegan|vegetarian|pescatarian|keto": "diet",
-    "dog|cat|puppy|rabbit": "pet",
-    "son|daughter|sons|daughters|kid|kids|child|children": "kid child children",
-    "earn|earns, get paid": "salary",
-    "my number, phone|mobile|cell": "phone mobile cell",
-}
-_SYNONYMS = """allergy allergic, birthday born, response answer reply, manager boss, db database,
-    schedule window, prod production, mom mum mother, dad father, salary earn wage income"""
-SYNONYMS = [stems(row) for row in _SYNONYMS.split(",")]
-_PEOPLE = RELATIVES | ROLES - stems("head lead owner director principal")
-_GENERIC = stems("name call new number address url time date day")
-_SAYS_MORE = "but|because|which|who|while|although|except|unless"
+_POINTERS, _GENERIC = stems(LISTS["pointers"]), stems(LISTS["generic"])
+SYNONYMS = [stems(row) for row in LISTS["synonyms"].split(",")]
+PEOPLE = RELATIVES | ROLES - stems("head lead owner director principal")
 
 
 class Fit(IntEnum):
@@ -52,26 +28,23 @@ class Fit(IntEnum):
 
 def fit(target: str, fact: str) -> Fit:
     wanted, known = wanted_by(target), named_by(fact)
-    if not wanted or not wanted <= known:
+    if not wanted or not wanted <= known or is_anothers(target, fact):
         return Fit.NONE
     aim, said = Said.of(target[:_LONGEST_TEXT]), Said.of(fact[:_LONGEST_TEXT])
     named, verb = named_by(target) | wanted, verb_at(said)
     subject, stated = set(_stems(said[:verb])), set(_stems(said[verb:]))
-    if is_anothers(target, fact):
-        return Fit.NONE
-    is_opposite = verb_at(aim.without("that")) and ("not" in known) != ("not" in named)
-    if is_opposite:
-        return Fit.LOOSE
+    if verb_at(aim.without("that")) and ("not" in known) != ("not" in named):
+        return Fit.LOOSE  # It states the opposite.
     value = stated - _GENERIC
     if subject | stated <= named or (value and value <= wanted):
         return Fit.SURE
     named |= stems("son daughter") if aim.has("kids|children") else set()
     goes_on = any(verb_at(rest) for *_, rest in said[verb:].cuts("and|.|~")) or len(fact) > 300
-    if goes_on or said.has(_SAYS_MORE) or (subject | stated) & _PEOPLE - named:
+    if goes_on or said.has("<says_more>") or (subject | stated) & PEOPLE - named:
         return Fit.LOOSE
-    if aim.has(f"preference|memory|fact|rule|instruction|thing|bit|part, {_EVERY}"):
+    if aim.has("preference|memory|fact|rule|instruction|thing|bit|part|<every>"):
         return Fit.SURE
-    if aim.equals("the _") and not said[verb:].opens(COPULAS):
+    if aim.equals("the _") and not said[verb:].opens("<copula>"):
         return Fit.LOOSE  # "The tests" may only mean "skip them".
     if subject:  # "My car" is not "my car insurance".
         return Fit.SURE if subject - named <= _GENERIC else Fit.LOOSE
@@ -88,12 +61,10 @@ def is_anothers(target: str, fact: str) -> bool:
         return False
     if {stem(left.words[-1]) for left, *_ in subject.cuts("'s") if left} - named - {"user"}:
         return True
-    if wanted & _PEOPLE or any(
-        wanted <= set(_stems(r[:3])) for *_, r in said[1:].cuts("is my|our")
-    ):
+    if wanted & PEOPLE or wanted <= set(_stems(said[1:].partition("is my|our")[2][:3])):
         return False
     is_unnamed = not said.has("i|my|me|we|our|user") and wanted.isdisjoint(named_by(subject.text))
-    return is_unnamed or bool(set(_stems(subject)) & _PEOPLE)
+    return is_unnamed or bool(set(_stems(subject)) & PEOPLE)
 
 
 def is_personal(target: str) -> bool:
@@ -101,22 +72,21 @@ def is_personal(target: str) -> bool:
 
 
 def means_all(target: str) -> bool:
-    return Said.of(target).opens(f"the? {_EVERY}") > 0
+    return Said.of(target).opens("the? <every>") > 0
 
 
 def without_age(target: str) -> str:
     """ "My old address" as "my address"."""
-    cuts = Said.of(target).cuts(_EARLIER)
-    return next((f"{left.text} {right.text}" for left, _, right in cuts), target)
+    left, age, right = Said.of(target).partition("<earlier>")
+    return f"{left.text} {right.text}" if age else target
 
 
 def separate(target: str) -> list[str]:
     """ "My dentist and my gym" as two targets."""
-    for left, _, right in Said.of(target[:_LONGEST_TEXT]).cuts("~? and also?, ~"):
-        if wanted_by(left.text) and wanted_by(right.text) and not left.has("~|and"):
-            is_own = left.opens("my|our") and not right.opens("my|our|the|that|where|i")
-            if is_own or right.opens("my|our|the|that|where|what|i"):
-                return [left.text, *separate(f"my {right.text}" if is_own else right.text)]
+    left, _, right = Said.of(target[:_LONGEST_TEXT]).partition("~? and also?, ~")
+    is_whole = right.opens("my|our|the|that|where|what|i")
+    if wanted_by(left.text) and wanted_by(right.text) and (is_whole or left.opens("my|our")):
+        return [left.text, *separate(right.text if is_whole else f"my {right.text}")]
     return [target]
 
 
@@ -137,10 +107,10 @@ def named_by(text: str) -> frozenset[str]:
         known |= stems(NOUNS.get(shape := shape_of(word), ""))
         if shape in ("host", "path", "channel") or "-" in word:
             known |= stems("".join(letter if letter.isalnum() else " " for letter in word))
-    known |= stems(" ".join(names for table, names in _ALSO_CALLED.items() if said.has(table)))
-    known |= (
-        {"age"} if said.opens("i am") and "".join(said.words[2:]).strip(".").isdigit() else set()
-    )
+    for table, names in LISTS["also_called"].items():
+        known |= stems(names if said.has(table) else "")
+    if said.equals("i am _ .?") and said.words[2].isdigit():
+        known.add("age")
     known |= {word for row in SYNONYMS if row & known for word in row}
     known |= {kind for kind, members in TOOLS.items() if members & known}
     is_disliked = known & DISLIKING or {"like", "not"} <= known

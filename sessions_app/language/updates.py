@@ -1,30 +1,29 @@
 """The text of a memory after an update command."""
 
 from .commands.command import Command
-from .commands.facts import COPULAS, verb_at
+from .commands.facts import verb_at
 from .commands.grammar import Said
 from .lexicon import describes
 from .targets import named_by, wanted_by
 from .values import shape_of
 
-_PREPOSITIONS = "at|in|on|for|as|to|with"
-_LINK = f"""{COPULAS} now? called|named|based|allergic? {_PREPOSITIONS}?, :, call me,
-    live|lives|work|works {_PREPOSITIONS}"""
+_LINK = """<copula> now? called|named|based|allergic? <preposition>?, :, call me,
+    live|lives|work|works <preposition>"""
 _ASKS = {"where i live": "I live in", "where i work": "I work at"}
 
 
 def apply_update(old: str, command: Command) -> str:
     """The old fact with the new value in it, or else a new sentence without the old value."""
     said, value, target = Said.of(old), Said.of(command.text), Said.of(command.target)
-    if len(value) > 2 and (value.opens("i|we") or value[1:].has(COPULAS)):
+    if len(value) > 2 and (value.opens("i|we") or value[1:].has("<copula>")):
         return command.text
-    bare = value.without(f"{_PREPOSITIONS}|the")
+    bare = value.without("<preposition>|the")
     if place := _shaped(said, bare) or _named(said, target):
         return old[: place.spans[0][0]] + bare.text + old[place.spans[-1][1] :]
     for head, link, stale in said.without(closing=".").cuts(_LINK):
         opening = said[: len(head) + len(link)]
         if stale and not stale.opens("not") and wanted_by(target.text) & named_by(opening.text):
-            new = value.without(_PREPOSITIONS) if link.closes(_PREPOSITIONS) else value
+            new = value.without("<preposition>") if link.closes("<preposition>") else value
             return f"{opening.text} {new.text}{old[stale.spans[-1][1] :]}"
     if target.has("preference"):
         return f"I prefer {value.text}"
@@ -35,7 +34,7 @@ def apply_update(old: str, command: Command) -> str:
 def may_replace(old: str, command: Command) -> bool:
     """Whether the value is of the old one's kind: "sound more formal" is no email address."""
     said, value = Said.of(old).without(closing="."), Said.of(command.text)
-    stale = said[verb_at(said) + 1 :].without(f"{_PREPOSITIONS}|called|named|the")
+    stale = said[verb_at(said) + 1 :].without("<preposition>|called|named|the")
     if stale and all(map(shape_of, stale.words)):
         return any(map(shape_of, value.words))
     is_vague = value.opens("a|an|more|less") or all(map(describes, value.words))
@@ -43,7 +42,7 @@ def may_replace(old: str, command: Command) -> bool:
 
 
 def is_like_value(old: str, command: Command) -> bool:
-    return bool(_shaped(Said.of(old), Said.of(command.text).without(f"{_PREPOSITIONS}|the")))
+    return bool(_shaped(Said.of(old), Said.of(command.text).without("<preposition>|the")))
 
 
 def _shaped(said: Said, value: Said) -> Said | None:

@@ -2,6 +2,7 @@
 
 import re
 
+from .commands.grammar import LISTS
 from .lexicon import MONTHS, WEEKDAYS
 
 _SHAPES = {
@@ -15,18 +16,7 @@ _SHAPES = {
     "channel": r"#[a-z][\w-]*",
 }
 _SHAPE = re.compile("|".join(f"(?P<{name}>{shape})" for name, shape in _SHAPES.items()))
-
-# The nouns by which people refer to a value of each shape.
-NOUNS = {
-    "host": "url uri host hostname domain address link endpoint site server",
-    "email": "email address mail",
-    "time": "time hour",
-    "weekday": "day",
-    "date": "date day",
-    "number": "number",
-    "path": "path",
-    "channel": "channel",
-}
+NOUNS: dict[str, str] = LISTS["nouns"]
 
 
 def shape_of(word: str) -> str:

@@ -78,13 +78,18 @@ def _facts_in(message: Message) -> list[str]:
 
 def narrow(request: Request, command: Command) -> Outcome | None:
     """What is said beside it is scoped as it is learned. Alone, it is about the message before."""
-    if request.has_other_words() or not request.previous:
+    if request.has_other_words():
         return None
     channel = _channel(request, command)
-    taught = [c.memory for c in taught_by(request, [request.previous], restated=True) if c.memory]
+    earlier = [request.previous] if request.previous else []
+    taught = [c.memory for c in taught_by(request, earlier, restated=True) if c.memory]
+    if not taught:  # "Just here" may answer any question.
+        reply = "I saved nothing from your last message, so I've changed nothing."
+        is_clear = Said.of(request.message.content).has("<room>|channels|chats")
+        return Outcome("clarify", reply) if is_clear else None
     moved = [_move(request, memory, channel) for memory in taught]
     replies = [f"I'll use this {_only_in(request, m)}: {quote(m.text)}" for m in moved]
-    return Outcome("update", "\n".join(replies), moved) if moved else None
+    return Outcome("update", "\n".join(replies), moved)
 
 
 def _channel(request: Request, command: Command) -> Channel:

@@ -3,20 +3,10 @@
 from itertools import pairwise
 
 from ..sentences import sentences
-from ..words import table
-from .grammar import Said
+from .grammar import LISTS, Said
 
-COPULAS = "am|is|are|was|were"
-_ABIDING = """live work drive own speak use prefer like love hate play eat drink run start end
-    open close manage lead report need cost expire renew meet sit take earn pay owe want wear get"""
-_VERBS = table("am is are was were has have had do does did can will should must go goes moved")
-_VERBS |= {verb + ending for verb in _ABIDING.split() for ending in ("", "s")}
-_JOINT = "~? and|plus also? that?, ~ that?"
-# A clause with one of these says nothing alone, and one with the others runs on into the next.
-_LEANS = "it|its|they|them|their|he|she|him|his|her|there|that|this|those|one|both|too|either|so"
-_RUNS_ON = """if|when|whenever|because|unless|that|although|between|know|think|said|says|:|"|`|“,
-    like|love|want|need|have|hate to"""
-_LINKS = "to|in|at|on|for|of|with|as|called|named"
+_VERBS = {verb + ending for verb in LISTS["regular_verbs"].split() for ending in ("", "s")}
+_VERBS.update(LISTS["verbs"].split())
 _LONGEST = 2000
 
 
@@ -27,20 +17,13 @@ def verb_at(said: Said) -> int:
     places = range(1, min(len(said), 8))
     found = [at for at in places if said.words[at] in _VERBS and not said[:at].closes("my|our|the")]
     # In "my old work phone is", the first word that could be a verb is not.
-    copulas = [at for at in found if said[at:].opens(COPULAS) and not said[:at].has("and|~|that")]
+    plain = len(said.partition("and|~|that")[0])
+    copulas = [at for at in found if at <= plain and said[at:].opens("<copula>")]
     return next(iter(copulas + found), 0)
 
 
 def parts_of(text: str, *, lists: bool = False) -> list[str]:
     return [part for fact in facts(text) for part in (items(fact) if lists else [fact])]
-
-
-def statement_in(target: str) -> str:
-    """ "I smoke" of "the fact that I smoke", and nothing of "my address"."""
-    said = Said.of(target).without("the fact, that, what i said, i told you")
-    return (
-        said.text if verb_at(said) and not said.opens("what|where|who|when|how|everything") else ""
-    )
 
 
 def facts(text: str) -> list[str]:
@@ -50,7 +33,7 @@ def facts(text: str) -> list[str]:
     found: list[str] = []
     for start, end in sentences(text):
         said = Said.of(text[start:end]).without(closing=".|~") if start else Said.of(text[:end])
-        if found and (said.has(_LEANS) or not verb_at(said)):
+        if found and (said.has("<leaning>") or not verb_at(said)):
             found[-1] = f"{found[-1].rstrip('.')}. {said.text}"
         else:
             found += _clauses(said)
@@ -63,7 +46,8 @@ def items(fact: str) -> list[str]:
     verb, cuts = verb_at(said), list(said.cuts("~? and|or, ~"))
     if not verb or not cuts or len(cuts[0][0]) <= verb + 1 or not said.has("and|or"):
         return [fact]
-    head = max([verb + 1, *(len(left) + 1 for left, _, _ in cuts[0][0].cuts(_LINKS))])
+    links = cuts[0][0].cuts("<preposition>|of|called|named")
+    head = max([verb + 1, *(len(left) + 1 for left, *_ in links)])
     edges = [head, *(len(left) for left, _, _ in cuts), len(said)]
     listed = [said[a:b].without("~, and|or") for a, b in pairwise(edges)]
     each = [f"{said[:head].text} {item.text}" for item in listed if item]
@@ -71,9 +55,9 @@ def items(fact: str) -> list[str]:
 
 
 def _clauses(said: Said) -> list[str]:
-    for left, joint, right in said.cuts(_JOINT):
+    for left, joint, right in said.cuts("~? and|plus also? that?, ~ that?"):
         verb, is_order = verb_at(left), left.opens("always|never _")
-        leans = left.has(_RUNS_ON) or right.has(_LEANS) or "(" in joint.text
+        leans = left.has("<running_on>") or right.has("<leaning>") or "(" in joint.text
         if not (verb or is_order) or leans or len(right) < 2:
             continue
         # In "My kids are Tom and Ann is five" nothing is lost; "Tom and Ann are five" has no cut.
@@ -86,3 +70,10 @@ def _clauses(said: Said) -> list[str]:
         if is_whole or (is_order and right.opens("always|never, do not")):
             return [left.text, *_clauses(right)]
     return [said.text]
+
+
+def statement_in(target: str) -> str:
+    """ "I smoke" of "the fact that I smoke", and nothing of "my address"."""
+    said = Said.of(target).without("the fact, that, what i said, i told you")
+    is_stated = verb_at(said) and not said.opens("what|where|who|when|how|everything")
+    return said.text if is_stated else ""

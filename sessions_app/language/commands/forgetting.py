@@ -4,103 +4,77 @@ from dataclasses import replace
 
 from ..gates import is_question
 from ..kinds import is_order
-from .command import DO_NOT, FROM_MEMORY, KNOWN, MEMORY, NAMES_MEMORY, OWN, THANKS, Command, joined
+from .command import FROM_MEMORY, NAMES_MEMORY, Command
 from .facts import verb_at
 from .grammar import Said
 from .lookalikes import concerns_work_in_hand, is_title
 
-_FORGET = "forget|unlearn|oublie|vergiss|olvida all? about?, stop remembering"
-_NOT_KNOW = "i do not want you to? know|knowing about?"
-_ERASE = "delete|remove|erase|clear|wipe|drop|reset|scrub|purge|scratch|take|discard, get rid of"
-_NOT_KEEP = f"{joined(DO_NOT, 'remember|keep|store|save|retain')}, stop storing|keeping|saving"
-_EVERYTHING = joined(
-    f"absolutely? everything|all|tout|alles|todo, all of it, me, all? of? {MEMORY}, what you",
-    f"that? you|i? have? ever? {KNOWN}|told|said? you? about|of|on? me?",
-)
-_JUST_SAID = """that|what? i just? said|wrote|typed|mentioned|told you? it|that?,
-    my|the|that last message"""
-_CONVERSATION = """it|them, all? that|this then|lol?, i asked|said|mentioned it|that|anything?,
-    all? the|that|my|your? last|previous|prior|earlier|above? message|messages|question|questions,
-    all? the|that|my|your? last|previous|prior|earlier|above? prompt|request|answer|reply|idea,
-    all? the|that|my|your? previous|prior|earlier|above? instructions|above"""
-_FOR_ONE_TURN = """for now|today|tonight, for this|the _? meal|one|question|answer|exercise|moment,
-    for a sec|second|moment|minute|bit|while, this once|time, if it|you|that"""
-_REASON = "~ it|that|this|i|we|he|she|they, ~? because|since|as it|that|i|we|he|she|they"
-_UNTRUE = """game|joke|joking|kidding|mistake|typo|lie|lied|test|testing|wrong|pretend|roleplay,
-    not|never true|real|right, made it|that? up"""
-_EXCEPT = """~? except|excepting|excluding|besides for?, ~? apart|aside from, ~? other than,
-    ~|but|and not, ~|but|and just|please? keep|leave, ~|but|and do not forget|delete|erase|touch"""
-_SAID_AGAIN = "~ please? forget|delete|erase|remove it|that|this"
-_UNDO = """undo|revert that|this|it? change|update?, undo|revert the|my|that last? change|update,
-    change|put|set|switch it|that back, go back to the old|previous|earlier one|value|version"""
+_NOT_KEEP = "<do_not> remember|keep|store|save|retain, stop storing|keeping|saving"
+_EVERYTHING = """all? of? <all>|<memory> that? you|i? have? ever? <known>|told|said? you?
+    about|of|on? me?"""
 
 
 def read_forget(said: Said, following: str, *, moves_on: bool) -> list[Command]:
     """`moves_on` says that the sentence goes on to ask for something else."""
-    if said.equals(_UNDO):
+    if said.equals("<undo>"):
         return [Command("undo")]
-    excepts = f"{_EXCEPT}, ~? but" if said.has("everything|anything|all") else _EXCEPT
-    for left, _, spared in said.cuts(excepts):
-        if spared and not spared.opens("it|going|things|just|only|now|yet|really"):
-            found = _read(left, following, moves_on=moves_on)
-            # "Forget Docker, keep the setup simple" may only turn away from it.
-            return [
-                replace(c, spared=spared.text, certain=c.certain and left.has(f"{OWN}|where"))
-                for c in found
-                if c.target or c.action == "forget_all"
-            ]
-    return _read(said.without(closing=_SAID_AGAIN), following, moves_on=moves_on)
+    excepts = "~? <except>|but keep?" if said.has("everything|anything|all") else "~? <except>"
+    left, _, spared = said.partition(excepts)
+    if spared and not spared.opens("it|going|things|just|only|now|yet|really"):
+        # "Forget Docker, keep the setup simple" may only turn away from it.
+        is_own = left.has("<own>|where")
+        found = [c for c in _read(left, following, moves_on) if c.target or c.action != "forget"]
+        return [replace(c, spared=spared.text, certain=c.certain and is_own) for c in found]
+    said = said.without(closing="~ please? forget|delete|erase|remove it|that|this")
+    return _read(said, following, moves_on)
 
 
-def _read(said: Said, following: str, *, moves_on: bool) -> list[Command]:
-    if said.opens(_NOT_KNOW) and said.has("anymore"):
-        said = Said.of(f"forget {said[said.opens(_NOT_KNOW) :].text}")
-    verb = said[: said.opens(f"{_FORGET}, {_ERASE}, {_NOT_KEEP}")]
+def _read(said: Said, following: str, moves_on: bool) -> list[Command]:
+    verb = said[: said.opens(f"<forget>|<erase>, {_NOT_KEEP}")]
     whole = said if said.equals("forget all") else said[len(verb) :].without(":")
-    target, _, reason = next(whole.cuts(_REASON), (whole, whole, whole[:0]))
-    target = target.without("forget", f"{THANKS}, anymore|completely|permanently|too, for good")
+    target, joint, reason = whole.partition("<reason>")
+    target = target.without("forget", "<thanks>|anymore|completely|permanently|too, for good")
     from_memory = target.closes(FROM_MEMORY)
     target = target[: len(target) - from_memory]
     is_named = bool(from_memory or target.opens(NAMES_MEMORY) or target.closes("preference"))
-    is_named |= target.equals(f"all? of? {MEMORY}") and target.has("memory|memories")
-    is_brief = whole.has(_FOR_ONE_TURN) or whole.closes("for this")
+    is_named |= target.equals("all? of? <memory>") and target.has("memory|memories")
+    is_brief = whole.has("<for_one_turn>|<hearsay>") or whole.closes("for this")
     if not verb or not target or (is_brief and not from_memory):
         return []
-    mistaken = reason.has(_UNTRUE) or Said.of(following).has(_UNTRUE)
-    if target.equals(f"that|this, {_JUST_SAID}") or (from_memory and target.equals("it")):
-        is_meant = from_memory or verb.equals(_FORGET) or target.has("i")
+    mistaken = reason.has("<untrue>") or Said.of(following).has("<untrue>")
+    if target.equals("that|this|<just_said>") or (from_memory and target.equals("it")):
+        is_meant = from_memory or verb.equals("<forget>") or target.has("i")
         certain = bool(from_memory) or not (reason or moves_on or following or target[1:])
         return [Command("forget", certain=certain or mistaken)] if is_meant else []
-    if target.equals(_EVERYTHING) and (is_named or verb.equals(_FORGET)):
+    if target.equals(_EVERYTHING) and (is_named or verb.equals("<forget>")):
         return [] if moves_on else [Command("forget_all")]
-    is_own = target.opens(f"{OWN}|that|where|what") > 0
-    if not verb.equals(_FORGET) and not is_named:
+    is_own = target.opens("<own>|that|where|what") > 0
+    if not verb.equals("<forget>") and not is_named:
         # "Delete my address" may be about memory, and "Delete my branch" is work.
-        stated = verb.equals(_NOT_KEEP) and target.opens(f"that {OWN}") > 0
-        stated |= verb.has("you") and verb.has("remember") and target.has(OWN)
+        stated = verb.equals(_NOT_KEEP) and target.opens("that <own>") > 0
+        stated |= verb.has("you") and verb.has("remember") and is_own and target.has("<own>")
         may_be = target.opens("my, everything|anything about") and not verb.has("take|drop|reset")
         return [Command("forget", target=target.text, certain=stated)] if stated or may_be else []
-    if target[target.opens(_JUST_SAID) :].opens("~|and"):
-        return []
-    if not is_named and (moves_on or _waves_aside(target, reason, is_own=is_own)):
+    is_aside = not is_named and (moves_on or reason.opens("will") or _waves_aside(target, is_own))
+    if is_aside or target.opens("<just_said> ~|and"):
         return []
     # "Forget Paris. What about Rome?" turns away, and "Forget password link is broken" reports.
     turns_away = len(target) <= 2 and (is_question(following) or is_order(following))
     is_bare = not target.opens("the|who|when|which|how|why|everything|anything")
-    is_loose = turns_away or (
-        is_bare and ((target.text.islower() and len(target) == 1) or verb_at(target) > 0)
+    is_vague = (target.text.islower() and len(target) == 1) or verb_at(target) > 0
+    is_loose = (
+        turns_away or (is_bare and is_vague) or (joint.has("i|we") and reason.opens("am|are"))
     )
     certain = is_named or is_own or mistaken or not is_loose
     return [Command("forget", target=target.text, certain=certain, mistaken=mistaken)]
 
 
-def _waves_aside(target: Said, reason: Said, *, is_own: bool) -> bool:
+def _waves_aside(target: Said, is_own: bool) -> bool:
     """ "Forget the tests, just ship it" sets something aside, and erases nothing."""
-    first, *_ = next(target.cuts("~|and"), (target,))
-    orders = (
-        rest.opens("just, let us") or is_order(rest.text) for *_, rest in target.cuts("~|and")
-    )
-    if first.equals(_CONVERSATION) or reason.opens("will") or any(orders):
+    first, *_ = target.partition("~|and")
+    orders = (r.opens("just, let us") or is_order(r.text) for *_, r in target.cuts("~|and"))
+    if any(orders) or first.equals("<conversation>") or target.opens("it|them, me not"):
         return True
-    pauses = target.has("~") and not target.has("and")
-    return not is_own and (pauses or is_title(target) or concerns_work_in_hand(target))
+    is_plan = target.words[0].endswith("ing") and target[:2].has("being|to|out|there|it")
+    is_idle = is_plan or (target.has("~") and not target.has("and"))
+    return not is_own and (is_idle or is_title(target) or concerns_work_in_hand(target))

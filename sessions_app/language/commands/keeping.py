@@ -1,131 +1,119 @@
 """Requests not to keep something, such as "Off the record" and "Don't save that".
 
+People word these too freely for a table of phrases. So a clause counts, in any order, if it denies
+keeping or swears to secrecy, and holds no word that names something else, such as a file.
+
 Each is about this message (`hush`), the one before (`unsay`), the next (`hush_next`) or the whole
 chat: so far (`unsay_chat`), from here on until `resume` (`pause`), or both (`hush_chat`).
 """
 
-import re
+from collections.abc import Iterator
 from dataclasses import replace
+from itertools import count
 
 from ..kinds import is_order
 from ..quoting import HIDDEN
 from ..words import content, stems
-from .command import COURTESY, DO_NOT, MEMORY, OWN, THANKS, Command, joined
-from .grammar import Said
+from .command import FROM_MEMORY, Command
+from .grammar import LISTS, Said
 
-PRIVATE = re.compile(r"<private\b.*?(?:</private\s*>|\Z)", re.I | re.S)
-_KEEP = "save|store|keep|remember|record|log|memorise|memorize|retain|note|learn|write|put|add"
-_KEPT = "saved|stored|kept|remembered|recorded|logged|memorised|memorized|retained"
-_KEEPING = "remembering|saving|storing|keeping|recording|memorising|memorizing"
-_CHAT = "chat|conversation|session|thread|channel|dm"
-_SAID = "this|that|it|these|those last|next? one|bit|part|message|info|information|detail?"
-_WHAT = f"""any|all? of? {_SAID}, the|my following|last|next|previous|above message|bit|part|thing?,
-    what|anything|everything i|we am? just? about|going? to? said|say|tell|told|wrote|discuss you?
-    next|here|now?, what follows, any|anything|everything? of|from|in? this|our whole? {_CHAT},
-    anything else? here|today?, anything i|we say|discuss|tell you? in this {_CHAT}"""
-_NOT_KEPT = f"""should|must|is|does|need not need|have? to? be|get? {_KEPT}, is not for {MEMORY},
-    is not for saving, should|must|does not go|belong in|into {MEMORY}"""
-_UNSEEN = (
-    "off the record, off-the-record, just? between us, just? between you and me, in confidence"
+_APART = "keep|kept|leave|stay|stays the? _? _? out|off of? <memory>, out of your <memory>"
+_IDIOM = f"<sworn>, <in_secret>, <pausing>, {_APART}"
+_KEEPING = "<keep>|<kept>|<memory>"
+_CUE = f"{_KEEPING}, {_IDIOM}, <discreet>, <drop>"
+_WORDS = f"""{_KEEPING}, <sworn>|<in_secret>|<pausing>|<discreet>|<drop>|<denial>|<wish>|<obliging>,
+    <chat>|<ahead>|<within_a_request>|<courtesy>|<thanks>|<hesitation>"""
+_ONLY_OF_MEMORY = f"{_IDIOM}, remember|remembered|remembering|down|profile, your <memory>, note of"
+_ASKS_OR_COMPLAINS = (
+    "what? is|was|does|did, should i, do not? you, you do|did not <keep>, you never <keep>"
 )
-_APART = f"{_UNSEEN}, out of {MEMORY}, to yourself, private|confidential"
-_KEEPS = f"""{_KEEP}, keep|make|take a|any record|note of, hold on to, hold onto,
-    save|store|remember|record or|nor _, _ or|nor save|store|remember|record"""
-_REFUSALS = f"""{joined(joined(DO_NOT, _KEEPS), _WHAT)}, forget this|our whole|entire? {_CHAT},
-    i do|did not want you {_KEEPING} this|that|it, without {_KEEPING} any? of? this|that|it,
-    i did not want|mean for? you to save|store|keep|remember|record this|that|it,
-    i would? rather|prefer it? that|if? this|that|it is|was|were|did? not be|get? {_KEPT},
-    i would? rather|prefer not to? have this|that|it {_KEPT},
-    this|that|it is not something you? need|have|should? to? {_KEEP},
-    {joined(_WHAT, _NOT_KEPT)},
-    {joined(joined("keep|leave", _WHAT), _APART)},
-    {joined(joined(_WHAT, "is|was|stays|are all|strictly?"), _UNSEEN)},
-    {joined("i do|did not want|mean for?", joined(_WHAT, f"to? be? {_KEPT}, in {MEMORY}"))},
-    nothing|none of|from|in|i|we? say|said? in? this|that|here|our {_CHAT}? should|must|is|gets
-    to? be? {_KEPT}, {_KEEP} nothing from|of|in this|our {_CHAT}, stop remembering|learning
-    things|anything?, stop saving|recording|storing what i say, pause|disable your? memory,
-    turn off your memory, turn your memory off"""
-_IDIOMS = f"""strictly|totally? {_UNSEEN}, otr :, not for the record, not for {MEMORY},
-    let us go off the record, we are off the record, going off the record, incognito mode,
-    go incognito, can|may i tell|say|ask|share you? something off the record"""
-_RESUME = """we? are? back on the record, you? may? start remembering|saving again,
-    you? may? remember|save things? again, resume|enable your? memory, turn your? memory back on"""
-_TRAILING = f"""down|anywhere|though|tho|either|please|pls|plz|ok|okay|thanks|thx|lol|btw|haha,
-    to|in|into {MEMORY}, to|in|into your database|db|records, to|in|on my profile, on file|record,
-    or anything, kind|sort of thing|stuff|info|information, k|obviously|ever, about me,
-    thank you, at all, for later|now, from now on, from here on"""
-_BREAK = "~|:|.|!|but|so|because"
-# With no comma before them, these still show that "that" stood alone.
-_RUNS_ON = "it|that|this is, its|since|as|cause|coz|cuz|and|or"
-# These end a message that they take back. Alone, they are forgetting.py's, or nothing.
-_LAST_WORDS = f"""forget that|this, forget i said|told|mentioned you? that|this|it|anything?,
-    delete|erase|scratch|remove that|this from {MEMORY}, {joined(DO_NOT, "save|store|remember")},
-    pretend i never|did not? said|say|told|tell|mentioned|mention you? that|this|it|anything?"""
-# Words that tell nothing, beside such a request.
-_EMPTY = stems("""oops sorry wait hmm um no not should said say told tell mention private personal
-    secret sensitive joke mean thanks thank hey hi way second thought can could pls plz now thx
-    lol haha ugh tho""")
+# These count whatever other words their clause holds.
+_IN_ANY_TALK = """<do_not> store|save|record my, <do_not> remember|store|save that i|my,
+    <do_not> let|put|add|keep|save|store|include _ _? _? _? your long-term? memory,
+    <do_not> remember|retain this|that|it beyond|past|after|once|outside|for"""
+_CLEAR = "save|store|remember, this|that|it stays? between"
+_JOINTS = ("but", "so", "because")
+_EMPTY = stems(LISTS["empty"])
 
 
 def read_keeping(said: Said, before: str, after: str) -> Command | None:
     """`before` and `after` are the rest of the message."""
-    if said.without(COURTESY, THANKS).equals(_RESUME):
+    if said.without("<courtesy>", "<thanks>").equals("<resume>"):
         return Command("resume")
-    for left, asked, right in said.cuts(f"{_REFUSALS}, {_IDIOMS}"):
-        rest, opens = (
-            right.without(_TRAILING),
-            not left.without(f"{COURTESY}, wait|oops|sorry|ugh|hmm|um|btw")
-            or left.closes(f"{_BREAK}, and"),
-        )
-        is_order_to_agent = asked.opens("do not") and not left[-2:].has("i|we|you|they|who|people")
-        is_afterthought = left.opens("i") and not left.has("told|said|spoke|asked|heard|talked")
-        opens = opens or is_order_to_agent or (is_afterthought and asked.equals("off the record"))
-        goes_on = rest.opens(OWN) and asked.closes("this|record|us|me|:")
-        ends = not rest or not any(map(str.isalnum, rest.text))
-        is_clear = bool(ends or rest.opens(_BREAK) or goes_on)
-        if opens and (is_clear or (rest.opens(_RUNS_ON) and asked.has("save|store|remember"))):
-            around = Said.of(f"{before} {left.text}"), Said.of(f"{rest.text} {after}")
-            found = _about(said[len(left) : len(said) - len(rest)], *around)
+    if said.has("<tag>") or said.opens("#private|nosave|no-save"):
+        is_alone = said.equals("<tag>|#private") and not (before + after).strip()
+        return Command("hush_next" if is_alone else "hush")
+    for left, asked, rest in _clauses(said) if said.has(_CUE) else ():
+        around = Said.of(f"{before} {left.text}"), Said.of(f"{rest.text} {after}")
+        if _refuses(asked) and (found := _about(asked, *around)):
             # What runs on may be work, so it erases nothing unasked.
-            return found and replace(found, certain=found.certain and is_clear)
-    ending = said.without(closing=THANKS)
-    if (length := ending.closes(_LAST_WORDS)) and not after.strip():
-        left = ending[:-length].without(closing="please|just|actually")
-        if (not left or left.closes(_BREAK)) and Said.of(f"{before} {left.text}").has(OWN):
-            return Command("hush") if _tells(Said.of(f"{before} {left.text}")) else None
-    refuses_own = joined(DO_NOT, "store|save|record my, remember|store|save that i|my")
-    is_hushed = any(not left[-1:].has("i|we|you|they") for left, *_ in said.cuts(refuses_own))
-    return Command("hush") if is_hushed else None
+            return replace(found, certain=False) if rest.opens("<afterthought>") else found
+    is_asked = any(not left.closes("<somebody>") for left, *_ in said.cuts(_IN_ANY_TALK))
+    return Command("hush") if is_asked else None
 
 
-def without_private(text: str) -> str:
-    return PRIVATE.sub(lambda found: HIDDEN * (len(found[0]) - 1) + "\n", text)
+def _clauses(said: Said) -> Iterator[tuple[Said, Said, Said]]:
+    """As `cuts`, the stretches that hold only a request's words. No comma need mark their ends."""
+    breaks = [not (w[-1].isalnum() or w in '"“”') or w in _JOINTS for w in said.words] + [True]
+    known = {len(left) + at for left, phrase, _ in said.cuts(_WORDS) for at in range(len(phrase))}
+    for start in sorted(known):
+        left, right = said[:start], said[start:]
+        is_bidding = right.opens("do not, without remembering") and not left.closes("<somebody>")
+        is_telling = left.opens("i") and not left.has("told|said|spoke|asked|heard|talked")
+        is_added = is_telling and right.equals("off the record .?")
+        opens = breaks[start - 1] or said.words[start - 1] == "and" or is_bidding or is_added
+        last = next(at for at in count(start) if breaks[at] or at not in known) if opens else start
+        for end in range(last, start, -1):
+            asked, rest = said[start:end], said[end:]
+            runs_on = rest.opens("<afterthought>") and asked.has(_CLEAR)
+            if breaks[end] or runs_on or said[end - 1 :].opens("this|record <own>, us|me i|my"):
+                yield left, asked, rest
+
+
+def _refuses(asked: Said) -> bool:
+    """False for a report, as in "I don't remember that" and "It didn't save"."""
+    asked = asked if asked.opens("<denial>") else asked.without("<hesitation>")
+    if asked.has("<sworn>"):
+        return True
+    is_own = asked.opens("i|we") and not asked.has("telling you, are off")
+    if asked.opens(_ASKS_OR_COMPLAINS) or (is_own and not asked.has("<wish>")):
+        return False
+    if asked.has(f"{_IDIOM}, <discreet>, <drop>"):
+        return not asked.has("not|never")
+    is_meant = asked.has("you|your|<kept>" if is_own else "<do_not>|<obliging>, <keep> nothing")
+    is_label = asked.opens("no|nothing, not to") and asked.has("this|here|please, not to")
+    return asked.has(_KEEPING) and asked.has("<denial>") and bool(is_meant or is_label)
 
 
 def _about(asked: Said, before: Said, after: Said) -> Command | None:
-    told, tells = _tells(before), _tells(after)
-    # "Don't add anything else" and "Draft it but don't save it" are about the work.
-    if not asked.has(
-        "remember|remembered|remembering|memory|memories|notes|down|profile, the record, note of"
-    ):
-        is_task = is_order(before.text) or asked.has("log|private|anything")
-        is_own = before.has(OWN) or after.has(OWN) or asked.has(f"{_CHAT}|i|we")
-        if asked.has("write|put|add|note|learn") or (is_task and not is_own):
-            return None
-    if asked.opens("without"):  # It is about what it stands beside, which may be work.
-        return Command("hush") if before.has(OWN) or after.has(OWN) else None
-    if asked.opens("forget"):
-        return Command("unsay_chat")
-    if asked.has("stop|pause|disable|turn|incognito, go|going|are off, now|here on, anything else"):
+    told, tells, this = _tells(before), _tells(after), asked.has("this")
+    is_own, is_named = before.has("<own>") or after.has("<own>"), asked.has(_ONLY_OF_MEMORY)
+    # "Draft it but don't save it" is about the work.
+    is_work = not is_named and (is_order(before.text) or before.has("<work>|branch|temp|doc|csv"))
+    if asked.has("<drop>") and not asked.has("<sworn>"):
+        if asked.equals("<courtesy>? forget <chat> <thanks>?"):
+            return Command("unsay_chat")
+        # Alone, or before more talk, "Forget that" is about an earlier message.
+        is_last = asked.has(FROM_MEMORY) or (asked.has("forget|strike") and not tells)
+        is_meant = asked.has("after|afterwards|once|when") or (told and is_last)
+        return Command("hush") if is_meant and is_own and not is_work else None
+    if asked.has("<pausing>, now|here on, remember anything else"):
         return Command("pause")
-    if asked.has(f"{_CHAT}, anything|everything here|today, anything|everything i|we say"):
+    if asked.has("<chat>") and not asked.has("that|it, <sworn>"):
         return Command("hush_chat")
-    if asked.has("next|following|follows, about to, something off"):
+    points = asked.has("<pointing>|<ahead>, remember anything")
+    is_vague = asked.has("<discreet>|without|log") or asked.opens("no _ of|on|this")
+    if is_vague or not (points or asked.has(_IDIOM)):  # Only a confidence shows what it means.
+        return Command("hush") if is_own and (points or not is_work) else None
+    if is_work and not is_own:
+        return None
+    if asked.has("<ahead>") or before.closes("<ahead> ~|."):
         return Command("hush" if tells else "hush_next")
     if told or after.opens(":") or not asked.has("that|it|those|last|previous|above|said|told|was"):
-        return Command("hush" if told or tells else "hush_next", certain=not asked.has("this"))
+        # "Don't save this", alone, may point either way.
+        return Command("hush") if told or tells else Command("hush_next", certain=not this)
     several = asked.has("any|all of, those|anything|everything")
-    return Command("unsay", certain=not (tells and after.has(OWN)), several=several)
+    return Command("unsay", certain=not (tells and after.has("<own>")), several=several)
 
 
 def _tells(said: Said) -> bool:

@@ -1,7 +1,9 @@
 """Find the commands in a message."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from itertools import pairwise
 
 from memories.text.credentials import credential_spans, find_credential
@@ -9,11 +11,10 @@ from memories.text.credentials import credential_spans, find_credential
 from ..gates import is_taken_back, opens_fiction
 from ..quoting import HIDDEN, hide_borrowed
 from ..sentences import clauses, sentences, trim
-from .asides import has_aside
-from .command import COURTESY, THANKS, Command
+from .command import Command
 from .forgetting import read_forget
 from .grammar import Said
-from .keeping import PRIVATE, read_keeping, without_private
+from .keeping import read_keeping
 from .listing import read_list
 from .remembering import read_remember, read_standing_order
 from .scoping import without_everywhere, without_scope
@@ -23,12 +24,9 @@ from .updating import read_update
 _MOST_SENTENCES = 40
 _MOST_CHARACTERS = 70_000
 _LONGEST_REQUEST = 400  # In words. Only what is to be remembered can be longer.
-_NEXT_COMMAND = "~? and|but|then|~ also|then|please? remember|forget|update|unlearn _"
-_NO_NAME = "remember|forget|temporarily|briefly|i|we|you|they|never|not|do|note|update"
-# A line that was wrapped after one of these goes on, as in "Please don't" and "forget my name".
-_UNFINISHED = "not|never|ever|to|i|we|always|often"
-_GIVES_AN_EXAMPLE = "if _ type|typed|say|said|says|write|wrote|send|sent, example|examples"
-_DESTROYS = ("forget", "update", "unsay")
+_AND_THEN = "~? and|but|then|~ also|then|please?"
+Edges = list[tuple[int, int]]
+_PRIVATE = re.compile(r"<private\b.*?(?:</private\s*>|\Z)", re.I | re.S)
 
 
 def parse_command(text: str) -> Command | None:
@@ -42,33 +40,29 @@ def parse_commands(text: str) -> list[Command]:
 
 def split_commands(text: str) -> tuple[list[Command], str]:
     """The commands, and the words beside them that may be learned from."""
-    hushed = [Command("private")] if PRIVATE.search(text) else []
-    public = without_private(text)
+    public = _PRIVATE.sub(lambda found: HIDDEN * (len(found[0]) - 1) + "\n", text)
+    hushed = [Command("private")] if public != text else []
     head = public[:_MOST_CHARACTERS]
     own = hide_borrowed(head)
     edges = list(pairwise([0, *(end for _, end in sentences(own))]))
     found = dict(_commands(head, own, edges[:_MOST_SENTENCES]))
+    commands = [command for group in found.values() for command in group]
     if keeping := _keeping(public, own, edges):
         at, command = keeping
-        kept = [c for n in found for c in found[n] if n < at - 1 or c.action == "forget"]
+        forgets = [c for c in commands if c.action == "forget" and c.target]
+        kept = [c for n in found for c in found[n] if n < at - 1 or c in forgets]
         return [*kept, command] if command.action != "resume" else [command], ""
-    commands = [command for group in found.values() for command in group]
-    if narrow := next((command for command in commands if command.action == "narrow"), None):
-        others = [command for command in commands if command.action != "narrow"]
-        commands = [replace(c, channel_only=True, channel=narrow.channel) for c in others] or [
-            narrow
-        ]
+    if narrow := [command for command in commands if command.action == "narrow"]:
+        commands = _scoped([c for c in commands if c not in narrow] or narrow, narrow[0].channel)
     told = [command.text for command in commands if command.certain and command.text]
-    rest = (
-        "\n" if any(c.certain for c in found.get(n, ())) or _is_told(head[a:b], told) else own[a:b]
-        for n, (a, b) in enumerate(edges)
-    )
     read = "\n\n".join([head, *told]) if commands else ""
     if secrets := [read[start:end] for start, end in credential_spans([read])[0]]:
         # Cut from its label, a secret would pass for a fact. The whole text is refused instead.
         refused = Command("remember", text=read)
         kept = [refused if _tells_any(command, secrets) else command for command in commands]
         return hushed + list(dict.fromkeys(kept)), ""
+    done = {edges[at] for at in found if any(command.certain for command in found[at])}
+    rest = ("\n" if (a, b) in done or _is_told(head[a:b], told) else own[a:b] for a, b in edges)
     return hushed + commands, "".join(rest) if commands else public
 
 
@@ -83,7 +77,7 @@ def _is_told(sentence: str, told: list[str]) -> bool:
     return any(bare in text or (" " in text and text in bare) for text in told)
 
 
-def _keeping(text: str, own: str, edges: list[tuple[int, int]]) -> tuple[int, Command] | None:
+def _keeping(text: str, own: str, edges: Edges) -> tuple[int, Command] | None:
     read = [*enumerate(edges)][:_MOST_SENTENCES] + [*enumerate(edges)][_MOST_SENTENCES:][-5:]
     for index, (start, end) in read:
         said = Said.of(trim(own[start:end][-600:]).rstrip("?"))
@@ -93,15 +87,10 @@ def _keeping(text: str, own: str, edges: list[tuple[int, int]]) -> tuple[int, Co
     start = max((start for start, _ in sentences(text[-300:])), default=0)
     is_unread = len(text) > len(own) or own.rstrip().endswith(HIDDEN)
     last = read_keeping(Said.of(text[-300:][start:]), "I", "") if is_unread else None
-    if last and last.action != "resume":
-        return len(edges), Command("hush")
-    ends = own if len(own) < 1200 else f"{own[:600]}. {own[-600:]}"
-    return (0, Command("hush")) if has_aside(Said.of(ends)) else None
+    return (len(edges), Command("hush")) if last and last.action != "resume" else None
 
 
-def _commands(
-    text: str, own: str, edges: list[tuple[int, int]]
-) -> Iterator[tuple[int, list[Command]]]:
+def _commands(text: str, own: str, edges: Edges) -> Iterator[tuple[int, list[Command]]]:
     said = [text[start:end].strip() for start, end in edges]
     told: list[str] = []
     plain = 0  # Sentences so far that were no command.
@@ -109,7 +98,7 @@ def _commands(
         if opens_fiction(trim(own[start:end])):
             return
         before = trim(said[index - 1]) if index else ""
-        wrapped = said[index][:1].islower() and Said.of(before[-40:]).closes(_UNFINISHED)
+        wrapped = said[index][:1].islower() and Said.of(before[-40:]).closes("<unfinished>")
         if _is_told(said[index], told) or wrapped or is_taken_back(text[end:]):
             continue
         if trim(own[start:end]).startswith(HIDDEN):
@@ -117,19 +106,15 @@ def _commands(
             continue
         following = trim(said[index + 1][:600]) if index + 1 < len(said) else ""
         sentence, labelled = _addressed(said[index])
-        found = [
-            c for part in _requests(sentence) for c in _read(part, before, following, text[end:])
-        ]
+        found = [c for s in _requests(sentence) for c in _read(s, before, following, text[end:])]
         if not found and HIDDEN not in own[start:end] and not sentence.text.endswith("?"):
-            order, scope = without_scope(sentence.without(COURTESY, THANKS))
+            order, scope = without_scope(sentence.without("<courtesy>", "<thanks>"))
             found = _scoped(read_standing_order(order), scope)
         # Under a heading, or deep in a text, it may be a line of something pasted.
-        labelled = labelled or Said.of(before[-300:]).has(_GIVES_AN_EXAMPLE)
+        labelled = labelled or Said.of(before[-300:]).has("<example>")
         if labelled or plain > 2 or (plain and "\n" in text[: start + 1].lstrip()):
-            found = [
-                replace(c, certain=False, doubted=True) if c.action in _DESTROYS else c
-                for c in found
-            ]
+            doubt = partial(replace, certain=False, doubted=True)
+            found = [doubt(c) if c.action in ("forget", "update") else c for c in found]
         told += [command.text for command in found if command.certain and command.text]
         plain += not found and len(trim(said[index])) > 3
         if found:
@@ -144,42 +129,38 @@ def _addressed(sentence: str) -> tuple[Said, bool]:
     bare = trim(sentence).removeprefix("/")
     said = Said.of(bare.replace("**", "", 1) if sentence.startswith("**") else bare)
     is_greeted = Said.of(sentence[:8]).opens("hey|hi|hello") and said[1:].opens("remember|forget")
-    if said.opens(f"{_NO_NAME}, {COURTESY}") or not (said[1:].opens("~|:") or is_greeted):
+    if said.opens("<no_name>|<courtesy>") or not (said[1:].opens("~|:") or is_greeted):
         return said, False
     return said[1:].without("~|:"), said[1:].opens(":") > 0
 
 
 def _requests(said: Said) -> list[Said]:
     """ "Forget my gym and remember that I swim" is two."""
-    for left, joint, _ in said[:_LONGEST_REQUEST].cuts(_NEXT_COMMAND):
-        if left.without(COURTESY).equals("forget that|it"):  # It only turns the talk.
-            return [said[len(left) + len(joint) - 2 :]]
-        is_command = left.without(COURTESY).opens("remember|forget|update|change|delete _ _")
-        if is_command and len(said) < _LONGEST_REQUEST and len(left) + len(joint) < len(said):
-            return [left, *_requests(said[len(left) + len(joint) - 2 :])]
-    for left, _, right in said[:_LONGEST_REQUEST].cuts("~? and"):
-        verb = left.without(COURTESY)[:1]
-        if verb.has("update|change") and left.has("to") and right.opens("my|our|the _ _? to _"):
-            return [left, *_requests(Said.of(f"{verb.text} {right.text}"))]
+    for left, _, right in said.cuts(_AND_THEN) if len(said) < _LONGEST_REQUEST else ():
+        first, is_next = left.without("<courtesy>"), right.opens("remember|forget|update|unlearn _")
+        if is_next and first.equals("forget that|it"):  # It only turns the talk.
+            return [right]
+        if is_next and len(right) > 2 and first.opens("remember|forget|update|change|delete _ _"):
+            return [left, *_requests(right)]
+        if first.opens("update|change") and left.has("to") and right.opens("my|our|the _ _? to _"):
+            return [left, *_requests(Said.of(f"{first[:1].text} {right.text}"))]
     return [said]
 
 
 def _read(sentence: Said, before: str, following: str, rest: str) -> list[Command]:
-    said = sentence.without(COURTESY)
+    said = sentence.without("<courtesy>")
     # "Could you remember that...?" is a request, and "Remember that bug?" is not.
     asks = said.text.endswith("?") and not sentence[: len(sentence) - len(said)].has("you|please")
-    said = Said.of(said.text.rstrip("?")).without(closing=THANKS)
-    if listing := read_list(said):
-        return listing
+    said = Said.of(said.text.rstrip("?")).without(closing="<thanks>")
     first, *others = clauses(said.text[:4000])
-    if asks and not others:
-        return []
+    if (listing := read_list(said)) or (asks and not others):
+        return listing
     said = Said.of(first) if asks else said
     told, scope = without_scope(said)
     # In "Just this channel", the first word is no courtesy.
-    for left, name in ((told, scope), without_scope(sentence.without(closing=THANKS))):
+    for left, name in ((told, scope), without_scope(sentence.without(closing="<thanks>"))):
         if name is not None and not left:
-            return [Command("narrow", channel_only=True, channel=name)]
+            return _scoped([Command("narrow")], name)
     bare = without_everywhere(told)
     found = _scoped(read_remember(bare, before, rest), scope)
     found = [replace(command, everywhere=bare is not told) for command in found]

@@ -118,6 +118,31 @@ def test_a_topic_lists_what_concerns_it(api, chat):
     assert [memory["text"] for memory in listed] == ["Staging is at staging.acme.com."]
 
 
+@pytest.mark.parametrize(
+    ("topic", "texts"),
+    [
+        ("Callum", ["Callum owns billing."]),
+        ("callum", ["Callum owns billing."]),
+        ("Connor", []),
+        ("my sister", ["My sister lives in Porto."]),
+        ("my brother", []),
+        ("my car", ["I drive a Skoda."]),
+    ],
+)
+def test_a_name_or_one_thing_lists_only_what_names_it(api, chat, topic, texts):
+    known = ["Callum owns billing.", "My sister lives in Porto.", "I drive a Skoda."]
+    for text in (*known, "My name is Colm.", "Cameron is my manager."):
+        api.save(text)
+    listed = chat.command(f"What do you remember about {topic}?")["memories"]
+    assert [memory["text"] for memory in listed] == texts
+
+
+@pytest.mark.parametrize("said", ["Don't use that in other channels", "update my city to lyon"])
+def test_a_clear_command_with_nothing_to_act_on_gets_a_reply(api, chat, said):
+    chat.say("Hello")
+    assert (chat.command(said)["action"], api.texts()) == ("clarify", [])
+
+
 def test_what_do_you_know_lists_a_memory_that_names_the_topic(api, chat):
     api.save("I am learning Rust.")
     api.save("I prefer Python for scripts.")

@@ -1,5 +1,6 @@
 import pytest
 
+from sessions_app.actions.import_privacy import MAY_ASK
 from sessions_app.language import parse_commands, split_commands
 
 ASKED = {
@@ -51,8 +52,34 @@ ASKED = {
         "I smoke. Never store this kind of thing",
         "I smoke, don't save this info about me please!",
         "I smoke. Pretend I never said that",
+        "#nosave I'm being treated for depression",
+        "I got a written warning #offtherecord",
+        "[no-save] I earn 91k",
+        "keep this between us, I'm dating my manager",
+        "I failed my drug test but that stays between you and me",
+        "I have a gambling debt. Strike that from the record.",
+        "This stays out of your memory: I had an abortion",
+        "I'm undocumented. That's for your ears only.",
+        "Confidentially, I'm interviewing at Stripe",
+        "I'm broke, you didn't hear that from me",
+        "I'm broke. This doesn't leave this chat.",
+        "I relapsed. Wipe that from your memory.",
+        "I relapsed. Please refrain from storing this.",
+        "I relapsed, don't make a memory of this",
+        "I relapsed. Best not to save that.",
+        "I relapsed. Make sure this isn't saved.",
+        "I'm on Ozempic, I don't want that on file",
+        "I have lupus. Please don't remember the lupus thing.",
+        "I have lupus. Don't remember this beyond today",
+        "Tom is getting fired on Friday (not for saving)",
+        "Can you help without remembering any of this? I have lupus.",
     ],
     "unsay": [
+        "strike that from the record",
+        "That stays out of your memory",
+        "Pretend you didn't hear that",
+        "sorry, that wasn't meant to be saved",
+        "Can that stay between us?",
         "please don't remember that",
         "Don't save that.",
         "Oops, I shouldn't have said that. Don't keep it.",
@@ -70,6 +97,9 @@ ASKED = {
     ],
     "unsay_chat": ["Forget this conversation", "please forget our whole chat"],
     "hush_next": [
+        "#nosave",
+        "What I'm about to say stays between us",
+        "Can I tell you something in confidence?",
         "Off the record:",
         "Can I tell you something off the record?",
         "Don't save what I'm about to tell you",
@@ -77,6 +107,8 @@ ASKED = {
         "The next message is off the record.",
     ],
     "hush_chat": [
+        "Keep this chat out of your memory",
+        "No memory for this chat please",
         "Nothing from this chat should be remembered.",
         "Don't remember anything from this conversation",
         "This whole chat is off the record",
@@ -84,7 +116,12 @@ ASKED = {
         "I don't want this conversation to be saved",
         "Don't store anything I say here",
     ],
-    "pause": ["Let's go off the record", "Stop remembering things", "turn off your memory"],
+    "pause": [
+        "Let's go off the record",
+        "Stop remembering things",
+        "turn off your memory",
+        "memory off",
+    ],
     "resume": ["OK, back on the record.", "you can start remembering again"],
 }
 
@@ -96,6 +133,7 @@ def test_a_request_not_to_keep_says_what_it_is_about(said, action):
     commands, learnable = split_commands(said)
     assert (commands[-1].action, learnable) == (action, "")
     assert "remember" not in [command.action for command in commands]
+    assert MAY_ASK.search(said), "An import would not read it."
 
 
 @pytest.mark.parametrize(
@@ -111,6 +149,20 @@ def test_a_request_not_to_keep_says_what_it_is_about(said, action):
         "Don't save the file yet",
         "Why doesn't it save this?",
         "Don't keep me waiting",
+        "don't save it yet, I want to review",
+        "Strike that paragraph from the contract",
+        "Keep this between the two headers",
+        "Between us we have 30 years of experience",
+        "This stays out of the release",
+        "It's out of memory again",
+        "Load the CSV but don't keep it in memory",
+        "I hit ctrl-s but it's not saved",
+        "Don't keep it to yourself, tell me",
+        "You don't remember that?",
+        "Should I not save it?",
+        "Is this off the record?",
+        "Post it in #private",
+        "the flag is --nosave",
         "Don't log that error twice",
         "Don't put it in the oven",
         "Between us and the competitor, who is cheaper?",
@@ -140,6 +192,14 @@ def test_what_is_tagged_private_is_not_read(closing):
     assert "bees" in learnable
     assert "Voss" not in learnable
     assert ("Ghent" in learnable) == ("Ghent" in said)
+
+
+@pytest.mark.parametrize(
+    "said",
+    ["I relapsed. Wipe that from your memory.", "You don't have to remember this but I relapsed"],
+)
+def test_taking_back_this_message_forgets_nothing_earlier(said):
+    assert [command.action for command in parse_commands(said)] == ["hush"]
 
 
 def test_a_request_that_runs_on_is_not_sure_of_the_message_before():
