@@ -11,7 +11,7 @@ from django.utils.text import slugify
 from memories.access import Actor
 from memories.actions.exporting import Selection
 from memories.errors import Invalid
-from memories.exchange import destinations
+from memories.exchange import exporters
 from memories.models import Agent
 from sessions_app.actions.exporting import export_bundle
 
@@ -26,19 +26,19 @@ def uploaded(uploads: Iterable[UploadedFile]) -> dict[str, bytes]:
 
 
 def download(actor: Actor, agent: Agent, selection: Selection, *, format: str) -> HttpResponse:
-    if format not in destinations.FORMATS:
-        known = ", ".join(destinations.FORMATS)
+    if format not in exporters.FORMATS:
+        known = ", ".join(exporters.FORMATS)
         raise Invalid(f"The format must be one of: {known}.", field="format")
     bundle = export_bundle(actor=actor, agent=agent, format=format, selection=selection)
-    _, suffix, media_type = destinations.FORMATS[format]
+    _, suffix, media_type = exporters.FORMATS[format]
     whose = selection.user_id[:60] or ("with end users" if any(bundle.people()) else "")
     name = slugify(f"{agent.name} {whose} {timezone.localdate()}") + suffix
     return HttpResponse(
-        destinations.render(bundle, format),
+        exporters.render(bundle, format),
         content_type=f"{media_type}; charset=utf-8",
         headers={
             "Content-Disposition": content_disposition_header(True, name),
             "Cache-Control": "no-store",
-            "Buzzsite-Notice": " ".join([destinations.PLAINTEXT, *bundle.notes]),
+            "Buzzsite-Notice": " ".join([exporters.PLAINTEXT, *bundle.notes]),
         },
     )

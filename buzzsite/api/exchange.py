@@ -16,12 +16,12 @@ from buzzsite.files import download, uploaded
 from memories.actions.exporting import Selection
 from memories.actions.importing import Choices
 from memories.errors import Invalid, TooLarge
-from memories.exchange.dates import ORDERS
-from memories.exchange.destinations import FORMATS
-from memories.exchange.folders import check_size
+from memories.exchange.exporters import FORMATS
+from memories.exchange.fields.dates import ORDERS
+from memories.exchange.files.folders import check_size
+from memories.exchange.importers import TEXT_FORMATS, read_files
 from memories.exchange.records import Hints
 from memories.exchange.report import ImportReportJSON
-from memories.exchange.sources import TEXT_FORMATS, read_files
 from sessions_app.actions.importing import import_bundle
 
 NAME_OF_MEDIA_TYPE = {"text/csv": "body.csv", "text/tab-separated-values": "body.tsv"}

@@ -12,9 +12,9 @@ from django.db.models import QuerySet
 from memories.access import Actor, check_notebook, check_owner
 from memories.actions.activity import log
 from memories.errors import Invalid, NotFound, Unavailable
-from memories.exchange.destinations import FORMATS, fit
+from memories.exchange.exporters import FORMATS, fit
+from memories.exchange.fields.rows import TIMES
 from memories.exchange.records import Bundle, Cited, Core, Earlier, Entry, Profile, Room, Version
-from memories.exchange.rows import TIMES
 from memories.limits import NAME_CHARS, check_name
 from memories.models import Agent, Channel, Memory, Notebook, Revision, Source, Verb
 

@@ -1,4 +1,4 @@
-"""The admin. `reading.py` holds who sees what, and `writing.py` how changes reach the actions."""
+"""The admin. `viewing.py` holds who sees what, and `writing.py` how changes reach the actions."""
 
 from django.contrib import admin
 

@@ -1,5 +1,4 @@
 """Reads other tools' files and stores into plain records, and writes ours out. No database here.
 
-`sources.py` tells what a source is, `formats/` and `buddy/` read and write each kind, and
-`records.py` is the shape they all meet in.
+`importers.py` and `exporters.py` list every kind, and `records.py` is the shape they all meet in.
 """

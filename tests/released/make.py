@@ -11,7 +11,7 @@ import tempfile
 from importlib.metadata import version
 from pathlib import Path
 
-from memories.exchange.formats import native
+from memories.exchange.formats import native_json
 from tests.memories.exchange.chat_exports import chatgpt
 from tests.support.server import Server
 
@@ -54,7 +54,7 @@ def fill(api):
 
 
 def store_export():
-    folder = Path(__file__).parent / f"export-{native.VERSION}"
+    folder = Path(__file__).parent / f"export-{native_json.VERSION}"
     folder.mkdir()
     with tempfile.TemporaryDirectory() as data, Server(data) as server:
         api = server.client(server.token(OWNER, AGENT))

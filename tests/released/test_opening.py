@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from memories.exchange.formats import native
+from memories.exchange.formats import native_json
 from tests.memories.exchange.moving import bring, take
 from tests.support.server import Server
 from tests.support.services import Postgres
@@ -84,7 +84,7 @@ def renumbered(export):
 
 def test_each_version_of_the_export_has_a_file():
     versions = {json.loads(path.read_bytes())["version"] for path in EXPORTS}
-    assert versions == set(range(1, native.VERSION + 1))
+    assert versions == set(range(1, native_json.VERSION + 1))
 
 
 @pytest.mark.parametrize("path", EXPORTS, ids=lambda path: path.parent.name)

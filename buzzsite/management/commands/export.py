@@ -12,7 +12,7 @@ from memories.access import OPERATOR
 from memories.actions.exporting import Selection
 from memories.errors import Refusal
 from memories.exchange.buddy import stores
-from memories.exchange.destinations import FORMATS, PLAINTEXT, format_for, render, write_private
+from memories.exchange.exporters import FORMATS, PLAINTEXT, format_for, render, write_private
 from memories.exchange.records import Bundle
 from memories.exchange.relay import relays
 from sessions_app.actions.exporting import export_bundle

@@ -15,10 +15,10 @@ from buzzsite.management.agent_options import add_agent_options, named_agent
 from memories.access import OPERATOR
 from memories.actions.importing import Choices, Progress
 from memories.errors import Refusal
-from memories.exchange.dates import ORDERS
+from memories.exchange.fields.dates import ORDERS
+from memories.exchange.importers import TEXT_FORMATS, read_bytes, read_location
 from memories.exchange.records import Hints
 from memories.exchange.report import Report
-from memories.exchange.sources import TEXT_FORMATS, read_bytes, read_location
 from memories.limits import IMPORT_BYTES
 from sessions_app.actions.importing import import_bundle
 

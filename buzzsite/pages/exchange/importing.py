@@ -20,9 +20,9 @@ from buzzsite.pages.page import ExactText, PageRequest, page
 from memories.access import agents_of, find_agent
 from memories.actions.importing import Choices, OverCap, may_raise_cap
 from memories.errors import Invalid, Refusal
+from memories.exchange.importers import read_bytes, read_files
 from memories.exchange.records import Bundle, Entry, Hints
 from memories.exchange.report import Report
-from memories.exchange.sources import read_bytes, read_files
 from memories.limits import IMPORT_BYTES
 from memories.models import Owner
 from sessions_app.actions.importing import import_bundle

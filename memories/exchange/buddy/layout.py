@@ -8,9 +8,9 @@ from datetime import UTC, datetime
 from typing import Any
 
 from memories.errors import Invalid
-from memories.exchange.dates import read_date
+from memories.exchange.fields.dates import read_date
+from memories.exchange.fields.rows import Row, add_rows, read_word
 from memories.exchange.records import NO_HINTS, Bundle, Conversation, Entry, Place, Room, Thread
-from memories.exchange.rows import Row, add_rows, read_word
 from memories.exchange.turns import Turn, Turns
 
 KEY_PREFIX = "buddy/"

@@ -1,1 +1,1 @@
-"""Reads chat exports as history. `reading.py` tells them apart, and each tool has a module."""
+"""Reads chat exports as history. `chat_importers.py` tells them apart, and each has a module."""

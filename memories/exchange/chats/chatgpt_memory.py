@@ -17,11 +17,11 @@ from typing import Any, NamedTuple
 from memories.errors import Invalid
 from memories.exchange.chats.chatgpt import is_unremembered, role_of
 from memories.exchange.chats.talk import as_object, word, words_in
-from memories.exchange.dates import read_date
-from memories.exchange.decoding import unix_lines
+from memories.exchange.fields.dates import read_date
+from memories.exchange.fields.rows import Row
+from memories.exchange.files.decoding import unix_lines
 from memories.exchange.formats import lists
 from memories.exchange.records import MOST_RECORDS, Bundle, Place, check_count
-from memories.exchange.rows import Row
 from memories.text.terms import terms
 
 LONG_AGO = datetime.min.replace(tzinfo=UTC)

@@ -14,8 +14,8 @@ from memories.exchange.chats.talk import (
     word,
     words_in,
 )
+from memories.exchange.fields.rows import named_fields
 from memories.exchange.records import Place
-from memories.exchange.rows import named_fields
 
 FORMAT = "chats"
 PEOPLE = "user|human|you|me|customer|prompt"

@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from typing import Any
 
-from memories.exchange.decoding import unix_lines
+from memories.exchange.fields.rows import Row, add_rows
+from memories.exchange.fields.unused import note_unused_fields
+from memories.exchange.files.decoding import unix_lines
+from memories.exchange.files.json_text import place_of
 from memories.exchange.formats import lists
-from memories.exchange.json_text import place_of
 from memories.exchange.records import Bundle, Core, Hints, Version
-from memories.exchange.rows import Row, add_rows
-from memories.exchange.unused import note_unused_fields
 
 # Early files are one agent, with its blocks under `core_memory`.
 BLOCKS = ("blocks", "core_memory", "memory_blocks")

@@ -2,11 +2,11 @@
 
 from typing import Any
 
+from memories.exchange.fields.rows import Row, add_rows, named_fields
+from memories.exchange.fields.unused import beside, note_unused_fields
+from memories.exchange.files.json_text import place_of
 from memories.exchange.formats.mem0 import listed_in
-from memories.exchange.json_text import place_of
 from memories.exchange.records import Bundle, Hints
-from memories.exchange.rows import Row, add_rows, named_fields
-from memories.exchange.unused import beside, note_unused_fields
 
 USED = ("user_id", "key", "value", "updated_at")
 FEWEST_WORDS = 4  # A shorter value, such as "teal", says nothing without its key.

@@ -4,14 +4,14 @@ import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
-from memories.exchange.formats import table
+from memories.exchange.fields.rows import Row, add_rows
+from memories.exchange.formats import csv_table
 from memories.exchange.prose import filler, rules
 from memories.exchange.prose.blocks import MARKER, Block, Shape, parse
 from memories.exchange.prose.dating import split_date
 from memories.exchange.prose.outline import outline
 from memories.exchange.prose.statements import Above, Statement, Walk
 from memories.exchange.records import MOST_RECORDS, Bundle, Hints, Place, check_count
-from memories.exchange.rows import Row, add_rows
 
 COLOUR = re.compile(r"\x1b\[[\d;]*m")  # Copied from a terminal.
 PLAIN_FENCE = re.compile(r"[`~]+ *(?:|te?xt|plain(?:text)?|markdown|md)\s*", re.IGNORECASE)
@@ -72,7 +72,7 @@ def _fields(statement: Statement) -> dict[str, object]:
     }
     # A table of memories has only our columns. In one of servers, "Memory" is something else.
     cells = [cell for cell in statement.cells if cell[0].lower() not in ("#", "no.", "id")]
-    columns = table.columns_of([name for name, _ in cells])
+    columns = csv_table.columns_of([name for name, _ in cells])
     if "text" in columns and len(columns) == len(cells):
         fields |= {name: cells[index][1] for name, index in columns.items()}
     return fields

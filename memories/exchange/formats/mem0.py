@@ -3,9 +3,7 @@
 from collections.abc import Collection, Iterator
 from typing import Any
 
-from memories.exchange.json_text import place_of
-from memories.exchange.records import Bundle, Hints
-from memories.exchange.rows import (
+from memories.exchange.fields.rows import (
     DELETED,
     DELETIONS,
     Row,
@@ -14,8 +12,10 @@ from memories.exchange.rows import (
     named_fields,
     read_metadata,
 )
-from memories.exchange.subjects import SUBJECTS, about
-from memories.exchange.unused import beside, note_unused, note_unused_fields
+from memories.exchange.fields.subjects import SUBJECTS, about
+from memories.exchange.fields.unused import beside, note_unused, note_unused_fields
+from memories.exchange.files.json_text import place_of
+from memories.exchange.records import Bundle, Hints
 
 LISTS = ("results", "memories", "data", "items")
 TEXT_FIELDS = ("text", "memory", "content")

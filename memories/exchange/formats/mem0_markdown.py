@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 
+from memories.exchange.fields.rows import Row
 from memories.exchange.formats import front_matter
 from memories.exchange.records import Place
-from memories.exchange.rows import Row
 
 OPENING = re.compile(r"^(?=---[ \t]*\nid:.*\ncreated_at:)", re.MULTILINE | re.IGNORECASE)
 

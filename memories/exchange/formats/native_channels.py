@@ -4,11 +4,11 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from memories.errors import Invalid
-from memories.exchange.dates import read_date
+from memories.exchange.fields.dates import read_date
+from memories.exchange.fields.rows import read_versions, read_word, whole_number
+from memories.exchange.files.json_stream import Stream
 from memories.exchange.formats.native_parts import as_json, as_text, listed, objects
-from memories.exchange.json_stream import Stream
 from memories.exchange.records import Bundle, Conversation, Place, Room, Thread, check_history
-from memories.exchange.rows import read_versions, read_word, whole_number
 from memories.exchange.turns import ROLES, Turn, Turns
 
 ALWAYS = ("id", "position", "run", "role", "content", "created_at")

@@ -7,8 +7,8 @@ from datetime import datetime
 from typing import Any
 
 from memories.errors import Invalid
-from memories.exchange.dates import write_date
-from memories.exchange.json_text import place_of
+from memories.exchange.fields.dates import write_date
+from memories.exchange.files.json_text import place_of
 
 
 def as_json(record: Any, *names: str) -> dict[str, Any]:

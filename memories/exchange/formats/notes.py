@@ -8,12 +8,18 @@ from pathlib import PurePosixPath
 from urllib.parse import unquote
 
 from memories.exchange.chats import transcript
-from memories.exchange.chats.reading import read_transcript
-from memories.exchange.folders import composed
-from memories.exchange.formats import front_matter, lists, markdown, mem0_markdown, note_names
+from memories.exchange.chats.chat_importers import read_transcript
+from memories.exchange.fields.rows import Row, add_rows
+from memories.exchange.files.folders import composed
+from memories.exchange.formats import (
+    front_matter,
+    lists,
+    mem0_markdown,
+    native_markdown,
+    note_names,
+)
 from memories.exchange.prose.dating import past_day_in
 from memories.exchange.records import Bundle, Core, Hints, Place, Version
-from memories.exchange.rows import Row, add_rows
 
 POINTER = re.compile(r"\[[^\]]*\]\((?:\./)?([^():]+\.md)\)")  # [Title](file.md) - what it holds
 KIND_OF_TYPE = {"feedback": "instruction", "instruction": "instruction", "preference": "preference"}
@@ -32,8 +38,8 @@ def read(files: Mapping[str, str], bundle: Bundle, hints: Hints) -> None:
 
 def _file(name: str, files: Mapping[str, str], bundle: Bundle, hints: Hints) -> Iterator[Row]:
     text, place = files[name], Place(within=name)
-    if markdown.is_export(text):
-        yield from markdown.rows(text, bundle, within=name)
+    if native_markdown.is_export(text):
+        yield from native_markdown.rows(text, bundle, within=name)
     elif mem0_markdown.is_export(text):
         yield from mem0_markdown.rows(text, within=name)
     elif note_names.is_persona(name) and len(files) == 1:

@@ -4,7 +4,7 @@ import re
 from contextlib import suppress
 from datetime import UTC, date, datetime, timedelta
 
-from memories.exchange.dates import NO_DATE
+from memories.exchange.fields.dates import NO_DATE
 
 DATED = re.compile(r"\[([^\[\]]{1,40})\](?!\()\s*(?:[-–—:.](?:\s+|$))?")  # [2025-01-09] - a
 DATE_SHAPES = re.compile(

@@ -11,7 +11,7 @@ from cryptography.hazmat.primitives.asymmetric import ec
 from nostr_sdk import Event, EventBuilder, Keys, Kind, NostrSdkError, PublicKey, Tag, Timestamp
 
 from memories.errors import Invalid, TooLarge
-from memories.exchange.formats.snapshot import is_slug
+from memories.exchange.formats.buzz_snapshot import is_slug
 
 KIND = 30174
 CORE = "core"

@@ -9,12 +9,12 @@ from typing import NamedTuple
 from nostr_sdk import Filter, Keys, Kind, Relay, extract_relay_list
 
 from memories.errors import Conflict, Invalid
-from memories.exchange.formats.snapshot import slugged
+from memories.exchange.fields.rows import Row, add_rows
+from memories.exchange.formats.buzz_snapshot import slugged
 from memories.exchange.records import NO_HINTS, Bundle, Core, Place, Version
 from memories.exchange.relay.address import Address, secret_keys
 from memories.exchange.relay.connection import connected, fetch, fetch_all, name_of, send
 from memories.exchange.relay.engrams import CORE, KIND, Engram, Pair, body_of, current
-from memories.exchange.rows import Row, add_rows
 
 RELAY_LIST = 10002
 FAR_AHEAD = 600  # Seconds. Relays commonly refuse an event that is dated much further on.

@@ -5,7 +5,7 @@ from django.core.management import call_command
 from memories.access import OPERATOR
 from memories.actions.exporting import Selection
 from memories.actions.importing import Choices
-from memories.exchange.destinations import render
+from memories.exchange.exporters import render
 from memories.exchange.records import Bundle
 from memories.models import Memory
 from sessions_app.actions.exporting import export_bundle

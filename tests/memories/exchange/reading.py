@@ -5,8 +5,8 @@ import json
 import zipfile
 from datetime import UTC, datetime
 
+from memories.exchange.importers import read_bytes
 from memories.exchange.records import Hints
-from memories.exchange.sources import read_bytes
 
 
 def read(source, name="", **hints):

@@ -6,7 +6,7 @@ import pytest
 from django.core.management import CommandError
 
 from memories.errors import Invalid
-from memories.exchange.destinations import write_private
+from memories.exchange.exporters import write_private
 from tests.memories.exchange.moving import bring, command, held
 
 

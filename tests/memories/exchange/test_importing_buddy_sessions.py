@@ -5,7 +5,7 @@ from contextlib import closing
 import pytest
 
 from memories.access import OPERATOR
-from memories.exchange.sources import read_location
+from memories.exchange.importers import read_location
 from sessions_app.actions.withhold import redact_message
 from sessions_app.models import Message, Session
 from tests.memories.exchange.moving import bring, held

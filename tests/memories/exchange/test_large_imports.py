@@ -10,8 +10,9 @@ from django.utils import timezone
 from memories.actions import staging
 from memories.actions.purging import purge
 from memories.errors import Conflict, Invalid, Refusal, TooLarge
-from memories.exchange import json_stream, records
-from memories.exchange.sources import read_location
+from memories.exchange import records
+from memories.exchange.files import json_stream
+from memories.exchange.importers import read_location
 from memories.limits import HISTORY_BYTES
 from memories.models import Channel
 from sessions_app.models import Message

@@ -6,7 +6,7 @@ import pytest
 from django.core.management import CommandError
 
 from memories.errors import Invalid
-from memories.exchange.destinations import FORMATS
+from memories.exchange.exporters import FORMATS
 from tests.memories.exchange.moving import bring, command, held, take
 from tests.memories.exchange.reading import read
 

@@ -5,8 +5,8 @@ import unicodedata
 import pytest
 
 from memories.errors import Invalid
-from memories.exchange.destinations import render
-from memories.exchange.formats.markdown import SIGNATURE
+from memories.exchange.exporters import render
+from memories.exchange.formats.native_markdown import SIGNATURE
 from memories.exchange.records import Bundle, Core, Entry, Room, Version
 from tests.memories.exchange.reading import read, skipped_lines, texts, zip_of
 

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from memories.errors import Invalid
-from memories.exchange.sources import read_location
+from memories.exchange.importers import read_location
 from tests.memories.exchange.reading import read, texts, utc, zip_of
 
 PERSONA = "You are warm and blunt."

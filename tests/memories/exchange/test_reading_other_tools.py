@@ -1,6 +1,6 @@
 import json
 
-from memories.exchange.sources import read_files, read_location
+from memories.exchange.importers import read_files, read_location
 from tests.memories.exchange.reading import read, skipped_lines, texts, utc, zip_of
 
 FOLDER = {

@@ -6,7 +6,7 @@ import openpyxl
 import pytest
 
 from memories.errors import Invalid, TooLarge
-from memories.exchange.formats import workbook
+from memories.exchange.formats import excel
 from tests.memories.exchange.reading import read, texts, utc, zip_of
 
 ROWS = [
@@ -65,7 +65,7 @@ def test_a_damaged_workbook_is_refused(part):
 
 
 def test_empty_cells_count_towards_the_limit(monkeypatch):
-    monkeypatch.setattr(workbook, "MOST_CELLS", 10_000)
+    monkeypatch.setattr(excel, "MOST_CELLS", 10_000)
     with pytest.raises(TooLarge, match="cells"):
         read(xlsx(Wide=[["text"], {"XFD": "far"}]))
 

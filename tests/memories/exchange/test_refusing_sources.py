@@ -7,8 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from memories.errors import Refusal, TooLarge
+from memories.exchange.importers import read_location
 from memories.exchange.screening import screen
-from memories.exchange.sources import read_location
 from memories.limits import IMPORT_BYTES
 from tests.memories.exchange.reading import read, texts, zip_of
 

@@ -5,8 +5,8 @@ import nostr_sdk as nostr
 import pytest
 
 from memories.errors import Invalid, TooLarge
+from memories.exchange.importers import read_location
 from memories.exchange.relay.engrams import KIND, LONGEST_BODY, Engram, Pair, current
-from memories.exchange.sources import read_location
 
 VECTORS = json.loads(Path(__file__).with_name("nip_ae_vectors.json").read_text())
 AGENT, OWNER, STRANGER = (nostr.Keys.parse(f"{number:064x}") for number in (1, 2, 3))

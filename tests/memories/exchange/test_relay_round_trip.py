@@ -11,9 +11,9 @@ import pytest
 from django.core.management import CommandError
 
 from memories.errors import Invalid
+from memories.exchange.importers import read_location
 from memories.exchange.relay import connection
 from memories.exchange.relay.engrams import Pair
-from memories.exchange.sources import read_location
 from tests.memories.exchange.moving import bring, command, held
 from tests.memories.exchange.reading import texts
 

@@ -18,7 +18,7 @@ from memories.actions.core import write_core
 from memories.actions.notebooks import open_notebook
 from memories.actions.remember import remember
 from memories.actions.revise import revise
-from memories.exchange.destinations import render
+from memories.exchange.exporters import render
 from memories.exchange.records import Bundle, Entry, Room
 from memories.models import Kind, Memory, Origin, Reason
 from memories.text.credentials import find_credential

@@ -7,8 +7,8 @@ import pytest
 
 from memories.errors import Invalid
 from memories.exchange.buddy import stores
+from memories.exchange.importers import read_location
 from memories.exchange.records import Bundle, Entry
-from memories.exchange.sources import read_location
 from tests.memories.exchange.reading import utc
 
 

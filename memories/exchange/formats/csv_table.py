@@ -11,13 +11,21 @@ from typing import Any, NamedTuple
 from memories.errors import Invalid
 from memories.exchange.chats import plain
 from memories.exchange.chats.collecting import Collector
-from memories.exchange.decoding import unix_lines
-from memories.exchange.formats.native import fields_of
+from memories.exchange.fields.rows import (
+    DELETED,
+    DELETIONS,
+    TIMES,
+    Row,
+    add_rows,
+    field_name,
+    is_deleted,
+)
+from memories.exchange.fields.subjects import SUBJECTS, about, under
+from memories.exchange.fields.unused import note_unused
+from memories.exchange.files.decoding import unix_lines
+from memories.exchange.formats.native_json import fields_of
 from memories.exchange.prose.rules import HABIT
 from memories.exchange.records import Bundle, Hints, Place
-from memories.exchange.rows import DELETED, DELETIONS, TIMES, Row, add_rows, field_name, is_deleted
-from memories.exchange.subjects import SUBJECTS, about, under
-from memories.exchange.unused import note_unused
 
 COLUMNS = (
     *("text", "key", "kind", "state", "scope", "channel", "channel_kind", "channel_shared"),

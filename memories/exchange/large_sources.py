@@ -8,10 +8,10 @@ from pathlib import PurePosixPath
 from typing import Any
 
 from memories.errors import Invalid
-from memories.exchange import json_stream
-from memories.exchange.chats import reading
-from memories.exchange.folders import Folder, Member
-from memories.exchange.formats import native
+from memories.exchange.chats import chat_importers
+from memories.exchange.files import json_stream
+from memories.exchange.files.folders import Folder, Member
+from memories.exchange.formats import native_json
 from memories.exchange.records import Bundle, Hints, Place
 
 # conversations.json, conversations-003.json, chat-export-1736418600.json
@@ -19,7 +19,7 @@ CHAT_FILE = re.compile(r"(?:conversations?|(?:all-)?chats?(?:[-_]export)?)[-_ \d
 # Matched on raw bytes without their zeros, which serves for UTF-16 too.
 JSON_START = re.compile(rb'[\s\xef\xbb\xbf\xfe\xff]*(?:\[[\s\[]*)?\{\s*"')
 CHAT_FIELD = re.compile(rb'"(?:mapping|chat_messages|messages|role|sender|from)"\s*:', re.I)
-OURS = re.compile(rb'"format"\s*:\s*"%s"' % native.FORMAT.encode())
+OURS = re.compile(rb'"format"\s*:\s*"%s"' % native_json.FORMAT.encode())
 START_BYTES = 256 * 1024
 
 
@@ -32,7 +32,7 @@ def read_large(file: Member, hints: Hints) -> Bundle | None:
         json_stream.check_size(file.size)
         json_stream.check_end(file)
         with json_stream.opened(file, hints, bundle.notes) as stream:
-            native.read_stream(stream, bundle, hints)
+            native_json.read_stream(stream, bundle, hints)
         return bundle
     if not holds_chats(file, hints):
         return None
@@ -65,8 +65,8 @@ def holds_chats(file: Member, hints: Hints) -> bool:
     with json_stream.opened(file, hints, []) as stream:
         items = (item for _, item in stream.records())
         first = list(islice(items, 1))
-        return reading.holds_chats(first) or reading.holds_chats(
-            [*first, *islice(items, reading.TELLING)]
+        return chat_importers.holds_chats(first) or chat_importers.holds_chats(
+            [*first, *islice(items, chat_importers.TELLING)]
         )
 
 
@@ -76,7 +76,7 @@ def read_chats(files: Folder, bundle: Bundle, hints: Hints) -> None:
             with _naming(name), json_stream.opened(file, hints, bundle.notes, name) as stream:
                 yield from stream.records()
 
-    reading.read(items(), bundle, hints)
+    chat_importers.read(items(), bundle, hints)
 
 
 def _start(file: Member) -> bytes:

@@ -9,13 +9,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from memories.errors import Invalid
-from memories.exchange.formats import markdown, native, snapshot, table
+from memories.exchange.formats import buzz_snapshot, csv_table, native_json, native_markdown
 from memories.exchange.records import Bundle
 
 PLAINTEXT = "An export is plaintext: anyone who can open it can read every memory in it."
 EXPORT_START = re.compile(
-    rf'\s*\{{\s*"format":\s*"(?:{native.FORMAT}|{snapshot.FORMAT})"'
-    rf"|{markdown.SIGNATURE}|{','.join(table.OUR_START)}"
+    rf'\s*\{{\s*"format":\s*"(?:{native_json.FORMAT}|{buzz_snapshot.FORMAT})"'
+    rf"|{native_markdown.SIGNATURE}|{','.join(csv_table.OUR_START)}"
 )
 
 
@@ -26,10 +26,10 @@ class Format(NamedTuple):
 
 
 FORMATS = {
-    "json": Format(native.write, ".json", "application/json"),
-    "csv": Format(table.write, ".csv", "text/csv"),
-    "markdown": Format(markdown.write, ".md", "text/markdown"),
-    "buzz": Format(snapshot.write, ".agent.json", "application/json"),
+    "json": Format(native_json.write, ".json", "application/json"),
+    "csv": Format(csv_table.write, ".csv", "text/csv"),
+    "markdown": Format(native_markdown.write, ".md", "text/markdown"),
+    "buzz": Format(buzz_snapshot.write, ".agent.json", "application/json"),
 }
 
 

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from typing import Any
 
-from memories.exchange.json_text import place_of
+from memories.exchange.fields.rows import Row, add_rows
+from memories.exchange.fields.unused import note_unused_fields
+from memories.exchange.files.json_text import place_of
 from memories.exchange.records import Bundle, Hints
-from memories.exchange.rows import Row, add_rows
-from memories.exchange.unused import note_unused_fields
 
 USED = ("type", "name", "entity_type", "observations", "from", "to", "relation_type")
 

@@ -9,7 +9,7 @@ from itertools import islice
 from typing import Any, NamedTuple
 
 from memories.errors import Invalid
-from memories.exchange.dates import read_date, settle_order
+from memories.exchange.fields.dates import read_date, settle_order
 from memories.exchange.records import (
     MOST_RECORDS,
     Bundle,

@@ -8,9 +8,9 @@ from contextlib import contextmanager
 from typing import IO, Any
 
 from memories.errors import Invalid, TooLarge
-from memories.exchange.decoding import decode, unix_lines
-from memories.exchange.folders import Member
-from memories.exchange.json_text import CUT_OFF, explain
+from memories.exchange.files.decoding import decode, unix_lines
+from memories.exchange.files.folders import Member
+from memories.exchange.files.json_text import CUT_OFF, explain
 from memories.exchange.records import MOST_PARTS, Hints, Place, check_count
 from memories.limits import HISTORY_BYTES, IMPORT_BYTES, MIB, size_name
 

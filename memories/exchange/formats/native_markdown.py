@@ -7,9 +7,9 @@ from itertools import groupby
 from typing import Any
 
 from memories.errors import Invalid
-from memories.exchange.formats.native import fields_of
+from memories.exchange.fields.rows import Row, add_rows, read_word
+from memories.exchange.formats.native_json import fields_of
 from memories.exchange.records import Bundle, Core, Entry, Hints, Place, Version
-from memories.exchange.rows import Row, add_rows, read_word
 
 SIGNATURE = "<!-- buzzsite-export -->"
 # An export that opens with the first is whole only if it has the second.

@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from typing import Any
 
 from memories.errors import Invalid
-from memories.exchange.json_text import place_of
+from memories.exchange.fields.rows import Row, add_rows, whole_number
+from memories.exchange.fields.unused import note_unused_fields
+from memories.exchange.files.json_text import place_of
 from memories.exchange.records import Bundle, Core, Entry, Hints, Version
-from memories.exchange.rows import Row, add_rows, whole_number
-from memories.exchange.unused import note_unused_fields
 
 FORMAT = "buzz-agent-snapshot"
 VERSION = 1

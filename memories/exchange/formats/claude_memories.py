@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from typing import Any
 
-from memories.exchange.decoding import unix_lines
+from memories.exchange.fields.rows import Row, add_rows
+from memories.exchange.fields.unused import note_unused_fields
+from memories.exchange.files.decoding import unix_lines
+from memories.exchange.files.json_text import place_of
 from memories.exchange.formats import lists, notes
-from memories.exchange.json_text import place_of
 from memories.exchange.records import Bundle, Hints
-from memories.exchange.rows import Row, add_rows
-from memories.exchange.unused import note_unused_fields
 
 PARTS = ("conversations_memory", "project_memories", "memory_files")
 

@@ -5,11 +5,19 @@ from collections.abc import Iterator
 from typing import Any
 
 from memories.errors import Invalid
-from memories.exchange.dates import read_date, write_date
+from memories.exchange.fields.dates import read_date, write_date
+from memories.exchange.fields.rows import (
+    TIMES,
+    Row,
+    add_rows,
+    read_versions,
+    read_word,
+    whole_number,
+)
+from memories.exchange.files.json_stream import Stream
+from memories.exchange.files.json_text import place_of
 from memories.exchange.formats import native_channels
 from memories.exchange.formats.native_parts import as_json, as_text, listed, objects
-from memories.exchange.json_stream import Stream
-from memories.exchange.json_text import place_of
 from memories.exchange.records import (
     MOST_RECORDS,
     Bundle,
@@ -20,7 +28,6 @@ from memories.exchange.records import (
     Profile,
     check_count,
 )
-from memories.exchange.rows import TIMES, Row, add_rows, read_versions, read_word, whole_number
 
 FORMAT = "buzzsite-export"
 VERSION = 2

@@ -8,41 +8,42 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 
 from memories.errors import Invalid
-from memories.exchange import folders, streamed
+from memories.exchange import large_sources
 from memories.exchange.buddy import stores
-from memories.exchange.chats import reading, transcript
-from memories.exchange.decoding import decode, unix_lines
+from memories.exchange.chats import chat_importers, transcript
+from memories.exchange.fields.unused import note_unused
+from memories.exchange.files import folders
+from memories.exchange.files.decoding import decode, unix_lines
+from memories.exchange.files.json_text import parse_documents, place_of
 from memories.exchange.formats import (
-    claude,
+    buzz_snapshot,
+    claude_memories,
+    csv_table,
+    excel,
     front_matter,
-    graph,
     graphiti,
     letta,
     librechat,
     lists,
-    markdown,
+    mcp_graph,
     mem0,
     mem0_markdown,
-    native,
+    native_json,
+    native_markdown,
     note_names,
     notes,
-    snapshot,
-    table,
-    workbook,
 )
-from memories.exchange.json_text import parse_documents, place_of
 from memories.exchange.records import MOST_PARTS, NO_HINTS, Bundle, Hints, Place, check_count
 from memories.exchange.relay import relays
 from memories.exchange.report import printable
-from memories.exchange.unused import note_unused
 from memories.limits import IMPORT_BYTES
 
 JSON_READERS: dict[str, Callable[[Any, Bundle, Hints], None]] = {
-    "buzzsite": native.read,
-    "buzz": snapshot.read,
-    "claude": claude.read,
-    "chats": lambda document, bundle, hints: reading.read(_items(document), bundle, hints),
-    "mcp": graph.read,
+    "buzzsite": native_json.read,
+    "buzz": buzz_snapshot.read,
+    "claude": claude_memories.read,
+    "chats": lambda document, bundle, hints: chat_importers.read(_items(document), bundle, hints),
+    "mcp": mcp_graph.read,
     "openmemory": mem0.read_openmemory,
     "letta": letta.read,
     "librechat": librechat.read,
@@ -125,15 +126,15 @@ def _read_source(source: folders.Member, name: str, hints: Hints) -> Bundle:
 
 
 def _read_file(file: folders.Member, name: str, hints: Hints) -> Bundle:
-    if large := streamed.read_large(file, hints):
+    if large := large_sources.read_large(file, hints):
         return large
     data = file.load()
     if data.startswith(SQLITE):
         raise Invalid("This is a database. Import it on the server, with `buzzsite import`.")
     if data.startswith(ZIP):
-        if workbook.PART not in (folder := folders.zipped(io.BytesIO(data))):
+        if excel.PART not in (folder := folders.zipped(io.BytesIO(data))):
             raise Invalid("This is a document or a nested archive. Save it as CSV or plain text.")
-        return workbook.read(data, folder, hints)
+        return excel.read(data, folder, hints)
     bundle = Bundle()
     text = decode(data, encoding=hints.encoding, notes=bundle.notes)
     if not text.strip():
@@ -147,20 +148,20 @@ def _read_file(file: folders.Member, name: str, hints: Hints) -> Bundle:
         case "json":
             _read_json(unix_lines(text), bundle, hints)
         case "csv":
-            table.read(text, bundle, hints)
+            csv_table.read(text, bundle, hints)
         case "markdown":
-            markdown.read(unix_lines(text), bundle, hints)
+            native_markdown.read(unix_lines(text), bundle, hints)
         case "memory.md":
             notes.read({name: unix_lines(text)}, bundle, hints)
         case "chats":
-            reading.read_transcript(unix_lines(text), bundle, hints)
+            chat_importers.read_transcript(unix_lines(text), bundle, hints)
         case _:
             lists.read(unix_lines(text), bundle, hints)
     return bundle
 
 
 def _is_data(text: str) -> bool:
-    return bool(JSON_START.match(text)) or table.looks_like_table(text)
+    return bool(JSON_START.match(text)) or csv_table.looks_like_table(text)
 
 
 def _text_format(text: str, path: PurePosixPath) -> str:
@@ -169,7 +170,7 @@ def _text_format(text: str, path: PurePosixPath) -> str:
         return "json"
     if MARKUP.match(text):
         raise Invalid("This is a web page or XML, not an export. Was the download complete?")
-    if markdown.is_export(text):
+    if native_markdown.is_export(text):
         return "markdown"
     if suffix in FORMAT_OF_SUFFIX:
         return FORMAT_OF_SUFFIX[suffix]
@@ -177,7 +178,7 @@ def _text_format(text: str, path: PurePosixPath) -> str:
     top = text[:65_536]
     if note_names.is_known(str(path)) or front_matter.is_in(top) or mem0_markdown.is_export(top):
         return "memory.md"
-    if table.looks_like_table(text):
+    if csv_table.looks_like_table(text):
         return "csv"
     if suffix in MARKDOWN_SUFFIXES:
         return "memory.md"
@@ -190,7 +191,7 @@ def _text_format(text: str, path: PurePosixPath) -> str:
 
 
 def _read_json(text: str, bundle: Bundle, hints: Hints) -> None:
-    wrapping = native.WRAPPING if native.FORMAT in text[:100] else 0
+    wrapping = native_json.WRAPPING if native_json.FORMAT in text[:100] else 0
     documents = parse_documents(text, wrapping=wrapping)
     match documents:
         case [str(inner)] if JSON_START.match(inner):  # Letta encodes some of its files twice.
@@ -204,9 +205,9 @@ def _json_format(document: Any) -> str:
     items = document if isinstance(document, list) else [document]
     records = mem0.listed_in(document, (*mem0.LISTS, "messages"))
     match document:
-        case {"format": native.FORMAT}:
+        case {"format": native_json.FORMAT}:
             return "buzzsite"
-        case {"format": snapshot.FORMAT}:
+        case {"format": buzz_snapshot.FORMAT}:
             return "buzz"
         case {"entities": list(), "relations": list()}:
             return "mcp"
@@ -214,13 +215,15 @@ def _json_format(document: Any) -> str:
             return "openmemory"
     if letta.is_agent_file(document):
         return "letta"
-    if items and all(isinstance(item, dict) and item.keys() & claude.PARTS for item in items):
+    if items and all(
+        isinstance(item, dict) and item.keys() & claude_memories.PARTS for item in items
+    ):
         return "claude"
-    if reading.holds_chats(items):
+    if chat_importers.holds_chats(items):
         return "chats"
     if mem0.has_records(document):
         return "mem0"
-    if any(map(graph.is_node, items)):
+    if any(map(mcp_graph.is_node, items)):
         return "mcp"
     if any(map(librechat.is_record, records)):
         return "librechat"
@@ -241,7 +244,7 @@ def _read_folder(folder: folders.Folder, hints: Hints) -> Bundle:
     exports = [name for name in folder if names[name] == "memories.json"]
     if len(exports) > 1:
         raise Invalid("There are several memories.json files here. Import one at a time.")
-    chats = streamed.chat_files(folder, hints, by_name=True)
+    chats = large_sources.chat_files(folder, hints, by_name=True)
     # The notes in a chat export are files that its chats were about.
     has_notes = not exports and (not chats or "memory.md" in names.values())
     chosen = note_names.choose(folder) if has_notes else {}
@@ -251,10 +254,10 @@ def _read_folder(folder: folders.Folder, hints: Hints) -> Bundle:
         bundle = _read_file(folder[name], name, hints)
     elif chosen:
         bundle, taken = _read_notes(folder, chosen, hints), set(chosen)
-    elif not (chats := chats or streamed.chat_files(folder, hints, by_name=False)):
+    elif not (chats := chats or large_sources.chat_files(folder, hints, by_name=False)):
         raise Invalid(_why_nothing(set(names.values())))
     if chats:
-        streamed.read_chats(chats, bundle, hints)
+        large_sources.read_chats(chats, bundle, hints)
     left = folder.keys() - taken - chats.keys()
     note_unused(bundle, "files", sorted(left, key=lambda name: (name.count("/"), name)))
     return bundle

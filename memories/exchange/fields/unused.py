@@ -3,8 +3,8 @@
 from collections.abc import Collection, Iterable
 from typing import Any
 
+from memories.exchange.fields.rows import field_name
 from memories.exchange.records import Bundle
-from memories.exchange.rows import field_name
 
 MOST_NAMED = 20
 

@@ -12,11 +12,11 @@ from typing import Any
 from xml.etree.ElementTree import ParseError
 
 from memories.errors import Invalid
-from memories.exchange import folders
-from memories.exchange.formats import table
+from memories.exchange.fields.rows import Row, add_rows
+from memories.exchange.fields.unused import note_unused
+from memories.exchange.files import folders
+from memories.exchange.formats import csv_table
 from memories.exchange.records import MOST_RECORDS, Bundle, Hints, Place, check_count
-from memories.exchange.rows import Row, add_rows
-from memories.exchange.unused import note_unused
 
 PART = "xl/workbook.xml"
 MOST_CELLS = 40 * MOST_RECORDS  # Empty ones count, as a few bytes can stand for millions.
@@ -46,16 +46,16 @@ def read(data: bytes, folder: folders.Folder, hints: Hints) -> Bundle:
     bundle = Bundle("xlsx")
     found: dict[str, Iterator[Row]] = {}
     for title, sheet in sheets.items():
-        if header := table.header_among([cells for _, cells in sheet[: table.TITLE_ROWS]]):
+        if header := csv_table.header_among([cells for _, cells in sheet[: csv_table.TITLE_ROWS]]):
             within, kept = f"sheet {title}", []
             for line, cells in sheet[header.row + 1 :]:
                 if (title, line, header.columns["text"]) in struck:
                     bundle.skip(Place(line, within), "It is struck out.")
                 else:
                     kept.append((line, cells))
-            found[title] = table.rows(header, kept, bundle, hints, within)
+            found[title] = csv_table.rows(header, kept, bundle, hints, within)
     if not found:
-        raise Invalid(table.NO_TEXT_COLUMN)
+        raise Invalid(csv_table.NO_TEXT_COLUMN)
     if uncomputed:
         bundle.notes.append(
             f"Formulas with no saved result were read as empty ({uncomputed:,}). "

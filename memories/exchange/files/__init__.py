@@ -1,0 +1,1 @@
+"""Gets bytes, text and JSON out of files, folders and archives, whatever they hold."""
