@@ -6,8 +6,8 @@ from celery import shared_task
 
 from memories.actions import housekeeping
 from memories.actions.embedding import embed_batch
-from memories.actions.purging import purge
-from memories.actions.scrubbing import scrub
+from memories.actions.erasure.purging import purge
+from memories.actions.erasure.scrubbing import scrub
 from memories.embedding.embedder import fetch_model
 
 # Past this, something is wrong with the embedder itself, and the next sweep can try again.

@@ -14,7 +14,7 @@ from buzzsite.api.protocol.resource import AgentResource
 from buzzsite.api.protocol.schema import operation, takes_query
 from buzzsite.files import download, uploaded
 from memories.actions.exporting import Selection
-from memories.actions.importing import Choices
+from memories.actions.importing.memories import Choices
 from memories.errors import Invalid, TooLarge
 from memories.exchange.exporters import FORMATS
 from memories.exchange.fields.dates import ORDERS

@@ -13,7 +13,7 @@ from filelock import FileLock
 
 from buzzsite.checks import problems
 from buzzsite.operations.backups.schema import applied_migrations, unknown_migrations
-from memories.actions.scrubbing import scrub
+from memories.actions.erasure.scrubbing import scrub
 from memories.sealing.master import ensure_master_key
 
 ADVISORY_LOCK = int.from_bytes(b"buzzsite")  # Any number that no other program would pick.

@@ -14,7 +14,7 @@ from django.utils.html import format_html
 from django.utils.text import Truncator
 
 from memories.access import Actor, channels_of
-from memories.actions.adding import KeyInUse, add_by_hand, outcome_of, revise_by_hand
+from memories.actions.add_by_hand import KeyInUse, add_by_hand, outcome_of, revise_by_hand
 from memories.actions.bulk import restore_all
 from memories.actions.forget import forget, forget_many
 from memories.actions.locking import one_write

@@ -6,7 +6,7 @@ from django import forms
 from django.conf import settings
 from django.contrib.auth.forms import UserChangeForm
 
-from memories.actions.owners import past_cap
+from memories.actions.manage_owners import past_cap
 from memories.admin.forms import FreshForm
 
 

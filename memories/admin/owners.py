@@ -11,7 +11,7 @@ from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 
 from memories.access import Actor
-from memories.actions.owners import (
+from memories.actions.manage_owners import (
     check_another_admin_remains,
     delete_owner,
     may_administer,

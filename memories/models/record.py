@@ -71,7 +71,7 @@ class KeyHolder(Keyed):
 
     # Counts changes to what is searchable, so that each process can tell if its index is current.
     revision = models.BigIntegerField(default=0, editable=False)
-    # Its key is gone, and its row waits only for those that refer to it. See actions/purging.py.
+    # Its key is gone, and its row waits only for those that refer to it. See erasure/purging.py.
     erased_at = models.DateTimeField(null=True, blank=True, editable=False)
 
     objects: ClassVar[Unerased[Self]] = Unerased()

@@ -15,8 +15,8 @@ from django.db.models.functions import Concat, Replace
 from django.dispatch import receiver
 from django.utils import timezone
 
-from memories.actions.batches import Batches, batches_of, delete_in_batches
 from memories.actions.erase import in_batches
+from memories.actions.erasure.batches import Batches, batches_of, delete_in_batches
 from memories.actions.locking import lock_channels
 from memories.errors import Unreadable
 from memories.models import Channel, Notebook, Owner

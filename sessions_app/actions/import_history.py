@@ -12,9 +12,9 @@ from django.utils import timezone
 
 from memories.access import Actor
 from memories.actions.activity import log
-from memories.actions.importing import Progress
+from memories.actions.importing.memories import Progress
+from memories.actions.importing.staging import Stage
 from memories.actions.inserting import Values, insert_prepared, prepare_by_model
-from memories.actions.staging import Stage
 from memories.exchange.records import Bundle
 from memories.models import Account, Notebook, Tombstone, Verb
 from sessions_app.actions.canvas import write_canvas

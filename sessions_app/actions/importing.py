@@ -7,12 +7,18 @@ from django.db import transaction
 from django.utils import timezone
 
 from memories.access import Actor
-from memories.actions.importing import Choices, Progress, admit, import_memories, prepare_memories
+from memories.actions.importing.memories import (
+    Choices,
+    Progress,
+    admit,
+    import_memories,
+    prepare_memories,
+)
+from memories.actions.importing.staging import staging
 from memories.actions.locking import writing
 from memories.actions.long_writes import long_write
 from memories.actions.notebooks import keep_notebook, peek_notebook
 from memories.actions.queueing import queue_on_commit
-from memories.actions.staging import staging
 from memories.errors import Invalid
 from memories.exchange.records import Bundle, File
 from memories.exchange.report import SAMPLE, Report

@@ -7,9 +7,9 @@ from django.utils import timezone
 
 from buzzsite.operations.installation import prepare
 from memories.access import OPERATOR
+from memories.actions.erasure.purging import purge
+from memories.actions.erasure.scrubbing import scrub
 from memories.actions.housekeeping import housekeep
-from memories.actions.purging import purge
-from memories.actions.scrubbing import scrub
 from memories.limits import FIRST_YEAR, LAST_YEAR
 from sessions_app.actions.traces import expire_traces
 

@@ -13,7 +13,7 @@ from rich.console import Console
 
 from buzzsite.management.agent_options import add_agent_options, named_agent
 from memories.access import OPERATOR
-from memories.actions.importing import Choices, Progress
+from memories.actions.importing.memories import Choices, Progress
 from memories.errors import Refusal
 from memories.exchange.fields.dates import ORDERS
 from memories.exchange.importers import TEXT_FORMATS, read_bytes, read_location

@@ -9,8 +9,8 @@ from django.db import connection
 from filelock import FileLock, Timeout
 
 from buzzsite.operations.installation import prepare
-from memories.actions.rotation import Rewrapped, rewrap_keys
-from memories.actions.scrubbing import scrub, want_scrub
+from memories.actions.erasure.scrubbing import scrub, want_scrub
+from memories.actions.key_rotation import Rewrapped, rewrap_keys
 from memories.sealing.listing import add_master_key, move_old_keys
 from memories.sealing.master import keyring, master_ids_in_use
 

@@ -18,7 +18,7 @@ from django.db.models import Model
 from buzzsite.operations.backups.format import DAMAGED, BackupError, Header, read
 from buzzsite.operations.backups.schema import create_tables, models_at
 from buzzsite.serving.background import HEARTBEAT_SECONDS
-from memories.actions.scrubbing import want_scrub
+from memories.actions.erasure.scrubbing import want_scrub
 from memories.models import Heartbeat, Owner
 from memories.sealing.master import MasterKeyError, keyring
 

@@ -13,7 +13,7 @@ from buzzsite.key_location import key_beside_data
 from buzzsite.operations.backups.schema import applied_migrations, unknown_migrations
 from buzzsite.operations.doctor.finding import Finding, Level, fault, ok, warning
 from buzzsite.operations.doctor.stored_data import check_records
-from memories.actions.scrubbing import is_scrub_due
+from memories.actions.erasure.scrubbing import is_scrub_due
 from memories.embedding.embedder import current_embedder
 from memories.limits import MIB
 from memories.models import Agent, Heartbeat

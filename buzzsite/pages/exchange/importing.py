@@ -18,7 +18,7 @@ from buzzsite.pages.exchange import ticks
 from buzzsite.pages.knowledge.filters import Filters
 from buzzsite.pages.page import ExactText, PageRequest, page
 from memories.access import agents_of, find_agent
-from memories.actions.importing import Choices, OverCap, may_raise_cap
+from memories.actions.importing.memories import Choices, OverCap, may_raise_cap
 from memories.errors import Invalid, Refusal
 from memories.exchange.importers import read_bytes, read_files
 from memories.exchange.records import Bundle, Entry, Hints

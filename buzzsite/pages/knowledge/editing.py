@@ -16,7 +16,7 @@ from buzzsite.pages.knowledge.rows import find_memory
 from buzzsite.pages.outcome import done
 from buzzsite.pages.page import ExactText, PageRequest, page, refusals_on
 from memories.access import channels_of, find_agent, find_channel
-from memories.actions.adding import KeyInUse, add_by_hand, outcome_of, revise_by_hand
+from memories.actions.add_by_hand import KeyInUse, add_by_hand, outcome_of, revise_by_hand
 from memories.actions.attributes import Attributes
 from memories.actions.collisions import rerun_on_collision
 from memories.actions.notebooks import open_notebook

@@ -5,8 +5,8 @@ from django.db import connection
 
 from memories.access import OPERATOR, Actor
 from memories.actions.channels import delete_channel
-from memories.actions.owners import delete_owner
-from memories.actions.scrubbing import scrub
+from memories.actions.erasure.scrubbing import scrub
+from memories.actions.manage_owners import delete_owner
 from memories.models import Channel, Owner, Via
 from tests.support.api import Api
 

@@ -9,8 +9,8 @@ from django.db import connection
 from buzzsite.operations.doctor.stored_data import check_records
 from memories import tasks
 from memories.access import OPERATOR, memories_of
-from memories.actions import batches, destroying, purging
-from memories.actions.owners import delete_owner
+from memories.actions.erasure import batches, destroying, purging
+from memories.actions.manage_owners import delete_owner
 from memories.errors import Unreadable
 from memories.models import Account, Channel, Memory, Notebook, Owner
 from memories.sealing.master import keyring, master_ids_in_use
@@ -130,7 +130,7 @@ def test_a_retired_agents_shared_history_stays_without_its_workings(api, room, o
 def test_another_account_saves_between_the_batches(api, stranger, monkeypatch):
     other = Api(stranger, "other")
     talk(api.for_user("ann").chat("help"))
-    monkeypatch.setattr("memories.actions.destroying.queue_on_commit", lambda task: None)
+    monkeypatch.setattr("memories.actions.erasure.destroying.queue_on_commit", lambda task: None)
     api.delete("users/ann/")
 
     def save(text):

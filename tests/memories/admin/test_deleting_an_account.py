@@ -4,8 +4,8 @@ import pytest
 from django.apps import apps
 from django.test import Client
 
-from memories.actions import destroying
-from memories.actions.purging import purge
+from memories.actions.erasure import destroying
+from memories.actions.erasure.purging import purge
 from memories.models import Channel, Owner
 from sessions_app.chat.speaking import say
 from sessions_app.chat.timeline import read_timeline

@@ -4,7 +4,7 @@ from django.core.management import call_command
 
 from memories.access import OPERATOR
 from memories.actions.exporting import Selection
-from memories.actions.importing import Choices
+from memories.actions.importing.memories import Choices
 from memories.exchange.exporters import render
 from memories.exchange.records import Bundle
 from memories.models import Memory

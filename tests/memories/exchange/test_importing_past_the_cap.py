@@ -4,7 +4,7 @@ from django.contrib.auth.models import Permission
 from memories.access import OPERATOR, Actor
 from memories.actions.agents import create_agent
 from memories.actions.housekeeping import Tidied, housekeep
-from memories.actions.importing import OverCap
+from memories.actions.importing.memories import OverCap
 from memories.actions.remember import remember
 from memories.errors import Invalid
 from memories.models import Via

@@ -7,8 +7,8 @@ import pytest
 from django.db import connection
 from django.utils import timezone
 
-from memories.actions import staging
-from memories.actions.purging import purge
+from memories.actions.erasure.purging import purge
+from memories.actions.importing import staging
 from memories.errors import Conflict, Invalid, Refusal, TooLarge
 from memories.exchange import records
 from memories.exchange.files import json_stream

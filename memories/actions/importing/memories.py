@@ -14,9 +14,9 @@ from memories.actions.activity import log
 from memories.actions.cap import QUEUE_FACTOR
 from memories.actions.core import write_core
 from memories.actions.documents import KEPT_VERSIONS
-from memories.actions.import_plan import Plan
-from memories.actions.import_rows import Prepared
-from memories.actions.import_write import carry_out
+from memories.actions.importing.plan import Plan
+from memories.actions.importing.rows import Prepared
+from memories.actions.importing.write import carry_out
 from memories.actions.notebooks import peek_notebook
 from memories.errors import Conflict, Invalid
 from memories.exchange.ownership import address

@@ -16,8 +16,8 @@ from django.db.models.functions import Cast
 from django.utils import timezone
 
 from memories.actions.erase import erase
+from memories.actions.erasure.purging import purge_in_batches
 from memories.actions.locking import lock_accounts, lock_channels
-from memories.actions.purging import purge_in_batches
 from memories.actions.queueing import queue_on_commit
 from memories.models import Account, Agent, Channel, Memory, Notebook, State
 from memories.signals import erasing_channels

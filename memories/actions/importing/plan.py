@@ -15,7 +15,7 @@ from uuid import UUID
 from memories.access import Actor, channels_of
 from memories.actions.channels import open_channel
 from memories.actions.exporting import room_of
-from memories.actions.import_rows import Prepared
+from memories.actions.importing.rows import Prepared
 from memories.errors import Invalid, NotFound, Unreadable
 from memories.exchange.records import Entry, Room
 from memories.exchange.report import Outcome

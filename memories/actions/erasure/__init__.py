@@ -1,0 +1,1 @@
+"""Erases whole channels, notebooks and owners: the keys at once, and the rows afterwards."""

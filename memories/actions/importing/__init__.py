@@ -1,0 +1,1 @@
+"""Stores what `memories.exchange` has read. `memories.py` has the steps, in order."""
