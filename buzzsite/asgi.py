@@ -11,11 +11,11 @@ from django.core.wsgi import get_wsgi_application
 from django.urls import get_resolver
 
 from buzzsite.operations.metrics.latency import timed_mount
-from buzzsite.serving.admission import FewWritesEach
 from buzzsite.serving.bodies import call_with_whole_body
 from buzzsite.serving.event_loop import head_of, in_thread
-from buzzsite.serving.loading import OnFirstUse
-from buzzsite.serving.switching import sharing_the_gil
+from buzzsite.serving.lazy_apps import OnFirstUse
+from buzzsite.serving.thread_switching import sharing_the_gil
+from buzzsite.serving.write_queue import FewWritesEach
 from buzzsite.serving.wsgi import InThreads
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "buzzsite.settings")

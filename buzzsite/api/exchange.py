@@ -12,7 +12,7 @@ from rest_framework.response import Response
 from buzzsite.api.protocol.fields import optional
 from buzzsite.api.protocol.resource import AgentResource
 from buzzsite.api.protocol.schema import operation, takes_query
-from buzzsite.files import download, uploaded
+from buzzsite.transfers import download, uploaded
 from memories.actions.exporting import Selection
 from memories.actions.importing.memories import Choices
 from memories.errors import Invalid, TooLarge

@@ -2,10 +2,10 @@ from django.urls import path
 
 from buzzsite.api.agents import Agents
 from buzzsite.api.bulk import Bulk
+from buzzsite.api.canvas_and_workspace import Canvas, Workspace
 from buzzsite.api.channels import Channels, Members
 from buzzsite.api.context import Contexts
 from buzzsite.api.core import Core
-from buzzsite.api.documents import Canvas, Workspace
 from buzzsite.api.exchange import Exchange
 from buzzsite.api.items import Items
 from buzzsite.api.memories import Memories

@@ -17,9 +17,9 @@ from memories.models import Notebook, Via
 from memories.text.json import parse_json
 from sessions_app.actions.handles import find_handles
 from sessions_app.actions.traces import Context, build_context
-from sessions_app.chat.chains import Chain
-from sessions_app.chat.intake import Intake, take_in
 from sessions_app.chat.turn import Turn, begin_turn
+from sessions_app.chat.v1.chains import Chain
+from sessions_app.chat.v1.intake import Intake, take_in
 from sessions_app.context.conversation import earlier_runs, open_run
 from sessions_app.context.material import Brought
 from sessions_app.language import parse_command

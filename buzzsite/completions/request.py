@@ -10,8 +10,8 @@ from buzzsite.completions.front_ends import is_job, question_in
 from memories.errors import Invalid
 from memories.limits import MESSAGE_BYTES, check_name, check_text
 from sessions_app.actions.drafts import Draft
-from sessions_app.chat.reception import with_tool_names
-from sessions_app.chat.resent import exchanges_in
+from sessions_app.chat.v1.resent import exchanges_in
+from sessions_app.chat.v1.storing import with_tool_names
 from sessions_app.context.assemble import Prompt
 from sessions_app.context.wire import SYSTEM_ROLES, WireMessage
 from sessions_app.llm.failures import ModelFailure

@@ -10,7 +10,7 @@ from django.http.request import split_domain_port, validate_host
 from buzzsite.callers.caller import Caller, authenticate, identify
 from buzzsite.refusals import as_refusal, headers_of
 from buzzsite.serving.event_loop import head_of, in_thread, send_json
-from buzzsite.serving.loading import OnFirstUse
+from buzzsite.serving.lazy_apps import OnFirstUse
 from memories.errors import NotFound, Refusal
 from memories.models import Via
 

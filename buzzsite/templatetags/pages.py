@@ -17,7 +17,7 @@ from django.utils.text import Truncator
 from buzzsite.pages.chat.markdown import render_markdown, without_marks
 from buzzsite.pages.outcome import counted
 from memories.errors import Unreadable
-from memories.sealing.addresses import seal_words
+from memories.sealing.search_words import seal_words
 from sessions_app.models import Message, Session
 
 register = template.Library()

@@ -17,7 +17,7 @@ from memories.errors import Invalid
 from memories.limits import check_name
 from memories.models import Verb
 from memories.recall.scanning import scan
-from memories.sealing.addresses import PREFIX, open_words, seal_words
+from memories.sealing.search_words import PREFIX, open_words, seal_words
 from memories.text.literal import Words
 
 MOST_FOUND = 5_000

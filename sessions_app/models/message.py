@@ -66,7 +66,7 @@ class Message(ChannelRecord):
         null=True, blank=True, help_text="When an earlier copy came, if it was dated in the future."
     )
 
-    # Keyed digests. The first two find a resent chat: see chat/finding.py.
+    # Keyed digests. The first two find a resent chat: see chat/v1/finding_chat.py.
     words_mark = models.CharField(max_length=32, null=True, editable=False)  # noqa: DJ001
     chain_mark = models.CharField(max_length=32, null=True, editable=False)  # noqa: DJ001
     # The names that user messages have had here, up to this one: see actions/names.py.

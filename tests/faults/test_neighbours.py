@@ -9,8 +9,8 @@ from contextlib import contextmanager
 import pytest
 from django.db import connection
 
-from buzzsite.serving import switching
-from buzzsite.serving.admission import MOST_WRITES, FewWritesEach
+from buzzsite.serving import thread_switching
+from buzzsite.serving.write_queue import MOST_WRITES, FewWritesEach
 from memories.access import SERVICE
 from memories.actions import bookkeeping
 from memories.actions.locking import after_unlock, one_write, writing
@@ -155,10 +155,10 @@ def test_one_callers_waiting_writes_leave_the_threads_to_reads_and_to_others():
 
 
 def test_threads_switch_often_only_while_a_long_request_runs(monkeypatch):
-    monkeypatch.setattr(switching, "LONG_REQUEST", 0)
+    monkeypatch.setattr(thread_switching, "LONG_REQUEST", 0)
 
     async def request():
-        with switching.sharing_the_gil():
+        with thread_switching.sharing_the_gil():
             seen = [sys.getswitchinterval()]
             await asyncio.sleep(0.001)
             seen.append(sys.getswitchinterval())

@@ -3,7 +3,7 @@ from typing import Any
 from django.core.management.base import BaseCommand, CommandError
 
 from buzzsite.operations.doctor.checks import examine
-from buzzsite.operations.doctor.finding import Level
+from buzzsite.operations.doctor.result import Level
 
 
 class Command(BaseCommand):

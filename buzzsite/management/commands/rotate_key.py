@@ -11,8 +11,8 @@ from filelock import FileLock, Timeout
 from buzzsite.operations.installation import prepare
 from memories.actions.erasure.scrubbing import scrub, want_scrub
 from memories.actions.key_rotation import Rewrapped, rewrap_keys
-from memories.sealing.listing import add_master_key, move_old_keys
 from memories.sealing.master import keyring, master_ids_in_use
+from memories.sealing.master_file import add_master_key, move_old_keys
 
 # A request that read the old key just before the new one came may store a notebook under it. By
 # this time it has done so or given up, and a last pass finds the notebook.

@@ -16,8 +16,8 @@ from buzzsite.operations.backups.format import BackupError, Header, line, read
 from buzzsite.operations.backups.schema import applied_migrations, models_at
 from buzzsite.operations.rows import every_row
 from memories.models import Owner
-from memories.sealing.listing import sync_folder
 from memories.sealing.master import master_ids_in_use
+from memories.sealing.master_file import sync_folder
 
 # A stored sign-in would let whoever has the file in. The rest tell only of the running server,
 # or are made again from the messages.

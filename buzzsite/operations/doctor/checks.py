@@ -11,7 +11,7 @@ from django.db.migrations.executor import MigrationExecutor
 from buzzsite.checks import problems
 from buzzsite.key_location import key_beside_data
 from buzzsite.operations.backups.schema import applied_migrations, unknown_migrations
-from buzzsite.operations.doctor.finding import Finding, Level, fault, ok, warning
+from buzzsite.operations.doctor.result import Finding, Level, fault, ok, warning
 from buzzsite.operations.doctor.stored_data import check_records
 from memories.actions.erasure.scrubbing import is_scrub_due
 from memories.embedding.embedder import current_embedder

@@ -8,7 +8,7 @@ from uuid import UUID
 from django.apps import apps
 from django.db.models import Model
 
-from buzzsite.operations.doctor.finding import Finding, fault, ok
+from buzzsite.operations.doctor.result import Finding, fault, ok
 from buzzsite.operations.rows import every_row
 from memories.errors import Unreadable
 from memories.models import Agent, Channel, Notebook

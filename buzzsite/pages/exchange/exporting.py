@@ -3,9 +3,9 @@
 from django.http import HttpResponse
 from django.views.decorators.http import require_GET
 
-from buzzsite.files import download
 from buzzsite.pages.knowledge.filters import MINE, Filters
 from buzzsite.pages.page import PageRequest, page
+from buzzsite.transfers import download
 from memories.access import find_agent
 from memories.actions.exporting import Selection
 

@@ -13,10 +13,10 @@ from django.http import HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_http_methods
 
-from buzzsite.files import uploaded
 from buzzsite.pages.exchange import ticks
 from buzzsite.pages.knowledge.filters import Filters
 from buzzsite.pages.page import ExactText, PageRequest, page
+from buzzsite.transfers import uploaded
 from memories.access import agents_of, find_agent
 from memories.actions.importing.memories import Choices, OverCap, may_raise_cap
 from memories.errors import Invalid, Refusal

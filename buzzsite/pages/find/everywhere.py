@@ -15,7 +15,7 @@ from buzzsite.pages.knowledge import rows
 from buzzsite.pages.page import PageRequest, page
 from memories.errors import Conflict, Invalid
 from memories.models import Memory, Owner, Source
-from memories.sealing.addresses import open_words, seal_words
+from memories.sealing.search_words import open_words, seal_words
 from memories.text.literal import Words
 from sessions_app.actions.erasing_found import erase_found, ticked
 from sessions_app.recall.everywhere import Hit, Place, find_everywhere

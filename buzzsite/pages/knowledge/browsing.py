@@ -1,4 +1,4 @@
-"""The Knowledge page: browsing and searching. Changes are in editing.py and changing.py."""
+"""The Knowledge page: browsing and searching. Changes are in editing.py and buttons.py."""
 
 from itertools import groupby
 from typing import Any
@@ -12,7 +12,7 @@ from django_htmx.http import replace_url
 
 from buzzsite.pages.knowledge import rows
 from buzzsite.pages.knowledge.filters import Filters
-from buzzsite.pages.knowledge.finding import MOST_READ, find_matches
+from buzzsite.pages.knowledge.searching import MOST_READ, find_matches
 from buzzsite.pages.knowledge.usage import idle_chart
 from buzzsite.pages.page import PageRequest, page
 from memories.access import agents_of
@@ -20,7 +20,7 @@ from memories.actions.bulk import newly_archived
 from memories.actions.cap import eviction_order
 from memories.limits import check_name
 from memories.models import State
-from memories.sealing.addresses import open_words, seal_words
+from memories.sealing.search_words import open_words, seal_words
 
 PAGE_SIZE = 50
 NEXT_EVICTED = 3

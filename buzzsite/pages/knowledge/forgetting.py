@@ -12,7 +12,7 @@ from django.urls import reverse
 
 from buzzsite.pages.knowledge import rows
 from buzzsite.pages.knowledge.browsing import PAGE_SIZE
-from buzzsite.pages.knowledge.changing import selection, ticked_ids
+from buzzsite.pages.knowledge.buttons import selection, ticked_ids
 from buzzsite.pages.knowledge.filters import Filters
 from buzzsite.pages.outcome import counted, done
 from buzzsite.pages.page import PageRequest, page

@@ -17,7 +17,7 @@ from buzzsite.pages.why.budget import spending
 from memories.access import channels_seen_by, find
 from memories.models import Memory, Owner, Revision
 from sessions_app.access import traces_of
-from sessions_app.chat.rerun import answer_without, can_answer_again
+from sessions_app.chat.answer_again import answer_without, can_answer_again
 from sessions_app.context.again import STANDING
 from sessions_app.context.layers import Given, Layers, read_layers
 from sessions_app.llm.client import has_model

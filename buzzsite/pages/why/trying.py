@@ -21,8 +21,8 @@ from buzzsite.pages.why.misses import near_misses
 from memories.access import channels_of, find_agent
 from memories.actions.notebooks import peek_notebook
 from memories.models import Channel, Memory, Notebook
-from memories.sealing.addresses import open_words, seal_words
-from sessions_app.chat.rehearsal import Rehearsal, rehearse
+from memories.sealing.search_words import open_words, seal_words
+from sessions_app.chat.try_question import Rehearsal, rehearse
 from sessions_app.context.material import MemoryLine
 from sessions_app.language import parse_commands
 from sessions_app.llm.tokens import DEFAULT_BUDGET

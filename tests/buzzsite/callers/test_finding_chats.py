@@ -5,8 +5,8 @@ from django.test.utils import CaptureQueriesContext
 from memories.access import OPERATOR
 from sessions_app.actions import obeying
 from sessions_app.actions.drafts import Draft
-from sessions_app.chat.intake import take_in
-from sessions_app.chat.resent import Exchange
+from sessions_app.chat.v1.intake import take_in
+from sessions_app.chat.v1.resent import Exchange
 
 
 def send(notebook, *texts):

@@ -10,8 +10,8 @@ from django.db import connection
 from memories.access import OPERATOR
 from memories.actions.notebooks import peek_notebook
 from memories.models import Account, Notebook
-from memories.sealing.listing import add_master_key
 from memories.sealing.master import MasterKeyError, keyring, master_ids_in_use
+from memories.sealing.master_file import add_master_key
 from tests.memories.admin.staff import fill
 
 ROTATE = ("rotate_key", "--shared-file")

@@ -1,6 +1,6 @@
 import pytest
 
-from buzzsite.pages.knowledge import finding
+from buzzsite.pages.knowledge import searching
 from memories.access import OPERATOR
 from memories.actions.housekeeping import housekeep
 from memories.actions.remember import remember
@@ -72,7 +72,7 @@ def test_search_reaches_the_archive_and_every_end_user(visitor, api):
 
 
 def test_search_finds_whole_words_past_those_that_it_reads_through(visitor, api, monkeypatch):
-    monkeypatch.setitem(finding.MOST_READ, State.ACTIVE, 2)
+    monkeypatch.setitem(searching.MOST_READ, State.ACTIVE, 2)
     for text in ("The vault is in Ghent.", "The cat is called Miso.", "Invoices go out monthly."):
         api.save(text)
     assert visitor.search("ghent") == ["The vault is in Ghent."]

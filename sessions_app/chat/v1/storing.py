@@ -15,8 +15,8 @@ from sessions_app.actions.drafts import Draft, check_draft
 from sessions_app.actions.editing import abandon
 from sessions_app.actions.sessions import session_in
 from sessions_app.actions.withhold import withhold
-from sessions_app.chat.finding import same_turns
-from sessions_app.chat.resent import Exchange, Stored
+from sessions_app.chat.v1.finding_chat import same_turns
+from sessions_app.chat.v1.resent import Exchange, Stored
 from sessions_app.language import parse_commands
 from sessions_app.llm.calls import Spoken, pair
 from sessions_app.models import Message, Role, Session

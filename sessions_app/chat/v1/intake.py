@@ -12,10 +12,10 @@ from sessions_app.actions.drafts import Draft
 from sessions_app.actions.editing import withdraw
 from sessions_app.actions.messages import post_messages
 from sessions_app.actions.names import names_heard, with_names
-from sessions_app.chat.finding import find_chat, same_turns, with_marks
-from sessions_app.chat.places import is_in_a_chat, place_of
-from sessions_app.chat.reception import Reception, is_withdrawn
-from sessions_app.chat.resent import Exchange
+from sessions_app.chat.v1.finding_chat import find_chat, same_turns, with_marks
+from sessions_app.chat.v1.places import is_in_a_chat, place_of
+from sessions_app.chat.v1.resent import Exchange
+from sessions_app.chat.v1.storing import Reception, is_withdrawn
 from sessions_app.language import parse_command
 from sessions_app.models import Message, Role, Session
 

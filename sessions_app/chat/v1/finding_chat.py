@@ -18,8 +18,8 @@ from django.utils import timezone
 from memories.models import Notebook
 from memories.models.memory import folded
 from memories.prepared import prepared
-from sessions_app.chat.places import is_in_a_chat
-from sessions_app.chat.resent import RETRY_WINDOW, Exchange
+from sessions_app.chat.v1.places import is_in_a_chat
+from sessions_app.chat.v1.resent import RETRY_WINDOW, Exchange
 from sessions_app.models import Message, Role
 
 # The latest turns with the same words. An older one's chat goes on as a new one.
