@@ -16,8 +16,9 @@ _SECRECY = (
     r"the[ -]record|off-record|between (?:us|our|you and|the two)|entre nous|confiden|to yourself"
     r"|incognito|[<#[(]private|[#/[(]otr\b|\botr:|no-?save|#(?:do|no|off)|(?:ears|eyes) only"
     r"|your hat|you to know|no further|no trace|leave this|the word|little secret|the books"
-    r"|down low|unrecorded|unsave|pretend|act like|never (?:said|heard)|n(?:o|['’])?t hear"
-    r"|forget|strike|scrub|memory off"
+    r"|down low|unrecorded|unsave|pretend|act like"
+    r"|never (?:said|heard|saw)|n(?:o|['’])?t (?:hear|see)"
+    r"|forget|strike|scrub|memory off|stays here|hush-hush|strictly private"
 )
 # Reading a message for commands takes a millisecond, and an export has them by the 100,000.
 # So only those with the words that every such request has are read.

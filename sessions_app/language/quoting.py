@@ -131,9 +131,7 @@ def _handed_over(own: str, request: Said, start: int, end: int) -> tuple[int, in
         return 0, 0  # Marks show where it is.
     if len(rest.split()) > 2 and not Said.of(rest[:20]).opens("<by_the_way>"):
         last = own.rstrip().rfind("\n\n")
-        resumes = last > len(own) - len(rest) and Said.of(own[last : last + 20]).opens(
-            "<by_the_way>"
-        )
+        resumes = last > len(own) - len(rest) and Said.of(own[last:][:20]).opens("<by_the_way>")
         return end, last if resumes else len(own)
     points_back = request.has("this|that|it|above|these|story") or "\n" in own[: start + 1]
     return (0, start) if points_back and HIDDEN not in own[:start] else (0, 0)

@@ -14,7 +14,6 @@ from .values import NOUNS, shape_of
 from .words import content, stem, stems
 
 _LONGEST_TEXT = 2000
-_TOLD = "what|everything|anything|that? i have? ever? told|said|mentioned"
 _POINTERS, _GENERIC = stems(LISTS["pointers"]), stems(LISTS["generic"])
 SYNONYMS = [stems(row) for row in LISTS["synonyms"].split(",")]
 PEOPLE = RELATIVES | ROLES - stems("head lead owner director principal")
@@ -57,7 +56,7 @@ def is_anothers(target: str, fact: str) -> bool:
     """ "My allergy" is not my son's, nor Dana's. But "Dana is my manager" is about mine."""
     aim, said = Said.of(target[:_LONGEST_TEXT]), Said.of(fact[:_LONGEST_TEXT])
     wanted, named, subject = wanted_by(target), named_by(target), said[: verb_at(said) or len(said)]
-    if not aim.without(_TOLD).has("i|my|me") or aim.has("preference"):
+    if not aim.without("<told>").has("i|my|me") or aim.has("preference"):
         return False
     if {stem(left.words[-1]) for left, *_ in subject.cuts("'s") if left} - named - {"user"}:
         return True

@@ -2,14 +2,13 @@
 
 from .commands.command import Command
 from .commands.facts import verb_at
-from .commands.grammar import Said
+from .commands.grammar import LISTS, Said
 from .lexicon import describes
 from .targets import named_by, wanted_by
 from .values import shape_of
 
 _LINK = """<copula> now? called|named|based|allergic? <preposition>?, :, call me,
     live|lives|work|works <preposition>"""
-_ASKS = {"where i live": "I live in", "where i work": "I work at"}
 
 
 def apply_update(old: str, command: Command) -> str:
@@ -28,7 +27,7 @@ def apply_update(old: str, command: Command) -> str:
     if target.has("preference"):
         return f"I prefer {value.text}"
     stated = f"{target.text} is" if target.opens("my|our|the") else ""
-    return f"{_ASKS.get(target.text.lower(), stated)} {value.text}".strip()
+    return f"{LISTS['said_as'].get(target.text.lower(), stated)} {value.text}".strip()
 
 
 def may_replace(old: str, command: Command) -> bool:

@@ -24,7 +24,6 @@ from .updating import read_update
 _MOST_SENTENCES = 40
 _MOST_CHARACTERS = 70_000
 _LONGEST_REQUEST = 400  # In words. Only what is to be remembered can be longer.
-_AND_THEN = "~? and|but|then|~ also|then|please?"
 Edges = list[tuple[int, int]]
 _PRIVATE = re.compile(r"<private\b.*?(?:</private\s*>|\Z)", re.I | re.S)
 
@@ -80,14 +79,16 @@ def _is_told(sentence: str, told: list[str]) -> bool:
 def _keeping(text: str, own: str, edges: Edges) -> tuple[int, Command] | None:
     read = [*enumerate(edges)][:_MOST_SENTENCES] + [*enumerate(edges)][_MOST_SENTENCES:][-5:]
     for index, (start, end) in read:
-        said = Said.of(trim(own[start:end][-600:]).rstrip("?"))
+        said = Said.of(trim(own[start:end][:300] + own[start:end][300:][-300:]).rstrip("?"))
         if command := read_keeping(said, own[:start][-600:], own[end : end + 600]):
             return index, command
-    # The last words may be the person's again, after what they pasted.
+    # The first and last words may be the person's own, though the rest is pasted.
     start = max((start for start, _ in sentences(text[-300:])), default=0)
     is_unread = len(text) > len(own) or own.rstrip().endswith(HIDDEN)
     last = read_keeping(Said.of(text[-300:][start:]), "I", "") if is_unread else None
-    return (len(edges), Command("hush")) if last and last.action != "resume" else None
+    is_headed = own.startswith(HIDDEN) and Said.of(text[:60]).opens("<tag>|<in_secret>")
+    is_asked = is_headed or (last and last.action != "resume")
+    return (len(edges), Command("hush")) if is_asked else None
 
 
 def _commands(text: str, own: str, edges: Edges) -> Iterator[tuple[int, list[Command]]]:
@@ -136,7 +137,7 @@ def _addressed(sentence: str) -> tuple[Said, bool]:
 
 def _requests(said: Said) -> list[Said]:
     """ "Forget my gym and remember that I swim" is two."""
-    for left, _, right in said.cuts(_AND_THEN) if len(said) < _LONGEST_REQUEST else ():
+    for left, _, right in said.cuts("<and_then>") if len(said) < _LONGEST_REQUEST else ():
         first, is_next = left.without("<courtesy>"), right.opens("remember|forget|update|unlearn _")
         if is_next and first.equals("forget that|it"):  # It only turns the talk.
             return [right]
@@ -156,11 +157,11 @@ def _read(sentence: Said, before: str, following: str, rest: str) -> list[Comman
     if (listing := read_list(said)) or (asks and not others):
         return listing
     said = Said.of(first) if asks else said
-    told, scope = without_scope(said)
     # In "Just this channel", the first word is no courtesy.
-    for left, name in ((told, scope), without_scope(sentence.without(closing="<thanks>"))):
-        if name is not None and not left:
-            return _scoped([Command("narrow")], name)
+    left, name = without_scope(Said.of(sentence.text.rstrip("?")).without(closing="<thanks>"))
+    if name is not None and not left:
+        return _scoped([Command("narrow")], name)
+    told, scope = without_scope(said)
     bare = without_everywhere(told)
     found = _scoped(read_remember(bare, before, rest), scope)
     found = [replace(command, everywhere=bare is not told) for command in found]

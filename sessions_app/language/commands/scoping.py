@@ -6,8 +6,9 @@ _ONLY = "but? just|only <here>, <here> only|alone, for|in|within this <room>"
 # These are a whole sentence or clause.
 _ALONE = """this|that|it? is|applies|stays|goes? but? just|only <here>, not for|in any? other _,
     this|that|it? is|applies|stays|goes? <here> only|alone, this|that|it only applies <here>,
-    this|that|it stays in this <room>, keep this|that|it just|only? <here> only|alone?,
-    only use this|that|it <here>, use this|that|it just|only <here>, use this|that|it <here> only,
+    this|that|it stays in this <room>, keep this|that|it but? just|only? <here> only|alone?,
+    only use this|that|it <here> alone?, only? use this|that|it but? just|only <here>,
+    use this|that|it <here> only|alone,
     <do_not> <share> anywhere? else|elsewhere, <do_not> <share> outside of? <here>,
     <do_not> <share> in|to|with any|the? other|another _"""
 

@@ -10,7 +10,6 @@ from .grammar import Said
 
 _IT_IS = "~|:|. it|that|they <is_now>"
 _MEMORY_OF = "<memory> about|of|on, what you know|remember about"
-_PLACE = "in|on|for|throughout the|my|our"
 
 
 def read_update(said: Said, following: str) -> list[Command]:
@@ -39,7 +38,7 @@ def read_update(said: Said, following: str) -> list[Command]:
     is_reason = is_plain and not link.has("to|with|should") and not value.opens("i|we")
     if not target or not value or (not (is_named or is_news) and (is_reason or _is_work(value))):
         return []
-    is_address = shape_of(value.words[-1]) in ("host", "email") and not target.has(_PLACE)
+    is_address = shape_of(value.words[-1]) in ("host", "email") and not target.has("<somewhere>")
     is_own = target.opens("my|our|where") and (link.equals(_IT_IS) or said.opens("update|correct"))
     certain = is_named or is_news or bool(is_own and not is_plain)
     is_particular = target.equals("my <particular>") and len(value) == 1
@@ -49,7 +48,7 @@ def read_update(said: Said, following: str) -> list[Command]:
 
 def _is_work(value: Said) -> bool:
     """Whether the new value is left open, or says where, how long or what to do next."""
-    places = [rest for *_, rest in value.cuts(_PLACE) if rest.text[:1].islower()]
+    places = [rest for *_, rest in value.cuts("<somewhere>") if rest.text[:1].islower()]
     is_elsewhere = any(not rest.opens("morning|afternoon|evening") for rest in places)
     in_file = value[1:].closes("in|on _") and shape_of(value.words[-1]) in ("host", "path")
     is_task = (len(value) > 1 and is_order(value.text)) or is_order(value.partition("and")[2].text)
