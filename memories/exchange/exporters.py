@@ -1,8 +1,6 @@
 """The formats that an export can take, and the private files that it is written to."""
 
-import os
 import re
-import tempfile
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -11,6 +9,7 @@ from typing import NamedTuple
 from memories.errors import Invalid
 from memories.exchange.formats import buzz_snapshot, csv_table, native_json, native_markdown
 from memories.exchange.records import Bundle
+from memories.sealing.private_files import private_file
 
 PLAINTEXT = "An export is plaintext: anyone who can open it can read every memory in it."
 EXPORT_START = re.compile(
@@ -73,7 +72,9 @@ def write_private(path: Path, pieces: Iterable[bytes]) -> None:
                 file.writelines(pieces)
         else:
             _check_replaceable(path)
-            _replace(path.resolve(), pieces)
+            # The draft is plaintext, and a killed process would leave it, so it must show.
+            with private_file(path.resolve(), hidden=False) as file:
+                file.writelines(pieces)
     except OSError as error:
         raise Invalid(f"Cannot write {path}: {error.strerror}.") from None
 
@@ -85,16 +86,3 @@ def _check_replaceable(path: Path) -> None:
         start = file.read(200)
     if start and not EXPORT_START.match(start):
         raise Invalid(f"{path} exists and is not an export. Choose another name.")
-
-
-def _replace(path: Path, pieces: Iterable[bytes]) -> None:
-    # Beside the export and not hidden: it is plaintext, and a killed process would leave it.
-    descriptor, draft = tempfile.mkstemp(".partial", f"{path.name}.", path.parent)  # mode 600
-    try:
-        with os.fdopen(descriptor, "wb") as file:
-            file.writelines(pieces)
-            file.flush()
-            os.fsync(descriptor)
-        Path(draft).replace(path)
-    finally:
-        Path(draft).unlink(missing_ok=True)

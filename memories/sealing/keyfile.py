@@ -2,9 +2,10 @@
 
 import os
 import secrets
-import tempfile
 from contextlib import suppress
 from pathlib import Path
+
+from memories.sealing.private_files import private_file
 
 
 def new_secret() -> str:
@@ -14,22 +15,7 @@ def new_secret() -> str:
 def read_or_create_secret(path: Path) -> str:
     if not path.exists():
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        draft = _draft(path, new_secret())
         # A link never overwrites, so processes that start together agree on one whole secret.
-        with suppress(FileExistsError):
-            os.link(draft, path)
-        draft.unlink()
+        with suppress(FileExistsError), private_file(path, put=os.link) as file:
+            file.write(f"{new_secret()}\n".encode())
     return path.read_text().strip()
-
-
-def replace_secret(path: Path, secret: str) -> None:
-    _draft(path, secret).replace(path)
-
-
-def _draft(path: Path, secret: str) -> Path:
-    descriptor, name = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.")  # mode 600
-    with os.fdopen(descriptor, "w") as file:
-        file.write(secret + "\n")
-        file.flush()
-        os.fsync(descriptor)
-    return Path(name)

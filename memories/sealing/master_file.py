@@ -5,8 +5,9 @@ from pathlib import Path
 
 from django.conf import settings
 
-from memories.sealing.keyfile import new_secret, replace_secret
+from memories.sealing.keyfile import new_secret
 from memories.sealing.master import MasterKeyError
+from memories.sealing.private_files import private_file, sync_folder
 
 
 def add_master_key() -> None:
@@ -25,15 +26,6 @@ def move_old_keys(destination: Path) -> None:
     _rewrite([current])
 
 
-def sync_folder(folder: Path) -> None:
-    """Without this, a power cut can undo a rename that has already been relied on."""
-    descriptor = os.open(folder, os.O_RDONLY)
-    try:
-        os.fsync(descriptor)
-    finally:
-        os.close(descriptor)
-
-
 def _listed() -> list[str]:
     lines = settings.MASTER_KEY_FILE.read_text(errors="replace").splitlines()
     return [line.strip() for line in lines if line.strip()]
@@ -46,7 +38,8 @@ def _rewrite(keys: list[str]) -> None:
         raise MasterKeyError(
             f"Run this as the user who owns {path}, or the server could no longer read it."
         )
-    replace_secret(path, "\n".join(keys))
+    with private_file(path) as file:
+        file.writelines(f"{key}\n".encode() for key in keys)
     if before.st_mode & 0o040:  # The server may read it through its group.
         os.chown(path, -1, before.st_gid)
         path.chmod(0o640)

@@ -1,8 +1,6 @@
 """Writes a backup from one snapshot of the database, and makes no writer wait."""
 
 import gzip
-import os
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from itertools import takewhile
@@ -17,7 +15,7 @@ from buzzsite.operations.backups.schema import applied_migrations, models_at
 from buzzsite.operations.rows import every_row
 from memories.models import Owner
 from memories.sealing.master import master_ids_in_use
-from memories.sealing.master_file import sync_folder
+from memories.sealing.private_files import private_file, sync_folder
 
 # A stored sign-in would let whoever has the file in. The rest tell only of the running server,
 # or are made again from the messages.
@@ -31,15 +29,9 @@ def back_up_to_file(path: Path) -> tuple[Header, int]:
         _check_replaceable(path)
     if not path.parent.is_dir():
         raise BackupError(f"There is no folder {path.parent}.")
-    descriptor, draft = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.")  # mode 600
-    try:
-        with os.fdopen(descriptor, "wb") as file:
-            result = back_up(file)
-            os.fsync(descriptor)
-        Path(draft).replace(path)
-        sync_folder(path.parent)
-    finally:
-        Path(draft).unlink(missing_ok=True)
+    with private_file(path) as file:
+        result = back_up(file)
+    sync_folder(path.parent)
     return result
 
 
