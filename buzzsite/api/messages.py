@@ -21,7 +21,7 @@ from memories.access import find_channel
 from memories.errors import Invalid
 from memories.limits import MESSAGES_PER_CALL
 from sessions_app.access import find_session, find_turn
-from sessions_app.actions.drafts import Draft, check_count, text_of
+from sessions_app.actions.drafts import Draft, check_count, words_of
 from sessions_app.actions.messages import Posted, Stored, store_messages
 from sessions_app.actions.sweeping import settle
 from sessions_app.models import Message, Role
@@ -46,7 +46,7 @@ class SendersTime(serializers.DateTimeField):
 class Content(Text):
     def to_internal_value(self, data: Any) -> str:
         try:
-            return text_of(data)
+            return words_of(data)
         except Invalid as refusal:
             raise serializers.ValidationError(refusal.message) from None
 

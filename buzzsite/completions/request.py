@@ -9,7 +9,8 @@ from buzzsite.callers.naming import BODY_NAMES
 from buzzsite.completions.front_ends import is_job, question_in
 from memories.errors import Invalid
 from memories.limits import MESSAGE_BYTES, check_name, check_text
-from sessions_app.actions.drafts import Draft
+from memories.text.json import as_object, as_objects
+from sessions_app.actions.drafts import Draft, words_of
 from sessions_app.chat.v1.resent import exchanges_in
 from sessions_app.chat.v1.storing import with_tool_names
 from sessions_app.context.assemble import Prompt
@@ -59,9 +60,7 @@ class Request(ABC):
     @property
     def tools(self) -> list[str]:
         """The names of those that it offers."""
-        tools = self.body.get("tools")
-        offered = [t for t in tools if isinstance(t, dict)] if isinstance(tools, list) else []
-        named = (tool.get("function", tool) for tool in offered)
+        named = (tool.get("function", tool) for tool in as_objects(self.body.get("tools")))
         return [str(tool.get("name")) for tool in named if isinstance(tool, dict)]
 
     @abstractmethod
@@ -91,15 +90,10 @@ class Request(ABC):
 
 
 def text_of(content: Any, *, field: str = "content") -> str:
-    """The words of a message. An image or a file is passed on, and only its kind is kept."""
-    if content is None or isinstance(content, str):
-        return content or ""
-    if not isinstance(content, list) or not all(isinstance(part, dict) for part in content):
-        raise Invalid("Send a string, or a list of content parts.", field=field)
-    parts = [part for part in content if part.get("type") != "thinking"]
-    texts = [part["text"] for part in parts if isinstance(part.get("text"), str)]
-    others = [f"[{part.get('type')}]" for part in parts if "text" not in part]
-    return "\n".join(text for text in texts if text.strip()) or " ".join(others)
+    """Without a model's reasoning, which some clients send back as a part."""
+    if isinstance(content, list):
+        content = [part for part in content if as_object(part).get("type") != "thinking"]
+    return words_of(content, field=field)
 
 
 def _draft(message: Any, *, at: str) -> Draft | None:

@@ -1,4 +1,4 @@
-"""Reads a JSON object, and refuses what could not be stored."""
+"""Reads JSON from outside: it refuses what could not be stored, and assumes no shape."""
 
 import json
 import math
@@ -23,6 +23,14 @@ def parse_json(body: bytes) -> Any:
         limits.check_characters(field, field=None)
         limits.check_nested(value, field=field, depth=2)
     return data
+
+
+def as_object(value: object) -> dict[str, Any]:
+    return value if isinstance(value, dict) else {}
+
+
+def as_objects(value: object) -> list[dict[str, Any]]:
+    return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
 
 
 def _finite(literal: str) -> float:

@@ -67,7 +67,7 @@ def check_draft(draft: Draft, session: Session, *, at: str) -> None:
         limits.check_time(draft.created_at, field=f"{at}.created_at")
 
 
-def text_of(content: Any, *, field: str = "content") -> str:
+def words_of(content: Any, *, field: str = "content") -> str:
     """The words of a message. Of an image or a file, only the kind is kept."""
     if content is None or isinstance(content, str):
         return content or ""

@@ -12,6 +12,7 @@ from memories.exchange.fields.dates import read_date
 from memories.exchange.fields.rows import Row, add_rows, read_word
 from memories.exchange.records import NO_HINTS, Bundle, Conversation, Entry, Place, Room, Thread
 from memories.exchange.turns import Turn, Turns
+from memories.text.json import as_objects
 
 KEY_PREFIX = "buddy/"
 # Buddy files a memory under this name when its application names no user.
@@ -129,7 +130,7 @@ def _conversation(row: Mapping[str, Any], place: Place) -> Conversation:
     runs = memory.get("runs")
     if isinstance(runs, dict):
         runs = runs.get(session_id)
-    turns = [turn for run in _objects(runs) for turn in _turns(run)]
+    turns = [turn for run in as_objects(runs) for turn in _turns(run)]
     if not turns:
         raise Invalid("The session has no messages.")
     thread = Thread(summary=read_word(summary, "summary"), summary_through=len(turns))
@@ -139,7 +140,7 @@ def _conversation(row: Mapping[str, Any], place: Place) -> Conversation:
 
 def _turns(run: dict[str, Any]) -> Iterator[Turn]:
     response = run.get("response")  # Classic runs keep their messages one level down.
-    for message in _objects((response if isinstance(response, dict) else run).get("messages")):
+    for message in as_objects((response if isinstance(response, dict) else run).get("messages")):
         role, content = ROLES.get(str(message.get("role"))), message.get("content")
         if isinstance(content, list):
             parts = (part.get("text") if isinstance(part, dict) else part for part in content)
@@ -162,10 +163,6 @@ def _turns(run: dict[str, Any]) -> Iterator[Turn]:
 def _person(row: Mapping[str, Any]) -> str:
     user_id = read_word(row.get("user_id"), "user_id")
     return "" if user_id == NOBODY else user_id
-
-
-def _objects(value: object) -> list[dict[str, Any]]:
-    return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
 
 
 def _dictionary(value: object) -> dict[str, Any]:

@@ -7,9 +7,9 @@ from typing import Any
 from memories.exchange.chats import chatgpt, claude, open_webui, plain, transcript
 from memories.exchange.chats.chatgpt_memory import SavedMemories
 from memories.exchange.chats.collecting import Collector
-from memories.exchange.chats.talk import as_object
 from memories.exchange.fields.rows import add_rows
 from memories.exchange.records import Bundle, Hints, Place
+from memories.text.json import as_object
 
 TOOLS = (chatgpt, claude, open_webui)
 WRAPPERS = ("conversations", "chats", "data", "items", "sessions", "results")

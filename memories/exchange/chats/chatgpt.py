@@ -8,13 +8,13 @@ from memories.exchange.chats.talk import (
     Losses,
     Said,
     Talk,
-    as_object,
     kept_branch,
     keyword,
     number,
     word,
     words_in,
 )
+from memories.text.json import as_object
 
 SPOKEN = (None, "text", "multimodal_text")
 # Its widgets lie between private-use characters. That of an entity holds a name that was shown.

@@ -16,12 +16,13 @@ from typing import Any, NamedTuple
 
 from memories.errors import Invalid
 from memories.exchange.chats.chatgpt import is_unremembered, role_of
-from memories.exchange.chats.talk import as_object, word, words_in
+from memories.exchange.chats.talk import word, words_in
 from memories.exchange.fields.dates import read_date
 from memories.exchange.fields.rows import Row
 from memories.exchange.files.decoding import unix_lines
 from memories.exchange.formats import lists
 from memories.exchange.records import MOST_RECORDS, Bundle, Place, check_count
+from memories.text.json import as_object
 from memories.text.terms import terms
 
 LONG_AGO = datetime.min.replace(tzinfo=UTC)

@@ -7,13 +7,12 @@ from memories.exchange.chats.talk import (
     Losses,
     Said,
     Talk,
-    as_object,
-    as_objects,
     kept_branch,
     keyword,
     word,
     words_in,
 )
+from memories.text.json import as_object, as_objects
 
 ROLES = {"human": "user", "user": "user", "assistant": "assistant"}
 NO_PARENT = "00000000-0000-"

@@ -10,12 +10,13 @@ from typing import Any
 from memories import limits
 from memories.errors import Invalid
 from memories.exchange.chats import plain
-from memories.exchange.chats.talk import Loss, Losses, Said, Talk, as_object
+from memories.exchange.chats.talk import Loss, Losses, Said, Talk
 from memories.exchange.fields.dates import read_date, settle_order
 from memories.exchange.fields.rows import field_name
 from memories.exchange.fields.unused import note_unused
 from memories.exchange.records import Bundle, Conversation, Hints, Place, Room, check_history
 from memories.exchange.turns import Turn, Turns
+from memories.text.json import as_object
 
 SAFE_ID = re.compile(r"[\w-]{1,100}", re.ASCII)
 # So many characters always fit in a message.

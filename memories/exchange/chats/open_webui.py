@@ -8,14 +8,13 @@ from memories.exchange.chats.talk import (
     Losses,
     Said,
     Talk,
-    as_object,
-    as_objects,
     kept_branch,
     keyword,
     number,
     word,
     words_in,
 )
+from memories.text.json import as_object, as_objects
 
 # It keeps a model's reasoning and tool calls inside the reply's text.
 WORKINGS = re.compile(

@@ -4,18 +4,10 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
-from memories.exchange.chats.talk import (
-    Loss,
-    Losses,
-    Said,
-    Talk,
-    as_object,
-    keyword,
-    word,
-    words_in,
-)
+from memories.exchange.chats.talk import Loss, Losses, Said, Talk, keyword, word, words_in
 from memories.exchange.fields.rows import named_fields
 from memories.exchange.records import Place
+from memories.text.json import as_object
 
 FORMAT = "chats"
 PEOPLE = "user|human|you|me|customer|prompt"

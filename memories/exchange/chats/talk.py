@@ -86,11 +86,3 @@ def keyword(value: object) -> str:
 
 def number(value: object) -> float:
     return value if isinstance(value, int | float) else 0
-
-
-def as_object(value: object) -> dict[str, Any]:
-    return value if isinstance(value, dict) else {}
-
-
-def as_objects(value: object) -> list[dict[str, Any]]:
-    return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []

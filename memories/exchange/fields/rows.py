@@ -22,6 +22,7 @@ from memories.exchange.records import (
     Version,
     check_count,
 )
+from memories.text.json import as_objects
 
 KINDS = ("fact", "preference", "mapping", "instruction")
 STATES = ("active", "pending", "archived")
@@ -126,8 +127,8 @@ def _sources(value: object) -> tuple[Cited, ...]:
             evidence=read_word(item["evidence"], "evidence"),
             created_at=read_date(item.get("created_at")),
         )
-        for item in (value if isinstance(value, list) else ())
-        if isinstance(item, dict) and item.keys() >= {"message", "evidence"}
+        for item in as_objects(value)
+        if item.keys() >= {"message", "evidence"}
     )
 
 

@@ -7,6 +7,7 @@ from memories.exchange.fields.unused import beside, note_unused_fields
 from memories.exchange.files.json_text import place_of
 from memories.exchange.formats.mem0 import listed_in
 from memories.exchange.records import Bundle, Hints
+from memories.text.json import as_object
 
 LISTS = ("facts", "edges")
 AS_METADATA = ("uuid", "name", "group_id", "invalid_at", "expired_at")
@@ -24,7 +25,7 @@ def has_facts(document: Any) -> bool:
 def read(document: Any, bundle: Bundle, hints: Hints) -> None:
     items = listed_in(document, LISTS)
     note_unused_fields(bundle, [*items, beside(items, document)], USED)
-    records = [named_fields(item) if isinstance(item, dict) else {} for item in items]
+    records = [named_fields(as_object(item)) for item in items]
     # A group is usually one person's graph, and two people's are never mixed unasked.
     several = len({str(record["group_id"]) for record in records if record.get("group_id")}) > 1
     if several:

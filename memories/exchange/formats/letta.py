@@ -9,6 +9,7 @@ from memories.exchange.files.decoding import unix_lines
 from memories.exchange.files.json_text import place_of
 from memories.exchange.formats import lists
 from memories.exchange.records import Bundle, Core, Hints, Version
+from memories.text.json import as_objects
 
 # Early files are one agent, with its blocks under `core_memory`.
 BLOCKS = ("blocks", "core_memory", "memory_blocks")
@@ -24,8 +25,9 @@ def is_agent_file(document: Any) -> bool:
 
 
 def read(document: Any, bundle: Bundle, hints: Hints) -> None:
-    agents = _objects(document, "agents")
-    blocks = [block for part in (document, *agents) for n in BLOCKS for block in _objects(part, n)]
+    agents = as_objects(document.get("agents"))
+    parts = (document, *agents)
+    blocks = [block for part in parts for name in BLOCKS for block in as_objects(part.get(name))]
     bundle.notes.append(
         "Only memory blocks are imported: not the system prompt, messages, tools or files. "
         "An agent file holds no archival memory."
@@ -70,8 +72,3 @@ def _first_agents(agents: list[dict[str, Any]]) -> dict[str, str]:
         if isinstance(ids := agent.get("block_ids"), list)
         for block_id in ids
     }
-
-
-def _objects(parent: dict[str, Any], name: str) -> list[dict[str, Any]]:
-    found = parent.get(name)
-    return [item for item in found if isinstance(item, dict)] if isinstance(found, list) else []

@@ -7,6 +7,7 @@ from memories.exchange.fields.unused import beside, note_unused_fields
 from memories.exchange.files.json_text import place_of
 from memories.exchange.formats.mem0 import listed_in
 from memories.exchange.records import Bundle, Hints
+from memories.text.json import as_object
 
 USED = ("user_id", "key", "value", "updated_at")
 FEWEST_WORDS = 4  # A shorter value, such as "teal", says nothing without its key.
@@ -21,7 +22,7 @@ def read(document: Any, bundle: Bundle, hints: Hints) -> None:
     records, rows = listed_in(document), []
     note_unused_fields(bundle, [*records, beside(records, document)], USED)
     for number, item in enumerate(records, 1):
-        record = named_fields(item) if isinstance(item, dict) else {}
+        record = named_fields(as_object(item))
         fields = {name: _plain(record.get(name)) for name in ("user_id", "key", "updated_at")}
         key, text = fields["key"], record.get("value")
         if key and isinstance(text, str) and 0 < len(text.split()) < FEWEST_WORDS:

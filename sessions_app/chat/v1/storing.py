@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from datetime import UTC, datetime
 from difflib import SequenceMatcher
 
 from memories.access import Actor
@@ -13,6 +12,7 @@ from sessions_app.access import is_public
 from sessions_app.actions import messages
 from sessions_app.actions.drafts import Draft, check_draft
 from sessions_app.actions.editing import abandon
+from sessions_app.actions.replays import LONG_AGO
 from sessions_app.actions.sessions import session_in
 from sessions_app.actions.withhold import withhold
 from sessions_app.chat.v1.finding_chat import same_turns
@@ -21,7 +21,6 @@ from sessions_app.language import parse_commands
 from sessions_app.llm.calls import Spoken, pair
 from sessions_app.models import Message, Role, Session
 
-EVER = datetime.min.replace(tzinfo=UTC)
 # Any other command is withheld as a matter of course, and may well be given again.
 SAVING = ("remember", "update", "narrow", "private")
 COMPARED_WORDS = 200
@@ -180,12 +179,12 @@ class Reception:
                 self._store(drafts, history=history)
 
     def _without_forgotten(self, exchanges: Sequence[Exchange]) -> list[Exchange]:
-        forgotten = Forgotten.since(self.notebook, EVER)
+        forgotten = Forgotten.since(self.notebook, LONG_AGO)
         return [
             exchange
             for exchange in exchanges
             if not any(
-                draft and forgotten.is_in(draft.content, said_at=EVER)
+                draft and forgotten.is_in(draft.content, said_at=LONG_AGO)
                 for draft in (exchange.asked, *exchange.replies)
             )
         ]
