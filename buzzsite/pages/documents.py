@@ -25,7 +25,7 @@ def edit_document(
     if request.method == "POST" and "restore" in request.POST:
         _restore(request, versions, write)
         return _saved(request, "Restored, as a new version.")
-    form = DocumentForm(request.POST if request.method == "POST" else None)
+    form = DocumentForm(request.posted)
     if form.is_valid():
         with refusals_on(form):
             write(**form.cleaned_data)

@@ -7,8 +7,9 @@ from typing import Any
 
 from django import forms
 from django.contrib.auth.views import redirect_to_login
+from django.core.paginator import Page, Paginator
 from django.db import OperationalError
-from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.http import HttpRequest, HttpResponse, HttpResponseBase, QueryDict
 from django.shortcuts import render
 from django.views.decorators.cache import never_cache
 from django_htmx.http import HttpResponseClientRedirect
@@ -28,10 +29,12 @@ class PageRequest(HttpRequest):
     owner: Owner
     actor: Actor
     htmx: HtmxDetails
+    # For a form, which is then bound only if it was sent.
+    posted: QueryDict | None
 
 
 def page(view: View) -> View:
-    """Require sign-in, set `request.owner` and `.actor`, forbid caching, and show any refusal."""
+    """Require sign-in, fill in the `PageRequest`, forbid caching, and show any refusal."""
 
     @never_cache
     @wraps(view)
@@ -39,6 +42,7 @@ def page(view: View) -> View:
         if not isinstance(request.user, Owner):
             return _to_sign_in(request)
         request.owner, request.actor = request.user, Actor(Via.PAGE, request.user)
+        request.posted = request.POST if request.method == "POST" else None
         try:
             for name, values in request.GET.lists():
                 check_characters("".join(values), field=name)
@@ -49,6 +53,10 @@ def page(view: View) -> View:
             return _refused(request, refusal)
 
     return guarded
+
+
+def paged(request: PageRequest, rows: Any, size: int) -> "Page[Any]":
+    return Paginator(rows, size).get_page(request.GET.get("page"))
 
 
 @contextmanager

@@ -4,13 +4,12 @@ from datetime import datetime
 from typing import Any
 from uuid import UUID
 
-from django.core.paginator import Paginator
 from django.db.models import Count, Min, Q, prefetch_related_objects
 from django.http import HttpResponse
 from django.shortcuts import render
 
 from buzzsite.pages.knowledge import rows
-from buzzsite.pages.page import PageRequest, page
+from buzzsite.pages.page import PageRequest, page, paged
 from memories.errors import Invalid
 from memories.models import Memory, Owner, Reason, Revision, Verb, Via
 from sessions_app.learning import queue
@@ -51,7 +50,7 @@ def activity(request: PageRequest) -> HttpResponse:
     if show not in TABS:
         raise Invalid("The filter “show” has no such value.", field="show")
     entries = owner.activity.filter(TABS[show][1]).select_related("by", "agent").order_by("-id")
-    shown = Paginator(entries, PAGE_SIZE).get_page(request.GET.get("page"))
+    shown = paged(request, entries, PAGE_SIZE)
     # The log holds ids alone, so a memory's text is here only while the memory exists.
     subjects = rows.load(owner, {entry.subject for entry in shown if entry.subject})
     prefetch_related_objects(subjects, "revisions")

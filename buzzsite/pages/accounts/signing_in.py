@@ -94,7 +94,7 @@ def account(request: PageRequest) -> HttpResponse:
 @page
 @sensitive_post_parameters()
 def change_password(request: PageRequest) -> HttpResponse:
-    form = PasswordForm(request.owner, request.POST if request.method == "POST" else None)
+    form = PasswordForm(request.owner, request.posted)
     if form.is_valid():
         update_session_auth_hash(request, form.save())
         messages.success(request, "Your password is changed, and other browsers are signed out.")

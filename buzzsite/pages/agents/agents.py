@@ -111,7 +111,7 @@ def agent_list(request: PageRequest) -> HttpResponse:
 
 @page
 def new_agent(request: PageRequest) -> HttpResponse:
-    form = NewAgentForm(request.POST if request.method == "POST" else None)
+    form = NewAgentForm(request.posted)
     if form.is_valid():
         with refusals_on(form):
             agent = create_agent(actor=request.actor, owner=request.owner, **form.cleaned_data)
@@ -123,7 +123,7 @@ def new_agent(request: PageRequest) -> HttpResponse:
 @page
 def agent_settings(request: PageRequest, pk: UUID) -> HttpResponse:
     agent = own_agent(request, pk)
-    form = SettingsForm(request.POST if request.method == "POST" else None, agent=agent)
+    form = SettingsForm(request.posted, agent=agent)
     if form.is_valid():
         with refusals_on(form):
             configure_agent(actor=request.actor, agent=agent, **form.cleaned_data)
@@ -149,7 +149,7 @@ def core(request: PageRequest, pk: UUID) -> HttpResponse:
 @page
 def retire(request: PageRequest, pk: UUID) -> HttpResponse:
     agent = own_agent(request, pk)
-    form = ConfirmForm(request.POST if request.method == "POST" else None, name=agent.name)
+    form = ConfirmForm(request.posted, name=agent.name)
     if form.is_valid():
         retire_agent(actor=request.actor, agent=agent)
         messages.success(request, "Retired. Its memory and keys are destroyed.")

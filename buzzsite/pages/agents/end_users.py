@@ -3,14 +3,13 @@
 from uuid import UUID
 
 from django.contrib import messages
-from django.core.paginator import Paginator
 from django.db.models import Count
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 
 from buzzsite.pages.agents.agents import about, own_agent
 from buzzsite.pages.forms import ConfirmForm
-from buzzsite.pages.page import PageRequest, page
+from buzzsite.pages.page import PageRequest, page, paged
 from memories.access import find, memories_of
 from memories.actions.notebooks import erase_user
 from memories.models import State
@@ -23,7 +22,7 @@ def end_users(request: PageRequest, pk: UUID) -> HttpResponse:
     agent, query = own_agent(request, pk), request.GET.get("q", "").strip()[:255]
     found = agent.notebooks.exclude(account__user_id="").filter(account__user_id__icontains=query)
     listed = found.select_related("account").order_by("account__user_id")
-    notebooks = Paginator(listed, PER_PAGE).get_page(request.GET.get("page"))
+    notebooks = paged(request, listed, PER_PAGE)
     active = memories_of(request.owner).filter(notebook__in=list(notebooks), state=State.ACTIVE)
     counts = dict(active.values_list("notebook").annotate(Count("pk")))
     rows = [(notebook, counts.get(notebook.pk, 0)) for notebook in notebooks]
@@ -35,7 +34,7 @@ def end_users(request: PageRequest, pk: UUID) -> HttpResponse:
 def erase_end_user(request: PageRequest, pk: UUID, notebook_pk: UUID) -> HttpResponse:
     notebooks = own_agent(request, pk).notebooks.exclude(account__user_id="")
     notebook = find(notebooks, notebook_pk, what="end user")
-    form = ConfirmForm(request.POST if request.method == "POST" else None, name=notebook.user_id)
+    form = ConfirmForm(request.posted, name=notebook.user_id)
     if form.is_valid():
         erase_user(actor=request.actor, notebook=notebook)
         messages.success(request, "Erased.")

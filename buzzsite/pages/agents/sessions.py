@@ -4,14 +4,13 @@ from uuid import UUID
 
 from django import forms
 from django.contrib import messages
-from django.core.paginator import Paginator
 from django.db.models import Count, OuterRef, Q, QuerySet, Subquery
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
 from buzzsite.pages.agents.agents import own_agent
-from buzzsite.pages.page import ExactText, PageRequest, page, refusals_on
+from buzzsite.pages.page import ExactText, PageRequest, page, paged, refusals_on
 from memories.access import find
 from memories.actions.notebooks import open_notebook, peek_notebook
 from memories.actions.queueing import queue_on_commit
@@ -43,7 +42,7 @@ class TaskForm(forms.Form):
 def session_list(request: PageRequest, pk: UUID) -> HttpResponse:
     agent = own_agent(request, pk)
     listed = _sessions(agent).order_by("-updated_at", "pk")
-    sessions = Paginator(listed, PER_PAGE).get_page(request.GET.get("page"))
+    sessions = paged(request, listed, PER_PAGE)
     ids = [session.pk for session in sessions]
     unlearned = Message.objects.filter(session__in=ids, learning__in=UNLEARNED)
     waiting = dict(unlearned.values_list("session").annotate(Count("pk")))
@@ -58,7 +57,7 @@ def session_list(request: PageRequest, pk: UUID) -> HttpResponse:
 def session_detail(request: PageRequest, pk: UUID, session_pk: UUID) -> HttpResponse:
     notebook, session = _find(request, pk, session_pk)
     initial = {"text": task_of(session, notebook)}
-    form = TaskForm(request.POST if request.method == "POST" else None, initial=initial)
+    form = TaskForm(request.posted, initial=initial)
     if form.is_valid():
         with refusals_on(form):
             write_task(actor=request.actor, notebook=notebook, session=session, **form.cleaned_data)

@@ -9,7 +9,6 @@ from uuid import UUID, uuid4
 
 from django import forms
 from django.contrib import messages
-from django.core.paginator import Paginator
 from django.db.models import F
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
@@ -17,7 +16,7 @@ from django.shortcuts import redirect, render
 from buzzsite.pages.agents.agents import own_agent
 from buzzsite.pages.agents.snippets import snippets
 from buzzsite.pages.forms import ConfirmForm
-from buzzsite.pages.page import PageRequest, page, refusals_on
+from buzzsite.pages.page import PageRequest, page, paged, refusals_on
 from memories.access import find
 from memories.actions.tokens import issue_token, revoke_token
 from memories.models import Agent
@@ -66,7 +65,7 @@ def revoke(request: PageRequest, pk: UUID) -> HttpResponse:
 
 
 def _tokens(request: PageRequest, kind: type[forms.Form], agent: Agent | None) -> dict[str, Any]:
-    form, secret = kind(request.POST if request.method == "POST" else None), ""
+    form, secret = kind(request.posted), ""
     if form.is_valid():
         with refusals_on(form):
             _, secret = issue_token(
@@ -77,5 +76,5 @@ def _tokens(request: PageRequest, kind: type[forms.Form], agent: Agent | None) -
             form.data = {**request.POST.dict(), "once": uuid4()}
     tokens = request.owner.tokens.filter(agent=agent)
     listed = tokens.order_by(F("revoked_at").desc(nulls_first=True), "-created_at")
-    shown = Paginator(listed, PER_PAGE).get_page(request.GET.get("page"))
+    shown = paged(request, listed, PER_PAGE)
     return {"agent": agent, "form": form, "secret": secret, "page": shown}

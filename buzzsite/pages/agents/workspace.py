@@ -4,14 +4,13 @@ from uuid import UUID
 
 from django import forms
 from django.contrib import messages
-from django.core.paginator import Paginator
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
 
 from buzzsite.pages.agents.agents import about, chosen_notebook, own_agent
 from buzzsite.pages.forms import ConfirmForm, VersionedForm
-from buzzsite.pages.page import ExactText, PageRequest, page, refusals_on
+from buzzsite.pages.page import ExactText, PageRequest, page, paged, refusals_on
 from memories.access import find
 from memories.errors import Conflict, Stale
 from memories.models import Notebook
@@ -32,14 +31,14 @@ class FileForm(VersionedForm):
 @page
 def workspace(request: PageRequest, pk: UUID) -> HttpResponse:
     notebook = chosen_notebook(request, own_agent(request, pk))
-    files = Paginator(list_files(notebook), PER_PAGE).get_page(request.GET.get("page"))
+    files = paged(request, list_files(notebook), PER_PAGE)
     return render(request, "agents/workspace.html", about(notebook) | {"page": files})
 
 
 @page
 def new_file(request: PageRequest, pk: UUID) -> HttpResponse:
     notebook = chosen_notebook(request, own_agent(request, pk))
-    form = NewFileForm(request.POST if request.method == "POST" else None)
+    form = NewFileForm(request.posted)
     if form.is_valid():
         with refusals_on(form):
             try:
@@ -55,7 +54,7 @@ def edit_file(request: PageRequest, pk: UUID, file_pk: UUID) -> HttpResponse:
     notebook = chosen_notebook(request, own_agent(request, pk))
     file = find(notebook.files.all(), file_pk, what="file")
     initial = {"text": file.text, "version": file.version}
-    form = FileForm(request.POST if request.method == "POST" else None, initial=initial)
+    form = FileForm(request.posted, initial=initial)
     if form.is_valid():
         with refusals_on(form):
             write_file(actor=request.actor, notebook=notebook, path=file.path, **form.cleaned_data)

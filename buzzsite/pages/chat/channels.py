@@ -6,7 +6,6 @@ from uuid import UUID
 
 from django import forms
 from django.contrib import messages
-from django.core.paginator import Paginator
 from django.db.models import OuterRef, Q, QuerySet, Subquery
 from django.db.models.functions import Coalesce
 from django.http import HttpResponse, QueryDict
@@ -16,7 +15,7 @@ from django.views.decorators.http import require_POST
 from buzzsite.pages.agents.agents import own_agent
 from buzzsite.pages.documents import edit_document
 from buzzsite.pages.forms import ConfirmForm
-from buzzsite.pages.page import PageRequest, page, refusals_on
+from buzzsite.pages.page import PageRequest, page, paged, refusals_on
 from memories.access import agents_of, channels_seen_by, check_owner, find, find_person
 from memories.actions import channels as actions
 from memories.actions.notebooks import open_notebook
@@ -81,9 +80,8 @@ def channel_list(request: PageRequest) -> HttpResponse:
     channels = _latest_first(request.owner).prefetch_related("agents")
     own, served = channels.filter(account__user_id=""), channels.exclude(account__user_id="")
     of_end_users = request.GET.get("of") == "end-users"
-    paged = Paginator(served if of_end_users else own, PER_PAGE)
     context = {
-        "page": paged.get_page(request.GET.get("page")),
+        "page": paged(request, served if of_end_users else own, PER_PAGE),
         "of_end_users": of_end_users,
         "served": served.count(),
         "agents": agents_of(request.owner),
@@ -96,7 +94,7 @@ def new_channel(request: PageRequest) -> HttpResponse:
     agents = agents_of(request.owner)
     if not agents:
         return redirect("new-agent")
-    form = NewChannelForm(request.POST if request.method == "POST" else None, agents=agents)
+    form = NewChannelForm(request.posted, agents=agents)
     if form.is_valid():
         with refusals_on(form):
             return redirect("channel", _create(request, **form.cleaned_data).pk)
@@ -124,7 +122,7 @@ def open_dm(request: PageRequest, pk: UUID) -> HttpResponse:
 def delete_channel(request: PageRequest, pk: UUID) -> HttpResponse:
     channel = seen_channel(request, pk)
     check_owner(request.actor, channel.account.owner_id, what="channel")
-    form = ConfirmForm(request.POST if request.method == "POST" else None, name=channel.name)
+    form = ConfirmForm(request.posted, name=channel.name)
     if form.is_valid():
         actions.delete_channel(actor=request.actor, channel=channel)
         messages.success(request, "Deleted.")

@@ -36,7 +36,7 @@ class SayForm(forms.Form):
 def conversation(request: PageRequest, pk: UUID) -> HttpResponse:
     """The page's script posts as htmx does. Without it, the whole answer is waited for."""
     channel, thread = seen_channel(request, pk), _thread(request)
-    form = SayForm(request.POST if request.method == "POST" else None)
+    form = SayForm(request.posted)
     if form.is_valid():
         with refusals_on(form):
             said = say(person=request.owner, channel=channel, thread=thread, **form.cleaned_data)

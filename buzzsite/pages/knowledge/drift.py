@@ -1,13 +1,12 @@
 """Drift: the memories that shape the most replies although no person asked for them."""
 
 from django.conf import settings
-from django.core.paginator import Paginator
 from django.db.models import Count, Q
 from django.http import HttpResponse
 from django.shortcuts import render
 
 from buzzsite.pages.knowledge import rows
-from buzzsite.pages.page import PageRequest, page
+from buzzsite.pages.page import PageRequest, page, paged
 from memories.access import memories_of
 from memories.models import State
 from sessions_app.models import TracedMemory
@@ -28,7 +27,7 @@ def drift(request: PageRequest) -> HttpResponse:
         )
         .order_by("-replies", "-prompts", "memory")
     )
-    shown = Paginator(reach, PAGE_SIZE).get_page(request.GET.get("page"))
+    shown = paged(request, reach, PAGE_SIZE)
     counts = {row["memory"]: row for row in shown}
     context = {
         "page": shown,

@@ -5,7 +5,6 @@ from uuid import UUID
 from django import forms
 from django.conf import settings
 from django.contrib import messages
-from django.core.paginator import Paginator
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
@@ -15,7 +14,7 @@ from buzzsite.pages.knowledge.browsing import PAGE_SIZE
 from buzzsite.pages.knowledge.buttons import selection, ticked_ids
 from buzzsite.pages.knowledge.filters import Filters
 from buzzsite.pages.outcome import counted, done
-from buzzsite.pages.page import PageRequest, page
+from buzzsite.pages.page import PageRequest, page, paged
 from memories.actions.bulk import forget_all
 from memories.actions.erase import in_batches
 from memories.actions.forget import old, wordings
@@ -91,7 +90,7 @@ def clear_old(request: PageRequest) -> HttpResponse:
         if kept := len(ids) - len(agreed):
             said += f" Kept {counted(kept)} that the preview did not show."
         return done(request, said, then=filters.url())
-    shown = Paginator(ids, PAGE_SIZE).get_page(request.GET.get("page"))
+    shown = paged(request, ids, PAGE_SIZE)
     context = {
         "filters": filters,
         "previewed": "".join(pk.hex for pk in ids),
