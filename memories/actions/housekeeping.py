@@ -3,7 +3,6 @@
 It takes one account at a time under its lock, so it is flat in memory and safe to run twice.
 """
 
-from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime, timedelta
@@ -21,6 +20,7 @@ from memories.actions.erase import BATCH
 from memories.actions.locking import lock_account
 from memories.errors import NotFound
 from memories.models import Account, Memory, Reason, Receipt, State, Tombstone
+from memories.models.every_row import every_row
 
 RECEIPT_LIFE = timedelta(days=1)
 # Long after any message that waited when the memory was forgotten has been dealt with.
@@ -39,7 +39,7 @@ def housekeep(
 ) -> Tidied:
     now = now or timezone.now()
     tidied = Tidied()
-    for pk in _account_ids():
+    for (pk,) in every_row(Account.objects):
         with suppress(NotFound):  # It was erased meanwhile.
             expired, archived, evicted = _tidy(actor, pk, now=now, dry_run=dry_run)
             tidied.expired += expired
@@ -89,14 +89,6 @@ def _expire(pk: UUID, now: datetime) -> None:
 
 def _expired(now: datetime) -> QuerySet[Memory]:
     return Memory.objects.filter(state=State.ACTIVE, expires_at__lte=now)
-
-
-def _account_ids() -> Iterator[UUID]:
-    ids = Account.objects.order_by("pk").values_list("pk", flat=True)
-    batch = list(ids[:BATCH])
-    while batch:
-        yield from batch
-        batch = list(ids.filter(pk__gt=batch[-1])[:BATCH])
 
 
 def _drop_expired() -> None:

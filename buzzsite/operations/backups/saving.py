@@ -12,8 +12,8 @@ from django.utils import timezone
 
 from buzzsite.operations.backups.format import BackupError, Header, line, read
 from buzzsite.operations.backups.schema import applied_migrations, models_at
-from buzzsite.operations.rows import every_row
 from memories.models import Owner
+from memories.models.every_row import every_row
 from memories.sealing.master import master_ids_in_use
 from memories.sealing.private_files import private_file, sync_folder
 

@@ -9,10 +9,10 @@ from django.apps import apps
 from django.db.models import Model
 
 from buzzsite.operations.doctor.result import Finding, fault, ok
-from buzzsite.operations.rows import every_row
 from memories.errors import Unreadable
 from memories.models import Agent, Channel, Notebook
 from memories.models.channel import ChannelRecord
+from memories.models.every_row import every_row
 from memories.models.memory import MemoryRecord
 from memories.models.notebook import NotebookRecord
 from memories.models.record import Keyed
