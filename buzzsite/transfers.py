@@ -13,7 +13,7 @@ from memories.actions.exporting import Selection
 from memories.errors import Invalid
 from memories.exchange import exporters
 from memories.models import Agent
-from sessions_app.actions.exporting import export_bundle
+from sessions_app.actions.exporting.bundle import export_bundle
 
 
 def uploaded(uploads: Iterable[UploadedFile]) -> dict[str, bytes]:

@@ -22,7 +22,7 @@ from memories.exchange.files.folders import check_size
 from memories.exchange.importers import TEXT_FORMATS, read_files
 from memories.exchange.records import Hints
 from memories.exchange.report import ImportReportJSON
-from sessions_app.actions.importing import import_bundle
+from sessions_app.actions.importing.bundle import import_bundle
 
 NAME_OF_MEDIA_TYPE = {"text/csv": "body.csv", "text/tab-separated-values": "body.tsv"}
 UPLOAD = {

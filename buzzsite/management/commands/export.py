@@ -15,7 +15,7 @@ from memories.exchange.buddy import stores
 from memories.exchange.exporters import FORMATS, PLAINTEXT, format_for, render, write_private
 from memories.exchange.records import Bundle
 from memories.exchange.relay import relays
-from sessions_app.actions.exporting import export_bundle
+from sessions_app.actions.exporting.bundle import export_bundle
 
 
 class Command(BaseCommand):

@@ -20,7 +20,7 @@ from memories.exchange.importers import TEXT_FORMATS, read_bytes, read_location
 from memories.exchange.records import Hints
 from memories.exchange.report import Report
 from memories.limits import IMPORT_BYTES
-from sessions_app.actions.importing import import_bundle
+from sessions_app.actions.importing.bundle import import_bundle
 
 QUIET_BELOW = 500
 

@@ -25,7 +25,7 @@ from memories.exchange.records import Bundle, Entry, Hints
 from memories.exchange.report import Report
 from memories.limits import IMPORT_BYTES
 from memories.models import Owner
-from sessions_app.actions.importing import import_bundle
+from sessions_app.actions.importing.bundle import import_bundle
 
 SKIPPED_SHOWN = 200
 # A refusal names the command's option, as in "(--encoding)".

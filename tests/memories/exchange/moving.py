@@ -8,8 +8,8 @@ from memories.actions.importing.memories import Choices
 from memories.exchange.exporters import render
 from memories.exchange.records import Bundle
 from memories.models import Memory
-from sessions_app.actions.exporting import export_bundle
-from sessions_app.actions.importing import import_bundle
+from sessions_app.actions.exporting.bundle import export_bundle
+from sessions_app.actions.importing.bundle import import_bundle
 from tests.memories.exchange.reading import read
 
 

@@ -24,8 +24,8 @@ from memories.exchange.records import Bundle, File
 from memories.exchange.report import SAMPLE, Report
 from memories.models import Agent, Notebook
 from memories.models.tombstone import was_forgotten
-from sessions_app.actions.import_history import History
-from sessions_app.actions.import_places import Arrival, place_conversations
+from sessions_app.actions.importing.history import History
+from sessions_app.actions.importing.places import Arrival, place_conversations
 from sessions_app.actions.replays import LONG_AGO
 from sessions_app.actions.workspace import path_digest
 from sessions_app.models import WorkspaceFile

@@ -18,8 +18,8 @@ from memories.actions.inserting import Values, insert_prepared, prepare_by_model
 from memories.exchange.records import Bundle
 from memories.models import Account, Notebook, Tombstone, Verb
 from sessions_app.actions.canvas import write_canvas
-from sessions_app.actions.import_places import Arrival, compared
-from sessions_app.actions.import_rows import Rows, Terms
+from sessions_app.actions.importing.places import Arrival, compared
+from sessions_app.actions.importing.rows import Rows, Terms
 from sessions_app.actions.replays import LONG_AGO
 from sessions_app.actions.sessions import last_position, lock_channel, take_part
 from sessions_app.actions.sweeping import sweep_soon
