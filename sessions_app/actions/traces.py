@@ -16,6 +16,7 @@ from memories.access import Actor, Reach, check_notebook, find
 from memories.actions import bookkeeping
 from memories.actions.bring_back import bring_back
 from memories.actions.erase import BATCH
+from memories.actions.inserting import insert
 from memories.actions.locking import writing
 from memories.actions.use import mark_used
 from memories.embedding.vectors import Query
@@ -172,9 +173,9 @@ def _record(trace: Trace, prompt: Prompt) -> None:
     # One of them may have been forgotten since it was read.
     alive_ids = set(_alive([line.id for line in lines]))
     included = {line.id for line in prompt.memories}
-    TracedMemory.objects.bulk_create(
+    entries = [
         TracedMemory(
-            trace=trace,
+            trace_id=trace.pk,
             memory_id=line.id,
             version=line.version,
             why=line.why,
@@ -183,7 +184,8 @@ def _record(trace: Trace, prompt: Prompt) -> None:
         )
         for line in lines
         if line.id in alive_ids
-    )
+    ]
+    insert(entries)
 
 
 @prepared

@@ -4,7 +4,7 @@ Each passage is a row, and a message's rows lie together. Rows are only added: a
 leaves dead ones, and an index with many of those is built anew.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cache
@@ -130,11 +130,11 @@ class PassageIndex:
     def holds(self, message: UUID) -> bool:
         return message.bytes in self._first_rows
 
-    def places(self, rows: Sequence[int]) -> list[tuple[UUID, Span]]:
+    def places(self, rows: Sequence[int]) -> Iterator[tuple[UUID, Span]]:
         """For each row, its message and where in that it lies."""
         found, ids = self.rows.rows.take(rows), self._messages.rows.take(rows).tolist()
         spans = map(Span, found["start"].tolist(), found["end"].tolist())
-        return [(UUID(bytes=pk), span) for pk, span in zip(ids, spans, strict=True)]
+        return ((UUID(bytes=pk), span) for pk, span in zip(ids, spans, strict=True))
 
     def visible(self, allows: Callable[[Source], bool]) -> Flags:
         """For each row, whether it is alive and from such a source."""

@@ -104,7 +104,7 @@ def recall_passages(
         messages = {
             pk: message
             for pk, message in messages.items()
-            if message.channel_id != turn.channel_id or message.run <= turn.position
+            if message.run <= turn.position or message.channel_id != turn.channel_id
         }
     return read_passages(reach, messages, places)
 

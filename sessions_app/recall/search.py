@@ -39,7 +39,7 @@ def search_messages(
         hits = rank(
             index, visible, query, asked.vector, limit=limit, today=today, one_a_message=True
         )[:limit]
-        places = index.places([hit.row for hit in hits])
+        places = list(index.places([hit.row for hit in hits]))
     messages = history.messages([pk for pk, _ in places])
     return [
         FoundMessage(messages[pk], hit.score, span)
