@@ -35,6 +35,8 @@ from django.db.models.query import (
 from django.db.models.sql import UpdateQuery
 from django.db.models.utils import create_namedtuple_class
 
+from memories.plans import executed
+
 P = ParamSpec("P")
 Row = TypeVar("Row")
 
@@ -67,8 +69,7 @@ def prepared(build: Callable[P, "QuerySet[Any, Row]"]) -> Callable[P, list[Row]]
     @wraps(build)
     def fetch(*arguments: Any) -> list[Row]:
         read, statement = statement_for(arguments)
-        with connections[DEFAULT_DB_ALIAS].cursor() as cursor:
-            cursor.execute(*statement)
+        with executed(*statement) as cursor:
             return list(map(read, cursor.fetchall()))
 
     return fetch  # type: ignore[return-value]
@@ -160,8 +161,7 @@ def prepared_update(build: Callable[P, tuple[QuerySet[Any], dict[str, Any]]]) ->
     @wraps(build)
     def update(*arguments: Any) -> int:
         _, statement = statement_for(arguments)
-        with connections[DEFAULT_DB_ALIAS].cursor() as cursor:
-            cursor.execute(*statement)
+        with executed(*statement) as cursor:
             return cursor.rowcount
 
     return update  # type: ignore[return-value]

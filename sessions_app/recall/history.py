@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 from uuid import UUID
 
-from django.db.models import Count, Exists, OuterRef, QuerySet, Sum
+from django.db.models import Count, Exists, OuterRef, QuerySet, Subquery, Sum
 
 from memories.access import channels_known, standpoint
 from memories.models import Channel, Notebook
@@ -149,7 +149,7 @@ def _changed(channel: UUID, since: int) -> "QuerySet[Message, tuple[int, UUID]]"
 @prepared
 def _first_changed(channel: UUID, since: int) -> "QuerySet[Message, Any]":
     changed = Message.objects.filter(channel=channel, changed__gt=since, in_history=True)
-    return changed.values_list(*_COLUMNS, named=True)[: FEW_CHANGES + 1]
+    return changed.order_by("changed").values_list(*_COLUMNS, named=True)[: FEW_CHANGES + 1]
 
 
 def _channels(ids: list[UUID]) -> QuerySet[Channel]:
@@ -164,7 +164,9 @@ def _rows(ids: list[UUID]) -> "QuerySet[Message, Any]":
 @prepared
 def _messages(ids: list[UUID], *standpoint: Any) -> QuerySet[Message]:
     known = channels_known(*standpoint).filter(pk=OuterRef("channel"))
-    rows = Message.objects.filter(Exists(known), pk__in=ids, in_history=True, withheld=False)
+    # Not `Exists`, which PostgreSQL may turn into a join that walks the whole channel.
+    rows = Message.objects.filter(pk__in=ids, channel=Subquery(known.values("pk")))
+    rows = rows.filter(in_history=True, withheld=False)
     is_overtaken = Exists(overtaken().filter(message_id=OuterRef("pk")))
     return rows.annotate(is_overtaken=is_overtaken).only(
         *("channel", "thread", "role", "speaker", "position", "run", "created_at"),

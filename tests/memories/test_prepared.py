@@ -2,9 +2,11 @@ from datetime import timedelta
 from uuid import UUID
 
 import pytest
-from django.db.models import Exists, OuterRef
+from django.db import connection
+from django.db.models import Exists, F, OuterRef
 from django.utils import timezone
 
+from memories import plans
 from memories.models import Memory, Token
 from memories.prepared import Fixed, prepared, prepared_update
 
@@ -78,3 +80,17 @@ def test_a_prepared_update_changes_only_the_rows_of_that_call(api):
     file_under = prepared_update(lambda pk, app: (Memory.objects.filter(pk=pk), {"app": app}))
     assert [file_under(one, "x"), file_under(two, "y"), file_under(UUID(int=0), "z")] == [1, 1, 0]
     assert [memory["app"] for memory in api.memories()] == ["x", "y"]
+
+
+@pytest.mark.skipif(connection.vendor != "postgresql", reason="reads PostgreSQL's kept plans")
+@pytest.mark.parametrize("slow_seconds", [0, 60])
+def test_postgresql_keeps_a_prepared_query_for_other_values(api, monkeypatch, slow_seconds):
+    monkeypatch.setattr(plans, "SLOW_SECONDS", slow_seconds)
+    ids = [UUID(api.save(f"Note {app}", app=app)["id"]) for app in "xyz"]
+    name = f"app_{slow_seconds}"
+    rows = Memory.objects.annotate(**{name: F("app")}).values_list(name, flat=True)
+    fetch = prepared(lambda pk: rows.filter(pk=pk))
+    assert [fetch(pk) for pk in ids] == [["x"], ["y"], ["z"]]
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT statement, generic_plans + custom_plans FROM pg_prepared_statements")
+        assert [runs for sql, runs in cursor if name in sql] == [3]
