@@ -1,8 +1,10 @@
 """An OpenAI-compatible server on loopback that says what a test tells it to."""
 
 import json
+import socket
 import threading
 from collections import deque
+from contextlib import suppress
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
@@ -60,6 +62,8 @@ class ScriptedModel:
         return self
 
     def __exit__(self, *exception):
+        with suppress(OSError):  # On Linux this wakes the thread, which otherwise polls.
+            self._server.socket.shutdown(socket.SHUT_RD)
         self._server.shutdown()
         self._server.server_close()
 
