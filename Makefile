@@ -1,5 +1,5 @@
 PYTHON ?= python3
-MARKERS ?= not slow and not browser
+MARKERS ?= not slow and not exhaustive and not browser
 # Files keep their order, so that each process starts a folder's shared server only once.
 PARALLEL := --numprocesses auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder
 BIN := .venv/bin

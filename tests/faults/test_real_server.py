@@ -10,6 +10,8 @@ from tests.faults.calls import Remote
 from tests.support.database import migrated
 from tests.support.server import Server
 
+pytestmark = pytest.mark.slow
+
 CANARY = "quokkazephyr"
 
 
@@ -72,7 +74,6 @@ def test_a_canary_reaches_no_file_and_no_log(server, agent):
         assert secret.lower().encode() not in contents
 
 
-@pytest.mark.slow
 def test_memory_and_sessions_go_on_after_a_restart_in_a_moved_folder(server, agent):
     chat = agent.chat()
     chat.say("I live in Lisbon.")

@@ -2,11 +2,14 @@ import json
 import runpy
 from pathlib import Path
 
+import pytest
+
 from buzzsite.client import Client
 
 EXAMPLE = Path(__file__).parents[3] / "examples/support_assistant.py"
 
 
+@pytest.mark.slow
 def test_the_support_assistant(server, model, monkeypatch, capsys):
     token = server.token("shop", "support")
     monkeypatch.setenv("BUZZSITE_URL", server.url)

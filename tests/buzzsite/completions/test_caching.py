@@ -29,6 +29,7 @@ def over_responses(openai, messages):
     openai.responses.create(model="default", input=messages)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("send", [over_chat, over_responses])
 def test_each_of_ten_requests_starts_with_the_one_before(openai, model, memory, send):
     memory.remember("I prefer bullet points.", kind="preference")

@@ -58,6 +58,7 @@ def test_markup_stays_text_and_nothing_is_cached_inline_or_foreign(visitor, api)
         assert "default-src 'self'" in page.response["Content-Security-Policy"]
 
 
+@pytest.mark.exhaustive
 def test_queries_do_not_grow_with_memories_agents_or_end_users(visitor, owner, api):
     def count(paths):
         counts = []
@@ -129,6 +130,7 @@ def test_signing_in_comes_first(api):
             assert response.url.startswith("/accounts/login/"), path
 
 
+@pytest.mark.exhaustive
 @pytest.mark.parametrize("bad", ["\x00", "-1", "9" * 5000, "é\n<", " ", "0001-01-01T00:00+23:00"])
 def test_bad_parameters_never_give_a_server_error(visitor, api, bad):
     pk = api.save("Kept.")["id"]

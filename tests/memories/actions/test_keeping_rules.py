@@ -375,6 +375,7 @@ class Forgetting(RuleBasedStateMachine):
         assert {message["id"]: message["content"] for message in shown} == staying
 
 
+@pytest.mark.exhaustive
 @pytest.mark.parametrize("histories", [2, pytest.param(12, marks=pytest.mark.slow)])
 def test_any_history_of_forgetting_follows_the_rules(api, settings, time_machine, histories):
     settings.RATE_LIMIT = 0

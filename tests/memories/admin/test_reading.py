@@ -102,6 +102,7 @@ def test_a_channels_owner_does_not_see_a_guest_agents_tool_results(clerk, teamma
     assert SECRET not in clerk.page(Message, "changelist") + clerk.page(Message.objects.get())
 
 
+@pytest.mark.exhaustive
 def test_lists_make_the_same_number_of_queries_however_long(root, api, teammate):
     def counts():
         found = {}

@@ -111,6 +111,7 @@ def save(text, fate="active", edit=None, **attributes):
     return {"text": text, "fate": fate, "edit": edit, **rest}
 
 
+@pytest.mark.exhaustive
 @settings(PROPERTY, max_examples=25)
 @given(saves=st.lists(SAVES, min_size=1, max_size=6))
 @example(saves=[save("Deep", metadata=json.loads('{"a":' * 64 + "1" + "}" * 64))])

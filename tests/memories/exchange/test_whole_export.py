@@ -95,6 +95,7 @@ def whole(agent):
     return memories, {u: core for u, core in cores.items() if core}, conversations(agent)
 
 
+@pytest.mark.exhaustive
 @settings(PROPERTY, max_examples=8)
 @given(steps=st.lists(STEPS, min_size=3, max_size=8), threaded=st.booleans())
 @example(steps=[("", "ops", "t1", act, act) for act in ACTS], threaded=True)

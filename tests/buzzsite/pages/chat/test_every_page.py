@@ -16,8 +16,7 @@ from tests.support.api import Api, run_worker
 MARKUP = "<img src=x>\"'"
 FIELDS = ("name", "text", "path", "label", "user_id", "agent", "to", "version", "instructions")
 PARAMETERS = ("page", "before", "thread", "version", "user_id", "q", "seen", "of")
-BAD = (" ", "\x00", "-1", "²", "9" * 30, "x" * 70_000)
-MANY_LINES = pytest.param("x\n" * 35_000, marks=pytest.mark.slow)  # Escaping them takes seconds.
+BAD = (" ", "\x00", "-1", "²", "9" * 30, "x\n" * 35_000)
 
 
 def routes(patterns=(*agents_urls.urlpatterns, *chat_urls.urlpatterns), prefix=""):
@@ -137,7 +136,8 @@ def test_reading_changes_nothing(visitor, world):
     assert (Activity.objects.count(), Message.objects.count()) == before
 
 
-@pytest.mark.parametrize("bad", [*BAD, MANY_LINES], ids=lambda bad: repr(bad[:8]))
+@pytest.mark.exhaustive
+@pytest.mark.parametrize("bad", BAD, ids=lambda bad: repr(bad[:8]))
 def test_bad_input_is_never_a_server_error(visitor, world, bad):
     # Those that remove something come last, so that the rest still have it to work on.
     for address, _ in sorted(world.addresses(), key=lambda found: "remove" in found[0]):

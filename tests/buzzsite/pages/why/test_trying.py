@@ -17,6 +17,7 @@ def reasons(page, name):
     return {memory.text: why for memory, why in page.response.context[name]}
 
 
+@pytest.mark.exhaustive
 @pytest.mark.parametrize("question", ["When is the salary review, and the regatta?", "And then?"])
 @pytest.mark.parametrize(
     ("asker", "place", "settings"),
