@@ -9,7 +9,7 @@ def pytest_collection():
 
 def pytest_collection_finish():
     gc.freeze()
-    gc.set_threshold(50_000)
+    gc.set_threshold(3000)  # Much higher, and the garbage no longer fits the processor's cache.
     gc.enable()
 
 
