@@ -1,6 +1,6 @@
 import pytest
 
-from sessions_app.actions.import_privacy import MAY_ASK
+from sessions_app.actions.importing.privacy import MAY_ASK
 from sessions_app.language import parse_commands, split_commands
 
 ASKED = {
