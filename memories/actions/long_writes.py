@@ -2,21 +2,19 @@
 
 A writer gives up after 20 seconds, since something must then be wrong. But an import's memories
 arrive in one transaction, which at the limit takes longer. So it says that it is at work, by a lock
-on the database's folder that ends with its process, and meanwhile the others go on waiting.
+beside the database that ends with its process, and meanwhile the others go on waiting.
 """
 
-import fcntl
-import os
 import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
-from pathlib import Path
 from typing import Any
 
 from django.db import OperationalError, connection
 from django.db.backends.base.base import BaseDatabaseWrapper
 from django.db.backends.signals import connection_created
 from django.dispatch import receiver
+from filelock import FileLock, Timeout
 
 from memories.actions.transactions import SQLITE_BUSY, one_write
 
@@ -29,7 +27,7 @@ def long_write() -> Iterator[None]:
     with ExitStack() as announced, one_write():
         # Only once it has the lock, or it would itself wait for ever.
         if connection.vendor == "sqlite":
-            fcntl.flock(announced.enter_context(_folder()), fcntl.LOCK_SH)
+            announced.enter_context(_announcement())
         yield
 
 
@@ -59,18 +57,12 @@ def _may_wait(database: BaseDatabaseWrapper) -> bool:
 
 
 def _is_under_way() -> bool:
-    with _folder() as folder:
-        try:
-            fcntl.flock(folder, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            return True
-    return False
-
-
-@contextmanager
-def _folder() -> Iterator[int]:
-    descriptor = os.open(Path(connection.settings_dict["NAME"]).resolve().parent, os.O_RDONLY)
     try:
-        yield descriptor
-    finally:
-        os.close(descriptor)
+        with _announcement().acquire(blocking=False):
+            return False
+    except Timeout:
+        return True
+
+
+def _announcement() -> FileLock:
+    return FileLock(f"{connection.settings_dict['NAME']}.lock", mode=0o600)
