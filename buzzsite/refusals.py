@@ -7,7 +7,7 @@ from django.db import OperationalError
 from django.http import Http404
 from rest_framework.exceptions import APIException, ValidationError
 
-from memories.actions.collisions import is_collision
+from memories.actions.writes.collisions import is_collision
 from memories.errors import Conflict, Invalid, NotFound, RateLimited, Refusal, Unavailable
 
 logger = logging.getLogger(__name__)

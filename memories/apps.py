@@ -7,4 +7,4 @@ class MemoriesConfig(AppConfig):
     name = "memories"
 
     def ready(self) -> None:
-        import_module("memories.actions.long_writes")  # Connects its receiver.
+        import_module("memories.actions.writes.long_writes")  # Connects its receiver.

@@ -1,6 +1,6 @@
 """How erasure reaches conversations, which live in an app that this one must not import.
 
-They are received in sessions_app/actions/, by forgetting.py and erasing.py.
+They are received in sessions_app/actions/, by forgetting/ and erasing.py.
 """
 
 from django.dispatch import Signal

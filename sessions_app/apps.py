@@ -10,4 +10,4 @@ class SessionsConfig(AppConfig):
     def ready(self) -> None:
         # Connects their receivers.
         import_module("sessions_app.actions.erasing")
-        import_module("sessions_app.actions.forgetting")
+        import_module("sessions_app.actions.forgetting.at_once")

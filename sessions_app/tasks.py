@@ -8,11 +8,12 @@ from uuid import UUID
 from celery import shared_task
 from django.utils import timezone
 
-from memories.actions.queueing import queue_on_commit
+from memories.actions.writes.queueing import queue_on_commit
 from memories.models import Notebook
 from memories.tasks import work_off
-from sessions_app.actions import snapshots, sweeping, traces
+from sessions_app.actions import snapshots, traces
 from sessions_app.actions.embedding import embed_batch
+from sessions_app.actions.forgetting import sweeping
 from sessions_app.actions.obeying import finish_command
 from sessions_app.actions.summaries import summarise
 from sessions_app.lanes import Lanes

@@ -19,7 +19,8 @@ from buzzsite.api.replies.conversations import (
 from buzzsite.api.replies.notebooks import MemoryJSON, memory_json
 from memories.limits import MESSAGE_BYTES, check_text
 from sessions_app.access import find_session, find_turn, latest_turn
-from sessions_app.actions.traces import build_context, find_trace
+from sessions_app.actions.contexts import build_context
+from sessions_app.actions.traces import find_trace
 from sessions_app.context.layers import read_layers
 from sessions_app.llm.tokens import DEFAULT_BUDGET
 

@@ -17,9 +17,9 @@ from memories.access import find
 from memories.limits import MESSAGE_BYTES, MESSAGES_PER_CALL, check_json
 from sessions_app.access import find_session
 from sessions_app.actions.drafts import check_count
+from sessions_app.actions.forgetting.sweeping import settle
 from sessions_app.actions.items import Item, erase_item, erase_items, items_of
 from sessions_app.actions.messages import store_messages
-from sessions_app.actions.sweeping import settle
 from sessions_app.models import Message
 
 

@@ -22,8 +22,8 @@ from memories.errors import Invalid
 from memories.limits import MESSAGES_PER_CALL
 from sessions_app.access import find_session, find_turn
 from sessions_app.actions.drafts import Draft, check_count, words_of
+from sessions_app.actions.forgetting.sweeping import settle
 from sessions_app.actions.messages import Posted, Stored, store_messages
-from sessions_app.actions.sweeping import settle
 from sessions_app.models import Message, Role
 
 

@@ -17,7 +17,7 @@ from memories.actions.use import recall
 from memories.limits import MESSAGE_BYTES, check_text
 from memories.models import Channel
 from sessions_app.access import find_turn, reach_of, reach_without_turn
-from sessions_app.actions.sweeping import settle
+from sessions_app.actions.forgetting.sweeping import settle
 from sessions_app.recall.search import search_messages
 
 

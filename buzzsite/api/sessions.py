@@ -13,11 +13,11 @@ from buzzsite.api.protocol.paging import PageQuery, page
 from buzzsite.api.protocol.resource import AgentResource, idempotent
 from buzzsite.api.protocol.schema import operation, page_of
 from memories.access import find_channel
-from memories.actions.queueing import queue_on_commit
+from memories.actions.writes.queueing import queue_on_commit
 from sessions_app.access import find_session, reach_without_turn, sessions_of, siblings_of
+from sessions_app.actions.forgetting.sweeping import settle
 from sessions_app.actions.sessions import open_session, reset_session
 from sessions_app.actions.summaries import current_summary
-from sessions_app.actions.sweeping import settle
 from sessions_app.actions.task_notes import take_over, write_task
 from sessions_app.context.task_note import task_of
 from sessions_app.learning.learn import request_learning

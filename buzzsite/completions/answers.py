@@ -14,9 +14,9 @@ from buzzsite.completions.preparing import Prepared
 from buzzsite.completions.request import JSON
 from buzzsite.serving.event_loop import in_thread
 from memories.errors import Invalid, Refusal
+from sessions_app.actions.contexts import record_context
 from sessions_app.actions.handles import keep_handles
 from sessions_app.actions.messages import touch
-from sessions_app.actions.traces import record_context
 from sessions_app.chat.turn import draft_of
 from sessions_app.llm.client import DONE, Events, call, has_model
 from sessions_app.llm.completion import Completion

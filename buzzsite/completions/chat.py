@@ -9,8 +9,8 @@ from typing import Any
 from buzzsite.completions.request import JSON, FindHandles, Request
 from memories.errors import Invalid
 from sessions_app.actions.drafts import check_count
-from sessions_app.context.assemble import Prompt
 from sessions_app.context.conversation import after_system, beside_turn, with_system
+from sessions_app.context.prompt import Prompt
 from sessions_app.context.wire import WireMessage
 from sessions_app.llm.client import DONE
 from sessions_app.llm.failures import ModelFailure

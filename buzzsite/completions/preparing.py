@@ -15,8 +15,8 @@ from memories.embedding.vectors import Query, embed_query
 from memories.errors import Invalid, Unavailable
 from memories.models import Notebook, Via
 from memories.text.json import parse_json
+from sessions_app.actions.contexts import Context, build_context
 from sessions_app.actions.handles import find_handles
-from sessions_app.actions.traces import Context, build_context
 from sessions_app.chat.turn import Turn, begin_turn
 from sessions_app.chat.v1.chains import Chain
 from sessions_app.chat.v1.intake import Intake, take_in

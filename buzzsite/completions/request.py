@@ -13,7 +13,7 @@ from memories.text.json import as_object, as_objects
 from sessions_app.actions.drafts import Draft, words_of
 from sessions_app.chat.v1.resent import exchanges_in
 from sessions_app.chat.v1.storing import with_tool_names
-from sessions_app.context.assemble import Prompt
+from sessions_app.context.prompt import Prompt
 from sessions_app.context.wire import SYSTEM_ROLES, WireMessage
 from sessions_app.llm.failures import ModelFailure
 from sessions_app.models import Handle, Role

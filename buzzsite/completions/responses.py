@@ -11,8 +11,8 @@ from buzzsite.completions.items import as_items, as_messages, reference_in
 from buzzsite.completions.request import JSON, FindHandles, Request
 from memories.errors import Invalid, NotFound, Refusal, TooLarge
 from memories.limits import CONTROL, MESSAGES_PER_CALL
-from sessions_app.context.assemble import Prompt
 from sessions_app.context.conversation import after_system, beside_turn
+from sessions_app.context.prompt import Prompt
 from sessions_app.context.wire import WireMessage
 from sessions_app.llm.failures import ModelFailure
 

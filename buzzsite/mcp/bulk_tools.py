@@ -6,8 +6,8 @@ from typing import Annotated
 from pydantic import Field
 
 from memories.actions.forget import forget_many, wordings
-from memories.actions.locking import embedding_first
 from memories.actions.remember_all import naming_item
+from memories.actions.writes.locking import embedding_first
 from memories.recall.filtering import Filter, select
 from memories.recall.remains import Remains
 from sessions_app.tools import Binding, Result

@@ -12,8 +12,9 @@ from memories.errors import Invalid
 from memories.limits import MESSAGE_BYTES, check_text
 from memories.models import Scope
 from sessions_app.access import find_turn, reach_of, reach_without_turn
+from sessions_app.actions.contexts import build_context
 from sessions_app.actions.sessions import open_session
-from sessions_app.actions.traces import build_context, note_lookups
+from sessions_app.actions.traces import note_lookups
 from sessions_app.llm.tokens import DEFAULT_BUDGET
 from sessions_app.tools import TOOLS as SHARED_TOOLS
 from sessions_app.tools import Binding, Result, Tool, call_tool, tools_for

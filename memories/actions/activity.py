@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from uuid import UUID
 
 from memories.access import Actor
-from memories.actions.inserting import insert
+from memories.actions.writes.inserting import insert
 from memories.models import Activity, Agent, Verb
 
 

@@ -5,10 +5,10 @@ from typing import Unpack
 
 from memories.access import Actor
 from memories.actions.attributes import Attributes, check_memory
-from memories.actions.collisions import rerun_on_collision
-from memories.actions.locking import writing
 from memories.actions.remember import Saved, remember
 from memories.actions.revise import revise
+from memories.actions.writes.collisions import rerun_on_collision
+from memories.actions.writes.locking import writing
 from memories.errors import Conflict
 from memories.models import Memory, Notebook, Origin, State
 from memories.models.memory import key_digest, text_digest

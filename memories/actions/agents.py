@@ -10,9 +10,9 @@ from memories import limits
 from memories.access import Actor, check_owner, find
 from memories.actions.activity import log
 from memories.actions.attributes import refuse_credentials
-from memories.actions.collisions import rerun_on_collision
 from memories.actions.erasure.destroying import Erasure, destroying
 from memories.actions.notebooks import open_notebook
+from memories.actions.writes.collisions import rerun_on_collision
 from memories.errors import Conflict, Invalid, Unreadable
 from memories.models import Agent, Owner, Verb, Via
 from memories.sealing.fields import SealedSetting

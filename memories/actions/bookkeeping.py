@@ -16,8 +16,8 @@ from uuid import UUID
 from django.db import DatabaseError, close_old_connections, connection
 from django.db.models import QuerySet
 
-from memories.actions.collisions import is_collision
-from memories.actions.transactions import Work, if_undone, write_if_free
+from memories.actions.writes.collisions import is_collision
+from memories.actions.writes.transactions import Work, if_undone, write_if_free
 from memories.models import Account
 from memories.prepared import prepared
 

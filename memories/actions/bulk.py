@@ -11,13 +11,13 @@ from memories.access import Actor, memories_of
 from memories.actions.accounts import mark_archive_seen
 from memories.actions.activity import log
 from memories.actions.attributes import Attributes, differing
-from memories.actions.collisions import rerun_on_collision
 from memories.actions.erase import erase
 from memories.actions.forget import forget_many
-from memories.actions.locking import lock_accounts, one_write, writing
 from memories.actions.outdating import clear_outdated, confirm_outdated
 from memories.actions.restore import confirm, restore
 from memories.actions.revise import revise
+from memories.actions.writes.collisions import rerun_on_collision
+from memories.actions.writes.locking import lock_accounts, one_write, writing
 from memories.models import Account, Memory, Notebook, Origin, Owner, Reason, State, Verb
 
 MEANT = (Reason.OUTDATED, Reason.EXPIRED, Reason.WITHDRAWN)

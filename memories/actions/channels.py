@@ -5,9 +5,9 @@ from django.db.models import Q
 
 from memories.access import Actor, channels_seen_by, check_channel, check_owner
 from memories.actions.activity import log
-from memories.actions.collisions import rerun_on_collision
 from memories.actions.erasure.destroying import destroying
-from memories.actions.locking import lock_account, lock_accounts, writing
+from memories.actions.writes.collisions import rerun_on_collision
+from memories.actions.writes.locking import lock_account, lock_accounts, writing
 from memories.errors import Conflict, Invalid, NotFound
 from memories.limits import check_name
 from memories.models import Account, Agent, Channel, ChannelKind, Notebook, Owner, Verb

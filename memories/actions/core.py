@@ -4,7 +4,7 @@ from memories.access import Actor
 from memories.actions.activity import log
 from memories.actions.attributes import refuse_credentials
 from memories.actions.documents import add_version, check_document
-from memories.actions.locking import writing
+from memories.actions.writes.locking import writing
 from memories.errors import NotFound
 from memories.limits import MEMORY_BYTES
 from memories.models import CoreVersion, Notebook, Verb

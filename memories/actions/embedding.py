@@ -6,7 +6,7 @@ from uuid import UUID
 
 from django.db import transaction
 
-from memories.actions.locking import lock_account
+from memories.actions.writes.locking import lock_account
 from memories.embedding.embedder import current_embedder
 from memories.embedding.vectors import embed, without_vector
 from memories.errors import Refusal

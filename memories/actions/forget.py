@@ -14,10 +14,10 @@ from django.utils import timezone
 
 from memories.access import Actor
 from memories.actions.activity import log_each
-from memories.actions.collisions import rerun_on_collision
 from memories.actions.erase import erase, in_batches
 from memories.actions.housekeeping import unused_since
-from memories.actions.locking import current, writing
+from memories.actions.writes.collisions import rerun_on_collision
+from memories.actions.writes.locking import current, writing
 from memories.errors import Unreadable
 from memories.limits import check_version
 from memories.models import Memory, Notebook, State, Tombstone, Verb

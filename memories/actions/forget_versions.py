@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from memories.access import Actor
 from memories.actions.activity import log
 from memories.actions.forget import forget_texts
-from memories.actions.locking import writing
+from memories.actions.writes.locking import writing
 from memories.models import Memory, Receipt, Verb
 
 

@@ -15,9 +15,9 @@ from django.utils import timezone
 
 from memories.access import SERVICE, Actor
 from memories.actions.cap import archive, eviction_order, excess
-from memories.actions.collisions import rerun_on_collision
 from memories.actions.erase import BATCH
-from memories.actions.locking import lock_account
+from memories.actions.writes.collisions import rerun_on_collision
+from memories.actions.writes.locking import lock_account
 from memories.errors import NotFound
 from memories.models import Account, Memory, Reason, Receipt, State, Tombstone
 from memories.models.every_row import every_row

@@ -15,10 +15,10 @@ from memories.access import Actor, agents_of, check_owner, memories_of
 from memories.actions.activity import log
 from memories.actions.agents import retire_within
 from memories.actions.cap import archive, eviction_order, excess
-from memories.actions.collisions import rerun_on_collision
 from memories.actions.erase import in_batches
 from memories.actions.erasure.destroying import destroying
-from memories.actions.locking import lock_account
+from memories.actions.writes.collisions import rerun_on_collision
+from memories.actions.writes.locking import lock_account
 from memories.errors import Conflict, NotFound
 from memories.models import Activity, Channel, Owner, Reason, State, Verb, Via
 from memories.signals import erasing_person

@@ -7,9 +7,9 @@ from django.db.models import Q, QuerySet
 
 from memories.access import Actor, check_notebook
 from memories.actions.activity import log
-from memories.actions.collisions import rerun_on_collision
 from memories.actions.erasure.destroying import destroying
-from memories.actions.locking import writing
+from memories.actions.writes.collisions import rerun_on_collision
+from memories.actions.writes.locking import writing
 from memories.errors import NotFound
 from memories.limits import check_name
 from memories.models import Account, Agent, Notebook, Verb

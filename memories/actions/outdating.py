@@ -5,9 +5,9 @@ from typing import Any
 from memories.access import Actor, find
 from memories.actions.activity import log
 from memories.actions.cap import archive
-from memories.actions.collisions import rerun_on_collision
-from memories.actions.locking import current, embedding_first, writing
 from memories.actions.revise import revise, write
+from memories.actions.writes.collisions import rerun_on_collision
+from memories.actions.writes.locking import current, embedding_first, writing
 from memories.errors import Conflict, Invalid, NotFound
 from memories.limits import check_version
 from memories.models import Memory, Reason, State, Verb

@@ -15,7 +15,7 @@ from django.conf import settings
 from django.db import OperationalError, connection, transaction
 from django.utils import timezone
 
-from memories.actions.transactions import write_if_free
+from memories.actions.writes.transactions import write_if_free
 from memories.errors import RateLimited
 from memories.models import Token
 

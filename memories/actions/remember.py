@@ -10,11 +10,11 @@ from memories.access import Actor
 from memories.actions.activity import log
 from memories.actions.attributes import Attributes, Citation, assign, check_memory, cite
 from memories.actions.cap import make_room, make_room_for_review
-from memories.actions.collisions import rerun_on_collision
-from memories.actions.locking import writing
 from memories.actions.outdating import clear_outdated
 from memories.actions.restore import activate
 from memories.actions.revise import revise, write
+from memories.actions.writes.collisions import rerun_on_collision
+from memories.actions.writes.locking import writing
 from memories.embedding.vectors import Embedding, embed
 from memories.models import Account, Memory, Notebook, Origin, Reason, State, Verb
 from memories.models.memory import UNASKED_ORIGINS, key_digest, text_digest

@@ -12,10 +12,10 @@ from memories.actions.activity import log_each
 from memories.actions.attributes import Attributes, check_memory
 from memories.actions.cap import make_room
 from memories.actions.erase import in_batches
-from memories.actions.inserting import insert
-from memories.actions.locking import embedding_first, writing
-from memories.actions.queueing import queue_on_commit
 from memories.actions.remember import Saved, draft, remember
+from memories.actions.writes.inserting import insert
+from memories.actions.writes.locking import embedding_first, writing
+from memories.actions.writes.queueing import queue_on_commit
 from memories.embedding.vectors import embed
 from memories.errors import Invalid, Refusal
 from memories.models import Memory, Notebook, Origin, State, Verb

@@ -8,10 +8,10 @@ from memories.access import Actor
 from memories.actions.activity import log
 from memories.actions.attributes import Citation, cite
 from memories.actions.cap import make_room
-from memories.actions.collisions import rerun_on_collision
 from memories.actions.erase import erase
-from memories.actions.locking import current, writing
 from memories.actions.revise import revise, write
+from memories.actions.writes.collisions import rerun_on_collision
+from memories.actions.writes.locking import current, writing
 from memories.errors import NotFound
 from memories.limits import check_version
 from memories.models import Account, Memory, Origin, Reason, State, Verb, Via

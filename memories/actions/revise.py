@@ -14,9 +14,9 @@ from memories.actions.attributes import (
     differing,
     refuse_credentials,
 )
-from memories.actions.collisions import rerun_on_collision
-from memories.actions.inserting import insert
-from memories.actions.locking import current, writing
+from memories.actions.writes.collisions import rerun_on_collision
+from memories.actions.writes.inserting import insert
+from memories.actions.writes.locking import current, writing
 from memories.embedding.vectors import Embedding, embed
 from memories.errors import Conflict
 from memories.limits import check_version

@@ -17,10 +17,10 @@ from memories.access import Actor, channels_of
 from memories.actions.add_by_hand import KeyInUse, add_by_hand, outcome_of, revise_by_hand
 from memories.actions.bulk import restore_all
 from memories.actions.forget import forget, forget_many
-from memories.actions.locking import one_write
 from memories.actions.outdating import clear_outdated, confirm_outdated
 from memories.actions.restore import confirm, restore
 from memories.actions.revise import revise
+from memories.actions.writes.locking import one_write
 from memories.admin.forms import ActionForm, LinesField, ObjectField, TextField, VersionedForm
 from memories.admin.searching import TextSearchAdmin
 from memories.admin.viewing import RecordAdmin, actor_of, column

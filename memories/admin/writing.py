@@ -13,7 +13,7 @@ from django.urls import reverse
 from django.utils.text import capfirst
 
 from memories.access import Actor
-from memories.actions.locking import one_write
+from memories.actions.writes.locking import one_write
 from memories.admin.forms import ActionForm
 from memories.admin.refusing import RefusingAdmin
 from memories.admin.viewing import RecordAdmin, actor_of

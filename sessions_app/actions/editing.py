@@ -8,12 +8,12 @@ from collections.abc import Sequence
 from memories.access import Actor
 from memories.actions.activity import log
 from memories.actions.cap import archive
-from memories.actions.collisions import rerun_on_collision
-from memories.actions.locking import embedding_first, writing
 from memories.actions.outdating import clear_outdated
 from memories.actions.revise import go_back
+from memories.actions.writes.collisions import rerun_on_collision
+from memories.actions.writes.locking import embedding_first, writing
 from memories.models import Notebook, Reason, State, Verb
-from sessions_app.actions.withhold import withhold
+from sessions_app.actions.forgetting.withhold import withhold
 from sessions_app.learning import queue
 from sessions_app.learning.teachings import Teaching, teachings
 from sessions_app.models import Learning, Message, Session

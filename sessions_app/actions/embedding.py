@@ -15,7 +15,7 @@ from memories.models import Channel
 from sessions_app.actions.snapshots import count_changes
 from sessions_app.models import Message
 from sessions_app.recall.backlog import searchable, unprepared
-from sessions_app.recall.cutting import cut
+from sessions_app.recall.cut_passages import cut
 from sessions_app.recall.history import CUTS
 from sessions_app.recall.masking import holds_credential, text_before
 

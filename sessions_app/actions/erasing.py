@@ -17,13 +17,13 @@ from django.utils import timezone
 
 from memories.actions.erase import in_batches
 from memories.actions.erasure.batches import Batches, batches_of, delete_in_batches
-from memories.actions.locking import lock_channels
+from memories.actions.writes.locking import lock_channels
 from memories.errors import Unreadable
 from memories.models import Channel, Notebook, Owner
 from memories.signals import erasing_channels, erasing_person, purging
+from sessions_app.actions.forgetting.withhold import withhold
 from sessions_app.actions.sessions import drop_summary
 from sessions_app.actions.snapshots import destroy_snapshots
-from sessions_app.actions.withhold import withhold
 from sessions_app.guests import APART, GUEST
 from sessions_app.models import Message, Participant, Role, Session
 from sessions_app.models.said import is_being_erased

@@ -10,15 +10,15 @@ from memories.access import Actor, check_owner
 from memories.actions.activity import log
 from memories.actions.agents import configure_agent
 from memories.actions.bulk import forget_all
-from memories.actions.collisions import rerun_on_collision
 from memories.actions.core import write_core
 from memories.actions.forget_versions import forget_versions
-from memories.actions.locking import one_write, writing
+from memories.actions.writes.collisions import rerun_on_collision
+from memories.actions.writes.locking import one_write, writing
 from memories.errors import Conflict, Invalid
 from memories.models import Channel, Memory, Owner, Verb
 from memories.text.literal import Words
 from sessions_app.actions.canvas import write_canvas
-from sessions_app.actions.withhold import drop_evidence, rebuild_summaries, withhold
+from sessions_app.actions.forgetting.withhold import drop_evidence, rebuild_summaries, withhold
 from sessions_app.actions.workspace import delete_file, write_file
 from sessions_app.models import Session, TaskNote
 from sessions_app.recall.everywhere import Hit, Place, find_everywhere

@@ -5,7 +5,7 @@ from datetime import datetime
 
 from memories.access import Actor
 from memories.actions.erase import in_batches
-from memories.actions.locking import writing
+from memories.actions.writes.locking import writing
 from memories.models import Notebook
 from sessions_app.access import sessions_of
 from sessions_app.models import Handle, Message

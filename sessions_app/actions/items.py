@@ -7,14 +7,14 @@ from django.db.models import QuerySet
 
 from memories.access import Actor
 from memories.actions.activity import log
-from memories.actions.collisions import rerun_on_collision
-from memories.actions.locking import writing
+from memories.actions.writes.collisions import rerun_on_collision
+from memories.actions.writes.locking import writing
 from memories.errors import Conflict
 from memories.models import Notebook, Verb
 from sessions_app.access import check_session
 from sessions_app.actions.drafts import Draft
+from sessions_app.actions.forgetting.withhold import withhold
 from sessions_app.actions.sessions import lock_channel, reset_session
-from sessions_app.actions.withhold import withhold
 from sessions_app.models import Message, Session
 
 

@@ -10,18 +10,18 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from memories.access import Actor
-from memories.actions.collisions import rerun_on_collision
-from memories.actions.locking import writing
-from memories.actions.queueing import queue_on_commit
+from memories.actions.writes.collisions import rerun_on_collision
+from memories.actions.writes.locking import writing
+from memories.actions.writes.queueing import queue_on_commit
 from memories.errors import NotFound
 from memories.models import Notebook
 from memories.prepared import prepared_update
 from sessions_app.access import check_agents_session
 from sessions_app.actions.commands import Outcome
 from sessions_app.actions.drafts import Draft, check_count, check_draft
+from sessions_app.actions.forgetting.replays import Replays
 from sessions_app.actions.names import tell_apart
 from sessions_app.actions.obeying import obey, postponed
-from sessions_app.actions.replays import Replays
 from sessions_app.actions.writer import Writer
 from sessions_app.language import Command, parse_commands
 from sessions_app.models import Message, Role, Session

@@ -16,12 +16,12 @@ from django.utils import timezone
 
 from memories.access import SERVICE, Actor
 from memories.actions.activity import log
-from memories.actions.locking import embedding_first, lock_channels, writing
+from memories.actions.writes.locking import embedding_first, lock_channels, writing
 from memories.errors import NotFound, Refusal
 from memories.models import Channel, Notebook, Verb
 from sessions_app.actions.commands import Outcome, carry_out, with_warnings
-from sessions_app.actions.sweeping import sweeping_once
-from sessions_app.actions.withhold import withhold
+from sessions_app.actions.forgetting.sweeping import sweeping_once
+from sessions_app.actions.forgetting.withhold import withhold
 from sessions_app.language import Command, parse_commands
 from sessions_app.learning import queue
 from sessions_app.learning.learn import catch_up

@@ -8,7 +8,7 @@ from django.db.models import F, QuerySet
 
 from memories.access import Actor, check_channel, check_notebook
 from memories.actions.activity import log
-from memories.actions.collisions import rerun_on_collision
+from memories.actions.writes.collisions import rerun_on_collision
 from memories.errors import NotFound
 from memories.limits import THREAD_CHARS, check_name
 from memories.models import Channel, Notebook, Verb

@@ -19,9 +19,9 @@ from django.db.models import F, Max, Q, QuerySet
 from django.utils import timezone
 
 from memories.access import channels_known, standpoint
-from memories.actions.collisions import rerun_on_collision
 from memories.actions.erase import in_batches
-from memories.actions.locking import lock_channels
+from memories.actions.writes.collisions import rerun_on_collision
+from memories.actions.writes.locking import lock_channels
 from memories.embedding.vectors import by_keyword
 from memories.errors import Unreadable
 from memories.models import Channel, Notebook

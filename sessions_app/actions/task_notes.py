@@ -2,7 +2,7 @@
 
 from memories.access import Actor
 from memories.actions.activity import log
-from memories.actions.locking import writing
+from memories.actions.writes.locking import writing
 from memories.errors import Conflict, Invalid
 from memories.limits import MEMORY_BYTES, check_text
 from memories.models import Notebook, Verb

@@ -5,7 +5,7 @@ from django.utils import timezone
 from memories import limits
 from memories.access import Actor
 from memories.actions.activity import log
-from memories.actions.locking import writing
+from memories.actions.writes.locking import writing
 from memories.errors import Invalid, NotFound
 from memories.models import Notebook, Verb
 from sessions_app.models import WorkspaceFile

@@ -13,8 +13,8 @@ from memories.models import Notebook
 from sessions_app.access import is_persons, latest_turn
 from sessions_app.actions.commands.request import said_before
 from sessions_app.actions.drafts import Draft
+from sessions_app.actions.forgetting.replays import Replays
 from sessions_app.actions.off_record import OffRecord, take_back
-from sessions_app.actions.replays import Replays
 from sessions_app.actions.room import read_room
 from sessions_app.actions.sessions import take_part
 from sessions_app.language import Command

@@ -17,9 +17,9 @@ from memories.admin.viewing import RecordAdmin, actor_of, column
 from memories.admin.writing import NEEDS_PERMISSION, ActionAdmin
 from memories.errors import Refusal
 from memories.models import Memory, Owner, Source
+from sessions_app.actions.forgetting.withhold import redact_message
 from sessions_app.actions.sessions import reset_session
 from sessions_app.actions.task_notes import write_task
-from sessions_app.actions.withhold import redact_message
 from sessions_app.models import Handover, Message, Participant, Session, TaskNote
 
 

@@ -15,7 +15,7 @@ from django.db import close_old_connections, connection
 from django.utils import timezone
 
 from memories.access import agent_actor
-from memories.actions.locking import writing
+from memories.actions.writes.locking import writing
 from memories.errors import Conflict
 from memories.models import Notebook, Via
 from sessions_app.actions.drafts import Draft

@@ -11,10 +11,10 @@ from memories.access import Actor, Reach, check_channel, check_notebook
 from memories.limits import MESSAGE_BYTES, check_text
 from memories.models import Channel, Notebook
 from sessions_app.access import reach_of
+from sessions_app.actions.forgetting.sweeping import settle
 from sessions_app.actions.sessions import last_position
-from sessions_app.actions.sweeping import settle
-from sessions_app.context.assemble import Prompt, assemble
 from sessions_app.context.gather import gather
+from sessions_app.context.prompt import Prompt, assemble
 from sessions_app.models import Message, Role, Session
 
 

@@ -11,9 +11,9 @@ from datetime import datetime
 from memories.access import Actor
 from memories.embedding.vectors import Query
 from memories.models import Notebook
+from sessions_app.actions.contexts import Context, build_context
 from sessions_app.actions.drafts import Draft
 from sessions_app.actions.messages import post_messages
-from sessions_app.actions.traces import Context, build_context
 from sessions_app.context.conversation import conversation
 from sessions_app.context.material import Brought
 from sessions_app.context.wire import WireMessage

@@ -12,12 +12,12 @@ from memories.models.tombstone import names_of
 from memories.text.fingerprint import fingerprints
 from memories.text.retelling import Retellings, Told
 from sessions_app.access import reach_of
-from sessions_app.context.assemble import assemble
 from sessions_app.context.conversation import conversation
 from sessions_app.context.gather import gather
 from sessions_app.context.history import read_runs
 from sessions_app.context.layers import Given, Layers
 from sessions_app.context.material import Document, Line, Material, MemoryLine
+from sessions_app.context.prompt import assemble
 from sessions_app.context.wire import WireMessage
 from sessions_app.models import Message, Role, Session, Why
 

@@ -5,8 +5,8 @@ from itertools import takewhile
 
 from memories.access import Reach
 from sessions_app.access import may_replay
-from sessions_app.context.assemble import Prompt
 from sessions_app.context.material import Line
+from sessions_app.context.prompt import Prompt
 from sessions_app.context.wire import SYSTEM_ROLES, WireMessage, alternating, to_wire
 from sessions_app.models import Message, Role
 

@@ -19,9 +19,9 @@ from sessions_app.context.task_note import task_of
 from sessions_app.context.threads import root_of
 from sessions_app.llm.tokens import BYTES_PER_TOKEN, DEFAULT_BUDGET
 from sessions_app.models import CanvasVersion, Message, Session, Why
-from sessions_app.recall.asking import is_about_the_person, is_vague, readings
-from sessions_app.recall.cutting import PASSAGE_BYTES
+from sessions_app.recall.cut_passages import PASSAGE_BYTES
 from sessions_app.recall.passages import recall_passages, recalls_history
+from sessions_app.recall.question import is_about_the_person, is_vague, readings
 
 MOST_SIBLINGS = 5
 

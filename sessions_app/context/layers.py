@@ -9,7 +9,7 @@ from django.db.models import Prefetch, Q
 from memories.access import Breadth, Reach
 from memories.models import Memory
 from sessions_app.models import Message, Trace, TracedMemory, Why
-from sessions_app.recall.cutting import Span
+from sessions_app.recall.cut_passages import Span
 from sessions_app.recall.history import History
 from sessions_app.recall.passages import Passage, Place, read_passages
 

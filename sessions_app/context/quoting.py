@@ -9,9 +9,9 @@ from typing import NamedTuple
 from django.utils import timezone
 
 from memories.models.memory import folded
-from sessions_app.context.parts import Fitted, Text, defuse, tagged
+from sessions_app.context.prompt_parts import Fitted, Text, defuse, tagged
 from sessions_app.llm.tokens import BYTES_PER_TOKEN, count_tokens
-from sessions_app.recall.cutting import sentences
+from sessions_app.recall.cut_passages import sentences
 from sessions_app.recall.passages import Passage
 
 GAP = " … "

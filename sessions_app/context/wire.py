@@ -6,7 +6,7 @@ from typing import Any
 from uuid import UUID
 
 from sessions_app.context.material import Line
-from sessions_app.context.parts import defuse, tagged
+from sessions_app.context.prompt_parts import defuse, tagged
 from sessions_app.llm.calls import ToolCall, pair
 
 WireMessage = dict[str, Any]

@@ -17,7 +17,7 @@ from django.utils import timezone
 
 from memories.access import SERVICE, Actor, Reach
 from memories.actions.activity import log
-from memories.actions.locking import embedding_first, writing
+from memories.actions.writes.locking import embedding_first, writing
 from memories.errors import Conflict, Invalid, NotFound, Refusal, TooLarge
 from memories.models import Notebook, Reason, Verb
 from sessions_app.access import check_session

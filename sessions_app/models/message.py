@@ -77,7 +77,7 @@ class Message(ChannelRecord):
     # Any of `name`, `tool_calls` and `tool_call_id`, as OpenAI's messages have them.
     sealed_details = models.BinaryField()
     details = SaidJSON()
-    # Those of its passages, end to end. See sessions_app/recall/cutting.py.
+    # Those of its passages, end to end. See sessions_app/recall/cut_passages.py.
     sealed_vector = models.BinaryField(default=b"")
     vector = SealedVector()
     vector_model = models.CharField(max_length=255, blank=True)

@@ -17,7 +17,7 @@ from uuid import UUID
 from django.conf import settings
 from django.db import transaction
 
-from memories.actions.queueing import queue_on_commit
+from memories.actions.writes.queueing import queue_on_commit
 from memories.limits import MIB
 from sessions_app.recall import snapshots
 from sessions_app.recall.history import UNREAD, History, changed, read

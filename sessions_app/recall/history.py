@@ -13,7 +13,7 @@ from memories.models import Channel, Notebook
 from memories.prepared import prepared
 from sessions_app.models import Message, Role
 from sessions_app.recall.corrections import overtaken
-from sessions_app.recall.cutting import VERSION
+from sessions_app.recall.cut_passages import VERSION
 from sessions_app.recall.index import Said, Source
 
 # Ends the name of the model that made a message's vectors.

@@ -21,7 +21,7 @@ from memories.recall.ranking import Flags
 from memories.recall.table import Table
 from memories.text.dates import split_dates
 from memories.text.terms import terms
-from sessions_app.recall.cutting import Span, cut
+from sessions_app.recall.cut_passages import Span, cut
 from sessions_app.recall.sketches import Sketches
 
 NO_ROW = -1

@@ -13,7 +13,7 @@ from memories.errors import Unreadable
 from memories.models import Channel
 from memories.text.credentials import credential_spans, masked
 from sessions_app.models import Message
-from sessions_app.recall.cutting import Span
+from sessions_app.recall.cut_passages import Span
 
 # How far from a quote a credential's label, or its first mention, is looked for.
 AROUND = 4000

@@ -17,14 +17,14 @@ from memories.embedding.vectors import Query
 from memories.models import Agent, RecallHistory
 from memories.recall.ranking import Flags
 from sessions_app.models import Message, Session
-from sessions_app.recall.asking import is_about_the_assistant
 from sessions_app.recall.cache import indexes
 from sessions_app.recall.choosing import in_order_of_need
 from sessions_app.recall.corrections import corrections
-from sessions_app.recall.cutting import Span
+from sessions_app.recall.cut_passages import Span
 from sessions_app.recall.history import History
 from sessions_app.recall.index import PassageIndex, Source
 from sessions_app.recall.masking import quotes
+from sessions_app.recall.question import is_about_the_assistant
 from sessions_app.recall.ranking import Hit, rank
 
 # However large the budget, more than this would bury the few that matter.

@@ -10,7 +10,7 @@ from memories.embedding.vectors import embed_query
 from memories.models import Channel
 from sessions_app.models import Message
 from sessions_app.recall.cache import indexes
-from sessions_app.recall.cutting import Span
+from sessions_app.recall.cut_passages import Span
 from sessions_app.recall.history import History
 from sessions_app.recall.ranking import rank
 

@@ -7,7 +7,7 @@ from pydantic import ValidationError
 
 from memories.errors import Refusal
 from memories.limits import check_nested
-from sessions_app.actions.sweeping import settle
+from sessions_app.actions.forgetting.sweeping import settle
 from sessions_app.tools import channels, memory, work
 from sessions_app.tools.definition import Binding, Result, Tool
 

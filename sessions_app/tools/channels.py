@@ -13,7 +13,7 @@ from sessions_app.actions import canvas as canvas_actions
 from sessions_app.context.history import read_runs
 from sessions_app.llm.tokens import BYTES_PER_TOKEN, CUT, cut_to
 from sessions_app.models import Message, Role
-from sessions_app.recall.cutting import Span
+from sessions_app.recall.cut_passages import Span
 from sessions_app.recall.masking import quotes
 from sessions_app.recall.search import search_messages
 from sessions_app.tools.definition import Binding, Result, WholeText, tool

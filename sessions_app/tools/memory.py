@@ -11,7 +11,7 @@ from memories.actions import remember as remembering
 from memories.actions import revise as revising
 from memories.actions import use
 from memories.actions.attributes import Attributes, mark_said_openly
-from memories.actions.locking import current, writing
+from memories.actions.writes.locking import current, writing
 from memories.errors import Conflict, Invalid
 from memories.limits import MESSAGE_BYTES, check_text
 from memories.models import Memory, Origin, Reason, State

@@ -13,8 +13,8 @@ from buzzsite.serving import thread_switching
 from buzzsite.serving.write_queue import MOST_WRITES, FewWritesEach
 from memories.access import SERVICE
 from memories.actions import bookkeeping
-from memories.actions.locking import after_unlock, one_write, writing
 from memories.actions.remember import remember
+from memories.actions.writes.locking import after_unlock, one_write, writing
 from memories.models import Memory
 from memories.recall.search import NotebookCorpus
 from sessions_app.models import Session, Trace

@@ -8,8 +8,8 @@ from django.test import RequestFactory
 
 from buzzsite.completions.chat import ChatRequest
 from buzzsite.completions.preparing import prepare
+from sessions_app.actions.contexts import record_context
 from sessions_app.actions.drafts import Draft
-from sessions_app.actions.traces import record_context
 
 
 class Conversation:

@@ -16,7 +16,7 @@ from rest_framework.response import Response
 from rest_framework.utils.encoders import JSONEncoder
 
 from buzzsite.callers.authentication import bearer_secret
-from memories.actions.locking import embedding_first
+from memories.actions.writes.locking import embedding_first
 from memories.errors import Refusal
 from memories.limits import check_name
 from memories.models import Memory, Notebook, Receipt, Token

@@ -13,7 +13,7 @@ from buzzsite.pages.agents.agents import own_agent
 from buzzsite.pages.page import ExactText, PageRequest, page, paged, refusals_on
 from memories.access import find
 from memories.actions.notebooks import open_notebook, peek_notebook
-from memories.actions.queueing import queue_on_commit
+from memories.actions.writes.queueing import queue_on_commit
 from memories.models import Agent, Notebook
 from sessions_app.access import find_session, sessions_of
 from sessions_app.actions.sessions import reset_session

@@ -18,9 +18,9 @@ from buzzsite.pages.page import ExactText, PageRequest, page, refusals_on
 from memories.access import channels_of, find_agent, find_channel
 from memories.actions.add_by_hand import KeyInUse, add_by_hand, outcome_of, revise_by_hand
 from memories.actions.attributes import Attributes
-from memories.actions.collisions import rerun_on_collision
 from memories.actions.notebooks import open_notebook
 from memories.actions.remember import Saved
+from memories.actions.writes.collisions import rerun_on_collision
 from memories.errors import Invalid, NotFound
 from memories.models import Channel, Kind, Memory, Notebook
 

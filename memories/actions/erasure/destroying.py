@@ -17,8 +17,8 @@ from django.utils import timezone
 
 from memories.actions.erase import erase
 from memories.actions.erasure.purging import purge_in_batches
-from memories.actions.locking import lock_accounts, lock_channels
-from memories.actions.queueing import queue_on_commit
+from memories.actions.writes.locking import lock_accounts, lock_channels
+from memories.actions.writes.queueing import queue_on_commit
 from memories.models import Account, Agent, Channel, Memory, Notebook, State
 from memories.signals import erasing_channels
 

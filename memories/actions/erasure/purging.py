@@ -11,10 +11,10 @@ from django.db import transaction
 from django.db.models import Q
 from django.utils import timezone
 
-from memories.actions.collisions import rerun_on_collision
 from memories.actions.erasure.batches import Batches, batches_of, release_in_batches
 from memories.actions.erasure.scrubbing import want_scrub
-from memories.actions.locking import lock_accounts
+from memories.actions.writes.collisions import rerun_on_collision
+from memories.actions.writes.locking import lock_accounts
 from memories.models import Account, Channel, Notebook, Owner
 from memories.signals import purging
 

@@ -7,7 +7,7 @@ from uuid import UUID, uuid4
 
 from django.utils import timezone
 
-from memories.actions.inserting import Values, prepare
+from memories.actions.writes.inserting import Values, prepare
 from memories.exchange.records import Cited, Earlier, Entry
 from memories.models import Memory, Notebook, Origin, Reason, Revision, Source, State
 from memories.models.memory import key_digest, text_digest

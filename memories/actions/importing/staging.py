@@ -14,8 +14,8 @@ from django.db import DatabaseError, IntegrityError, connection, transaction
 from django.db.models import Model, QuerySet
 from django.utils import timezone
 
-from memories.actions.inserting import insert_prepared, prepare_by_model
-from memories.actions.queueing import queue_on_commit
+from memories.actions.writes.inserting import insert_prepared, prepare_by_model
+from memories.actions.writes.queueing import queue_on_commit
 from memories.errors import Conflict
 from memories.limits import MIB
 from memories.models import Agent, Channel

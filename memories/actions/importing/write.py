@@ -10,9 +10,9 @@ from django.utils import timezone
 from memories.actions.attributes import Attributes
 from memories.actions.importing.plan import Plan, Slot
 from memories.actions.importing.rows import BATCH, memory_row, revision_row, source_row
-from memories.actions.inserting import insert_prepared, prepare_by_model
 from memories.actions.restore import restore
 from memories.actions.revise import revise
+from memories.actions.writes.inserting import insert_prepared, prepare_by_model
 from memories.exchange.records import Entry
 from memories.models import Memory, Origin, State
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import groupby
 
 from memories.access import Actor
-from memories.actions.locking import one_write
+from memories.actions.writes.locking import one_write
 from memories.errors import Conflict, Invalid, TooLarge
 from memories.models import Notebook
 from memories.recall.remains import Remains

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from memories.actions.locking import one_write
+from memories.actions.writes.locking import one_write
 from memories.errors import Conflict, Invalid, TooLarge
 from sessions_app.actions.commands import forgetting, updating
 from sessions_app.actions.commands.asking import ask, text_of
 from sessions_app.actions.commands.request import Choice, Outcome, Request
-from sessions_app.actions.withhold import withhold
+from sessions_app.actions.forgetting.withhold import withhold
 from sessions_app.language import parse_commands
 from sessions_app.language.commands.answers import confirms, is_relayed, names_the_act, read_answer
 from sessions_app.models import Message

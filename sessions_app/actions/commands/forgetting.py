@@ -12,7 +12,7 @@ from sessions_app.actions.commands.asking import MOST_OFFERED, ask, may_quote, t
 from sessions_app.actions.commands.finding import find
 from sessions_app.actions.commands.request import Choice, Outcome, Request, bullets, quote
 from sessions_app.actions.commands.unlearned import forget_unlearned
-from sessions_app.actions.withhold import withhold
+from sessions_app.actions.forgetting.withhold import withhold
 from sessions_app.language import Command
 from sessions_app.language.commands.answers import is_exercise
 from sessions_app.language.commands.facts import parts_of

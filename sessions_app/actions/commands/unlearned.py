@@ -4,11 +4,11 @@ from collections.abc import Iterable
 from functools import partial
 
 from memories.actions.forget import forget_texts
-from memories.actions.locking import after_unlock
+from memories.actions.writes.locking import after_unlock
 from memories.recall.search import search
 from sessions_app.actions.commands.asking import ask
 from sessions_app.actions.commands.request import Choice, Outcome, Request
-from sessions_app.actions.withhold import withhold
+from sessions_app.actions.forgetting.withhold import withhold
 from sessions_app.language import own_words
 from sessions_app.language.commands.facts import parts_of, statement_in
 from sessions_app.language.sentences import sentences

@@ -8,7 +8,7 @@ from memories.actions.exporting import Selection, export_memories, selected_note
 from memories.exchange.records import Bundle, File
 from memories.models import Agent, Notebook
 from sessions_app.actions.exporting.history import Conversations
-from sessions_app.actions.sweeping import settle
+from sessions_app.actions.forgetting.sweeping import settle
 from sessions_app.models import WorkspaceFile
 
 

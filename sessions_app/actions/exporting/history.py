@@ -15,7 +15,7 @@ from memories.actions.exporting import room_of
 from memories.exchange.records import Conversation, Thread, Version
 from memories.exchange.turns import Turn, Turns
 from memories.models import Channel, Notebook
-from sessions_app.actions.retold import PAGE
+from sessions_app.actions.forgetting.retold import PAGE
 from sessions_app.models import Message, Session
 from sessions_app.models.said import is_being_erased
 

@@ -15,18 +15,18 @@ from memories.actions.importing.memories import (
     prepare_memories,
 )
 from memories.actions.importing.staging import staging
-from memories.actions.locking import writing
-from memories.actions.long_writes import long_write
 from memories.actions.notebooks import keep_notebook, peek_notebook
-from memories.actions.queueing import queue_on_commit
+from memories.actions.writes.locking import writing
+from memories.actions.writes.long_writes import long_write
+from memories.actions.writes.queueing import queue_on_commit
 from memories.errors import Invalid
 from memories.exchange.records import Bundle, File
 from memories.exchange.report import SAMPLE, Report
 from memories.models import Agent, Notebook
 from memories.models.tombstone import was_forgotten
+from sessions_app.actions.forgetting.replays import LONG_AGO
 from sessions_app.actions.importing.history import History
 from sessions_app.actions.importing.places import Arrival, place_conversations
-from sessions_app.actions.replays import LONG_AGO
 from sessions_app.actions.workspace import path_digest
 from sessions_app.models import WorkspaceFile
 

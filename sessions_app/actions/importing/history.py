@@ -14,15 +14,15 @@ from memories.access import Actor
 from memories.actions.activity import log
 from memories.actions.importing.memories import Progress
 from memories.actions.importing.staging import Stage
-from memories.actions.inserting import Values, insert_prepared, prepare_by_model
+from memories.actions.writes.inserting import Values, insert_prepared, prepare_by_model
 from memories.exchange.records import Bundle
 from memories.models import Account, Notebook, Tombstone, Verb
 from sessions_app.actions.canvas import write_canvas
+from sessions_app.actions.forgetting.replays import LONG_AGO
+from sessions_app.actions.forgetting.sweeping import sweep_soon
 from sessions_app.actions.importing.places import Arrival, compared
 from sessions_app.actions.importing.rows import Rows, Terms
-from sessions_app.actions.replays import LONG_AGO
 from sessions_app.actions.sessions import last_position, lock_channel, take_part
-from sessions_app.actions.sweeping import sweep_soon
 from sessions_app.models import Learning, Message, Participant, Role, Sweep
 
 Speakers = dict[str, Notebook | None]

@@ -15,10 +15,10 @@ from memories.exchange.records import Thread
 from memories.exchange.turns import Turn
 from memories.models import Channel, Notebook
 from sessions_app.actions.drafts import Draft
+from sessions_app.actions.forgetting.replays import Replays
 from sessions_app.actions.importing.places import Arrival
 from sessions_app.actions.importing.privacy import off_the_record
 from sessions_app.actions.names import SOMEBODY
-from sessions_app.actions.replays import Replays
 from sessions_app.models import CanvasVersion, Learning, Message, Role, Session, TaskNote
 
 TICK = timedelta(microseconds=1)

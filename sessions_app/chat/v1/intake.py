@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from memories.access import Actor
-from memories.actions.collisions import rerun_on_collision
-from memories.actions.locking import writing
+from memories.actions.writes.collisions import rerun_on_collision
+from memories.actions.writes.locking import writing
 from memories.models import Channel, Notebook
 from sessions_app.actions.drafts import Draft
 from sessions_app.actions.editing import withdraw

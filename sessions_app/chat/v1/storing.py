@@ -12,9 +12,9 @@ from sessions_app.access import is_public
 from sessions_app.actions import messages
 from sessions_app.actions.drafts import Draft, check_draft
 from sessions_app.actions.editing import abandon
-from sessions_app.actions.replays import LONG_AGO
+from sessions_app.actions.forgetting.replays import LONG_AGO
+from sessions_app.actions.forgetting.withhold import withhold
 from sessions_app.actions.sessions import session_in
-from sessions_app.actions.withhold import withhold
 from sessions_app.chat.v1.finding_chat import same_turns
 from sessions_app.chat.v1.resent import Exchange, Stored
 from sessions_app.language import parse_commands

@@ -6,7 +6,7 @@ import pytest
 
 from memories.access import OPERATOR
 from memories.exchange.importers import read_location
-from sessions_app.actions.withhold import redact_message
+from sessions_app.actions.forgetting.withhold import redact_message
 from sessions_app.models import Message, Session
 from tests.memories.exchange.moving import bring, held
 from tests.memories.exchange.reading import utc

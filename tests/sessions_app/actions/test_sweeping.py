@@ -8,7 +8,7 @@ from django.db import connection
 from django.utils import timezone
 
 from sessions_app import tasks
-from sessions_app.actions import sweeping
+from sessions_app.actions.forgetting import sweeping
 from sessions_app.models import Message, Sweep
 from tests.support.api import Api, run_worker
 from tests.support.tools import use

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from sessions_app.context.parts import TAGS, Text
+from sessions_app.context.prompt_parts import TAGS, Text
 from sessions_app.llm.tokens import count_tokens
 from sessions_app.models import Trace
 from tests.support.api import run_worker

@@ -4,7 +4,7 @@ from uuid import UUID
 from django.utils import timezone
 
 from sessions_app.context.quoting import Passages
-from sessions_app.recall.cutting import Span
+from sessions_app.recall.cut_passages import Span
 from sessions_app.recall.passages import Passage
 
 LATE = datetime(2025, 6, 9, 23, 30, tzinfo=UTC)

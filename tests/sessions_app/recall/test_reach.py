@@ -6,7 +6,7 @@ import pytest
 from django.db import connection, transaction
 
 from memories.access import OPERATOR
-from sessions_app.actions.traces import build_context
+from sessions_app.actions.contexts import build_context
 from sessions_app.models import Message
 from sessions_app.recall import history
 from tests.sessions_app.recall.conftest import bury, recalled, tell

@@ -19,7 +19,7 @@ from memories.models import Channel
 from memories.recall.postings import fingerprint
 from sessions_app import tasks
 from sessions_app.actions import snapshots as saving
-from sessions_app.actions.withhold import withhold
+from sessions_app.actions.forgetting.withhold import withhold
 from sessions_app.models import Message, Snapshot, SnapshotPart
 from sessions_app.recall import cache, snapshots
 from sessions_app.recall.index import PassageIndex, Said, Source

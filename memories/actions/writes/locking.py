@@ -20,10 +20,10 @@ from django.db.models import QuerySet
 
 from memories.access import Actor, check_notebook, find
 from memories.actions.bookkeeping import write_waiting
-from memories.actions.collisions import rerun_on_collision
-from memories.actions.transactions import after_unlock as after_unlock
-from memories.actions.transactions import is_writing
-from memories.actions.transactions import one_write as one_write
+from memories.actions.writes.collisions import rerun_on_collision
+from memories.actions.writes.transactions import after_unlock as after_unlock
+from memories.actions.writes.transactions import is_writing
+from memories.actions.writes.transactions import one_write as one_write
 from memories.embedding.ahead import NotReady, Ready, using_only
 from memories.embedding.vectors import embed
 from memories.errors import NotFound

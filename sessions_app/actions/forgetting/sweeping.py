@@ -20,14 +20,14 @@ from django.utils import timezone
 
 from memories.access import SERVICE, channels_of
 from memories.actions.activity import log
-from memories.actions.collisions import rerun_on_collision
 from memories.actions.erase import in_batches
-from memories.actions.locking import after_unlock
+from memories.actions.writes.collisions import rerun_on_collision
+from memories.actions.writes.locking import after_unlock
 from memories.errors import Unreadable
 from memories.models import Forgotten, Notebook, Source, Tombstone, Verb
 from memories.text.retelling import Told
-from sessions_app.actions.retold import Findings, scan
-from sessions_app.actions.withhold import drop_evidence, rebuild_summaries, withhold
+from sessions_app.actions.forgetting.retold import Findings, scan
+from sessions_app.actions.forgetting.withhold import drop_evidence, rebuild_summaries, withhold
 from sessions_app.learning.learn import learn_plainly
 from sessions_app.models import Message, Session, Sweep, TaskNote
 

@@ -16,7 +16,7 @@ from django.db.backends.signals import connection_created
 from django.dispatch import receiver
 from filelock import FileLock, Timeout
 
-from memories.actions.transactions import SQLITE_BUSY, one_write
+from memories.actions.writes.transactions import SQLITE_BUSY, one_write
 
 # SQLite refuses at once, without waiting, a connection that is in the middle of a read.
 PAUSE = 0.05

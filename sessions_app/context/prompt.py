@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from sessions_app.context.material import Line, Material, MemoryLine
-from sessions_app.context.parts import Fitted, Memories, Runs, Text
+from sessions_app.context.prompt_parts import Fitted, Memories, Runs, Text
 from sessions_app.context.quoting import Passages, summary_beside
 from sessions_app.llm.prompts import prompt
 from sessions_app.recall.passages import Passage

@@ -6,7 +6,7 @@ from threading import Event
 import pytest
 from django.db import connection
 
-from memories.actions.transactions import one_write, write_if_free
+from memories.actions.writes.transactions import one_write, write_if_free
 
 
 @pytest.mark.django_db(transaction=True)

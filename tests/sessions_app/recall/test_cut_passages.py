@@ -3,7 +3,7 @@ from itertools import pairwise
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from sessions_app.recall.cutting import cut
+from sessions_app.recall.cut_passages import cut
 
 PIECES = ["word ", "Stop. ", "\n", "\n\n", "日本語", "。", "x" * 200, "?", " " * 90, ", "]
 

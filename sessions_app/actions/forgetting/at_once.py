@@ -11,13 +11,13 @@ from django.dispatch import receiver
 from memories.access import Actor, Reach, channels_of
 from memories.actions.activity import log
 from memories.actions.erase import in_batches
-from memories.actions.locking import lock_channels
+from memories.actions.writes.locking import lock_channels
 from memories.errors import Unreadable
 from memories.models import Channel, Notebook, Tombstone, Verb
 from memories.recall.remains import UNNAMED, Holder, listing_documents
 from memories.signals import forgetting
-from sessions_app.actions.sweeping import sweep_soon
-from sessions_app.actions.withhold import withhold
+from sessions_app.actions.forgetting.sweeping import sweep_soon
+from sessions_app.actions.forgetting.withhold import withhold
 from sessions_app.models import CanvasVersion, Message, Role, Sweep, TracedMemory, Why
 
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from memories.text.terms import terms
-from sessions_app.recall.cutting import sentences
+from sessions_app.recall.cut_passages import sentences
 
 # Past this many characters, the model's one vector no longer stands for each part of a message.
 LONG = 500

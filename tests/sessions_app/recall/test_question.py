@@ -4,7 +4,7 @@ import pytest
 
 from sessions_app.context.restating import gist
 from sessions_app.context.safety import is_a_constraint
-from sessions_app.recall.asking import is_about_the_assistant, is_about_the_person, is_vague
+from sessions_app.recall.question import is_about_the_assistant, is_about_the_person, is_vague
 
 OTHERS = ("The stationery order goes out on Fridays.", "Our printer is a Brother.")
 TRACEBACK = "\n".join(f'  File "app/views.py", line {n}, in dispatch' for n in range(50))

@@ -5,7 +5,7 @@ import pytest
 from django.db import OperationalError, connection
 from django.utils import timezone
 
-from memories.actions.transactions import one_write, write_if_free
+from memories.actions.writes.transactions import one_write, write_if_free
 from memories.models import Heartbeat
 from tests.memories.exchange.moving import bring, held
 from tests.support.api import Api

@@ -15,8 +15,8 @@ from django.utils import timezone
 from memories.access import Actor, check_owner
 from memories.actions.activity import log
 from memories.actions.erase import in_batches
-from memories.actions.locking import lock_channels
-from memories.actions.queueing import queue_on_commit
+from memories.actions.writes.locking import lock_channels
+from memories.actions.writes.queueing import queue_on_commit
 from memories.models import Channel, Source, Verb
 from sessions_app.actions.sessions import drop_summary
 from sessions_app.actions.snapshots import destroy_snapshots

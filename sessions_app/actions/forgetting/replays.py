@@ -10,7 +10,7 @@ from memories.actions.erase import in_batches
 from memories.models import Channel, Forgotten, Notebook, Tombstone
 from memories.text.clauses import Voice
 from sessions_app.actions.drafts import Draft
-from sessions_app.actions.retold import voice_of, words_of
+from sessions_app.actions.forgetting.retold import voice_of, words_of
 from sessions_app.models import Message, Role
 
 LONG_AGO = datetime.min.replace(tzinfo=UTC)

@@ -1,0 +1,1 @@
+"""What every write runs on: transactions, locks, reruns, inserts and queued tasks."""
