@@ -1,7 +1,8 @@
 """What compiling queries once saves on each path that users wait for.
 
-Run: python -m benchmarks.prepared [--samples 100] [--each]
+Run: python -m benchmarks.prepared [--samples 100] [--each] [--short-way]
 The web application runs in this process, and its requests take turns with and without `prepared`.
+`--short-way` does the same for REST's way past the streaming bridge and the pages' middleware.
 """
 
 import argparse
@@ -53,6 +54,13 @@ class Switch:
             return query
 
         setattr(prepared, name, decorate)
+
+
+def take_short_way(on):
+    from buzzsite.api.protocol import middleware
+    from buzzsite.serving import wsgi
+
+    middleware.REST = wsgi.REST = "/api/v1/" if on else "no path"
 
 
 class Paths:
@@ -151,12 +159,14 @@ def measure(path, switch):
 def compare(path, switch, options):
     totals, saved = defaultdict(list), Counter()
     for number in range(-WARM_UP, options.samples):
-        for switch.on in (True, False) if number % 2 else (False, True):
+        for on in (True, False) if number % 2 else (False, True):
+            switch.on = on or options.short_way
+            take_short_way(on or not options.short_way)
             total, queries = measure(path, switch)
             if number >= 0:
                 switch.unused -= queries.keys()
-                totals[switch.on].append(1000 * total)
-                (saved.subtract if switch.on else saved.update)(queries)
+                totals[on].append(1000 * total)
+                (saved.subtract if on else saved.update)(queries)
     plain, compiled = (statistics.median(totals[on]) for on in (False, True))
     print_row(path.__name__, f"{plain:.1f}", f"{compiled:.1f}", f"{1 - compiled / plain:.0%}")
     for name, seconds in saved.most_common() if options.each else ():
@@ -192,11 +202,12 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--samples", type=int, default=100)
     parser.add_argument("--each", action="store_true", help="also show each query's share")
+    parser.add_argument("--short-way", action="store_true")
     options = parser.parse_args()
     switch = Switch()
     with ExitStack() as stack:
         paths = serve(stack)
-        print_row("Path", "Plain querysets, ms", "Prepared, ms", "Saved")
+        print_row("Path", "Without, ms", "With, ms", "Saved")
         print_row(*["---"] * 4)
         for path in paths.all():
             compare(path, switch, options)

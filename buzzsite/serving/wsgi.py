@@ -11,6 +11,8 @@ from a2wsgi.wsgi import build_environ
 
 from buzzsite.serving.event_loop import read_body
 
+REST = "/api/v1/"
+
 
 class InThreads(WSGIMiddleware):
     """a2wsgi streams both ways, for which thread and loop wake each other ten times a request.
@@ -19,7 +21,7 @@ class InThreads(WSGIMiddleware):
     """
 
     async def __call__(self, scope: Any, receive: Receive, send: Send) -> None:
-        if not scope["path"].startswith("/api/v1/") or scope["path"].endswith("/import/"):
+        if not scope["path"].startswith(REST) or scope["path"].endswith("/import/"):
             return await super().__call__(scope, receive, send)
         upload: Any = BytesIO(await read_body(receive))
         head, body = await asyncio.get_running_loop().run_in_executor(

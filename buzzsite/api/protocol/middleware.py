@@ -10,10 +10,12 @@ from django.urls import resolve
 
 View = Callable[[HttpRequest], HttpResponseBase]
 
+REST = "/api/v1/"
+
 
 def skip_page_middleware(get_response: View) -> View:
     def middleware(request: HttpRequest) -> HttpResponseBase:
-        if not request.path_info.startswith("/api/v1/"):
+        if not request.path_info.startswith(REST):
             return get_response(request)
         match = request.resolver_match = resolve(request.path_info)
         response = match.func(request, *match.args, **match.kwargs)

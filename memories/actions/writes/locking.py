@@ -59,7 +59,7 @@ def writing(actor: Actor, notebook: Notebook) -> Iterator[Account]:
 def embedding_first(
     write: Callable[[], R], notebook: Notebook | None = None, *, texts: Sequence[str] = ()
 ) -> R:
-    """Run it as one write, with all that it embeds embedded outside. See recall/ahead.py.
+    """Run it as one write, with all that it embeds embedded outside. See embedding/ahead.py.
 
     `texts` are those that it is known to need, which saves running it twice.
     """
