@@ -38,7 +38,8 @@ def _execute_bound(cursor: Any, sql: str, parameters: Sequence[Any]) -> None:
     link, is_direct, began = cursor.db.connection, _is_direct(cursor.db), time.monotonic()
     cursor.cursor = RawCursor(link)
     # Only meanwhile, or psycopg would hold on to the text of Django's statements, to count them.
-    link.prepare_threshold = 0 if is_direct else None
+    # And not for a log of queries, in which a prepared one would have no text.
+    link.prepare_threshold = 0 if is_direct and not cursor.db.queries_logged else None
     try:
         cursor.execute(_numbered(sql, len(parameters)), parameters)
     finally:
