@@ -8,6 +8,7 @@ from uuid import UUID
 import numpy as np
 from django.db import transaction
 
+from memories.actions.writes.collisions import rerun_on_collision
 from memories.embedding.embedder import current_embedder
 from memories.embedding.vectors import embed
 from memories.errors import Refusal
@@ -69,6 +70,7 @@ def _check_for_credentials(messages: list[Message]) -> None:
         )
 
 
+@rerun_on_collision
 def _store(channel: Channel, messages: list[Message]) -> None:
     with suppress(Channel.DoesNotExist), transaction.atomic():
         revision = channel.next_revision()
