@@ -81,7 +81,8 @@ def _replay(receipt: Receipt, key: DataKey, request_digest: str) -> Response:
         raise Refusal(message, field=HEADER, code="forgotten", status=410)
     body = json.loads(key.open(receipt.answer, place=str(receipt.pk)))
     status = CREATED if receipt.status == UNFINISHED else receipt.status
-    return Response(body, status=status, headers={"Idempotent-Replayed": "true"})
+    etag = {"ETag": f'"{body["version"]}"'} if isinstance(body, dict) and "version" in body else {}
+    return Response(body, status=status, headers={"Idempotent-Replayed": "true", **etag})
 
 
 def _record(receipt: Receipt, key: DataKey, response: Response) -> None:

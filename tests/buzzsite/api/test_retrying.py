@@ -55,3 +55,8 @@ def test_a_token_past_its_rate_limit_is_told_when_to_retry(api, owner, settings,
     Api(owner, "scout").get("core/")
     time_machine.move_to(timezone.now() + timedelta(seconds=int(last["Retry-After"])))
     api.get("core/")
+
+
+def test_a_retry_gets_the_etag_too(api):
+    first, again = (api.send("POST", "memories/", {"text": "One"}, headers=KEY) for _ in "12")
+    assert first["ETag"] == again["ETag"] == '"1"'
