@@ -104,8 +104,10 @@ def option(request: HttpRequest, name: str, *elsewhere: str | None) -> str | Non
 
 def header(request: HttpRequest, name: str) -> str | None:
     value = request.headers.get(name)
-    # Bytes that are not UTF-8 become lone surrogates, which the check of a name refuses.
-    return value and value.encode("latin-1").decode(errors="surrogateescape")
+    try:
+        return value and value.encode("latin-1").decode()
+    except UnicodeError:
+        raise Invalid("Send this header in UTF-8, or use the query string.", field=name) from None
 
 
 def query_of(request: HttpRequest) -> QueryDict:

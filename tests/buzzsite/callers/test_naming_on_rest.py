@@ -90,3 +90,8 @@ def test_a_short_list_applies_its_limit(api):
 
 def test_a_filter_with_two_values_is_refused(api):
     assert api.send("GET", "memories/?state=active&state=archived").status_code == 400
+
+
+def test_a_header_that_is_not_utf8_is_told_so(api):
+    refusal = api.get("memories/", headers={"X-Buzzsite-User": "zo\xeb"}, expect=400)["error"]
+    assert "UTF-8" in refusal["message"] and refusal["field"] == "X-Buzzsite-User"
