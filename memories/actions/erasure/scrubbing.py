@@ -5,6 +5,7 @@ import logging
 from django.db import OperationalError, connection
 from django.utils import timezone
 
+from memories.actions.writes.transactions import no_busy_timeout
 from memories.models import Activity, Heartbeat, Verb
 
 logger = logging.getLogger(__name__)
@@ -31,7 +32,10 @@ def is_scrub_due() -> bool:
 
 def scrub() -> bool:
     """Return whether it did. Writers wait meanwhile, so it runs only when it is due."""
-    if connection.in_atomic_block or not is_scrub_due():  # VACUUM cannot run in a transaction.
+    if connection.in_atomic_block:  # VACUUM cannot run in a transaction.
+        return False
+    if not is_scrub_due():
+        _empty_log()
         return False
     began = timezone.now()
     try:
@@ -47,3 +51,10 @@ def scrub() -> bool:
         return False
     Heartbeat.objects.update_or_create(name=DONE, defaults={"at": began})
     return True
+
+
+def _empty_log() -> None:
+    """It keeps forgotten rows too, whose keys live on. If it is busy, the next time will do."""
+    if connection.vendor == "sqlite":
+        with no_busy_timeout(), connection.cursor() as cursor:
+            cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)")

@@ -91,7 +91,7 @@ def write_if_free(write: Work) -> bool:
             with one_write():
                 write()
         elif connection.vendor == "sqlite":
-            with _no_busy_timeout(), one_write():
+            with no_busy_timeout(), one_write():
                 write()
         else:
             with one_write(), connection.cursor() as cursor:
@@ -107,7 +107,7 @@ def write_if_free(write: Work) -> bool:
 
 
 @contextmanager
-def _no_busy_timeout() -> Iterator[None]:
+def no_busy_timeout() -> Iterator[None]:
     connection.ensure_connection()
     database, seconds = connection.connection, connection.settings_dict["OPTIONS"]["timeout"]
     database.execute("PRAGMA busy_timeout = 0")

@@ -7,7 +7,7 @@ from memories.access import OPERATOR, Actor
 from memories.actions.channels import delete_channel
 from memories.actions.erasure.scrubbing import scrub
 from memories.actions.manage_owners import delete_owner
-from memories.models import Channel, Owner, Via
+from memories.models import Channel, Memory, Owner, Via
 from tests.support.api import Api
 
 pytestmark = [
@@ -47,6 +47,15 @@ def test_a_destroyed_key_leaves_the_files(api, teammate, what):
 
     assert not any(map(on_disk, doomed))
     assert on_disk(kept)
+
+
+def test_housekeeping_takes_a_forgotten_memory_out_of_the_log(api, run):
+    saved = api.save("My parrot is called Quill.")
+    sealed = Memory.objects.get().sealed_text
+    api.delete(f"memories/{saved['id']}/")
+    assert on_disk(sealed)
+    run("housekeep")
+    assert not on_disk(sealed)
 
 
 def test_it_runs_only_after_something_was_destroyed(api):
