@@ -35,7 +35,7 @@ from django.db.models.query import (
 from django.db.models.sql import UpdateQuery
 from django.db.models.utils import create_namedtuple_class
 
-from memories.plans import executed
+from memories.query_plans import executed
 
 P = ParamSpec("P")
 Row = TypeVar("Row")

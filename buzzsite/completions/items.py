@@ -7,7 +7,7 @@ from typing import Any
 from buzzsite.completions.request import JSON, text_of
 from memories.errors import Invalid
 from sessions_app.context.wire import WireMessage
-from sessions_app.llm.calls import ToolCall
+from sessions_app.llm.tool_calls import ToolCall
 from sessions_app.models import Message, Role
 
 

@@ -23,11 +23,11 @@ from sessions_app.actions.traces import note_lookups
 from sessions_app.chat.speaking import ANSWERED, has_answered
 from sessions_app.chat.turn import Turn, begin_turn, draft_of
 from sessions_app.context.wire import WireMessage
-from sessions_app.llm.calls import ToolCall
 from sessions_app.llm.client import stream
 from sessions_app.llm.completion import Completion
 from sessions_app.llm.failures import ModelFailure
 from sessions_app.llm.tokens import cut_to
+from sessions_app.llm.tool_calls import ToolCall
 from sessions_app.models import Message, Role, Session
 from sessions_app.tools import Binding, Result, Tool, call_tool, tools_for
 

@@ -17,9 +17,9 @@ from sessions_app.actions.messages import post_messages
 from sessions_app.context.conversation import conversation
 from sessions_app.context.material import Brought
 from sessions_app.context.wire import WireMessage
-from sessions_app.llm.calls import ToolCall
 from sessions_app.llm.completion import Completion
 from sessions_app.llm.tokens import DEFAULT_BUDGET
+from sessions_app.llm.tool_calls import ToolCall
 from sessions_app.models import Message, Role, Session
 
 

@@ -7,7 +7,7 @@ from uuid import UUID
 
 from sessions_app.context.material import Line
 from sessions_app.context.prompt_parts import defuse, tagged
-from sessions_app.llm.calls import ToolCall, pair
+from sessions_app.llm.tool_calls import ToolCall, pair
 
 WireMessage = dict[str, Any]
 

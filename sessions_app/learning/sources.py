@@ -18,7 +18,7 @@ from sessions_app.language.dates import expiry
 from sessions_app.language.revisions.verdict import Change
 from sessions_app.learning.queue import reads_memory
 from sessions_app.learning.turns import turns_before
-from sessions_app.llm.calls import ToolCall, pair
+from sessions_app.llm.tool_calls import ToolCall, pair
 from sessions_app.models import Message, Role
 
 logger = logging.getLogger(__name__)

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from memories.limits import CONTROL, NAME_CHARS, UNSTORABLE
-from sessions_app.llm.calls import ToolCall
 from sessions_app.llm.failures import ModelFailure
+from sessions_app.llm.tool_calls import ToolCall
 
 OPENING, CLOSING = "<think>", "</think>"
 # An answer that speaks of the tag has opened it, or has a space or a quote before it.

@@ -6,7 +6,7 @@ from django.db import connection
 from django.db.models import Exists, F, OuterRef
 from django.utils import timezone
 
-from memories import plans
+from memories import query_plans
 from memories.models import Memory, Token
 from memories.prepared import Fixed, prepared, prepared_update
 
@@ -85,7 +85,7 @@ def test_a_prepared_update_changes_only_the_rows_of_that_call(api):
 @pytest.mark.skipif(connection.vendor != "postgresql", reason="reads PostgreSQL's kept plans")
 @pytest.mark.parametrize("slow_seconds", [0, 60])
 def test_postgresql_keeps_a_prepared_query_for_other_values(api, monkeypatch, slow_seconds):
-    monkeypatch.setattr(plans, "SLOW_SECONDS", slow_seconds)
+    monkeypatch.setattr(query_plans, "SLOW_SECONDS", slow_seconds)
     ids = [UUID(api.save(f"Note {app}", app=app)["id"]) for app in "xyz"]
     name = f"app_{slow_seconds}"
     rows = Memory.objects.annotate(**{name: F("app")}).values_list(name, flat=True)

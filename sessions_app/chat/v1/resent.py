@@ -18,7 +18,7 @@ from memories.models import Channel, Forgotten, Notebook
 from memories.models.memory import folded
 from memories.prepared import prepared
 from sessions_app.actions.drafts import Draft
-from sessions_app.llm.calls import calls_of, pair
+from sessions_app.llm.tool_calls import calls_of, pair
 from sessions_app.models import Message, Role
 
 # The first page nearly always settles it. The rest are for an old chat that is taken up again.

@@ -2,7 +2,7 @@ from uuid import uuid4
 
 from sessions_app.context.material import Line
 from sessions_app.context.wire import to_wire
-from sessions_app.llm.calls import pair
+from sessions_app.llm.tool_calls import pair
 
 
 def calling(id, name):
