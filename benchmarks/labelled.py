@@ -1,6 +1,7 @@
 """What the reader's benchmarks and its training share: labelled text, and the default embedder."""
 
 import json
+import re
 from pathlib import Path
 
 from memories.embedding import model_files
@@ -8,6 +9,8 @@ from memories.embedding.embedder import Embedder
 
 DATA = Path(__file__).with_name("data")
 MODEL = "Xenova/all-MiniLM-L6-v2"
+# In a labelled message, [this] lasts and {this} has ended.
+MARK = re.compile(r"\[(.*?)\]|\{(.*?)\}")
 CHATTER = (
     "Hey, hope your day is going well! {preference} {question}",
     "{question} By the way, {preference} Thanks a lot!",
@@ -21,6 +24,17 @@ Message = tuple[str, str]  # What is said, and the part of it that should be lea
 def labelled(name: str) -> list[str]:
     lines = (DATA / f"{name}.txt").read_text("utf-8").splitlines()
     return [line.replace("\\n", "\n") for line in lines if line and not line.startswith("# ")]
+
+
+def sections(name: str) -> dict[str, list[list[str]]]:
+    """The rows under each [heading], cut at " || "."""
+    found: dict[str, list[list[str]]] = {}
+    for line in labelled(name):
+        if re.fullmatch(r"\[[^\[\]]+\]", line):
+            rows = found.setdefault(line.strip("[]"), [])
+        else:
+            rows.append(line.split(" || "))
+    return found
 
 
 def preferences(path: Path, *, held_out: bool, chatty: bool = False) -> list[Message]:

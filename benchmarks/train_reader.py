@@ -17,10 +17,11 @@ from typing import Any
 
 import numpy as np
 
-from benchmarks.labelled import default_embedder, labelled
-from benchmarks.network import fit
+from benchmarks import changes, joints
+from benchmarks.labelled import MARK, default_embedder, labelled
+from benchmarks.network import model, packed
 from memories.text.sentences import sentences
-from sessions_app.language.classifier import FRAMES, VERDICTS, WEIGHTS_FILE
+from sessions_app.language.classifier import CHANGES, FRAMES, JOINTS, VERDICTS, WEIGHTS_FILE
 from sessions_app.language.clauses import cut
 from sessions_app.language.commands.grammar import Said
 from sessions_app.language.features import features
@@ -44,11 +45,10 @@ FILES = {
 # The public lines have no labels. Nearly all are passing, and these openings mark the rest.
 MAY_LAST = """i|we _? _? use|prefer|like|love|hate|avoid|enjoy|live|work|run|own|speak,
     i|we have|got a|an|two, i am a|an|on|using|running|from|new, i am _ years, my _ _? is|has a|an,
-    i have been"""
+    i have been, i|we _? _? switched|moved|migrated"""
 HELP_CLAUSES, CHAT_CLAUSES = 3000, 1000
 BARE_SLOTS = ("name", "job", "odd", "tech", "time")  # These need no braces inside a choice.
 CHOICE = re.compile(r"\{([^{}]*)\}")
-MARK = re.compile(r"\[(.*?)\]|\{(.*?)\}")
 
 Example = tuple[str, str | None, str | None]  # A text, its verdict and its frame.
 
@@ -61,8 +61,17 @@ def written() -> list[Example]:
         for line in labelled(f"reader/{name}")
         for text in (drawn(line, slots, draws) if draws else [line])
     ]
-    # A line with choices gives many examples, and must not outweigh a message for that.
-    return [*dict.fromkeys(examples), *marked(), *marked()]
+    return [*dict.fromkeys(examples)]
+
+
+def pieces(examples: Sequence[Example], corpus: dict[str, Any]) -> tuple[list[str], list[str]]:
+    """Single clauses: those that last, and those that do not."""
+    facts = [text for text, verdict, _ in examples if verdict in ("lasting", "ended")]
+    facts += sorted({f for chat in corpus["persona_chats"][:300] for f in chat["personas"][0]})
+    remarks = [
+        text for text, verdict, frame in examples if verdict == "passing" and frame in (None, "own")
+    ]
+    return facts, remarks + [text for text in corpus["requests"] if len(text) < 70]
 
 
 def marked() -> Iterator[Example]:
@@ -137,7 +146,7 @@ def passing_clauses(messages: Iterable[str]) -> list[str]:
 def everyday_stems(corpus: dict[str, Any], examples: Sequence[Example]) -> frozenset[str]:
     """Of the words that careful writers leave in lower case, and that hasty ones use often."""
     careful = [text for chat in corpus["persona_chats"] for _, text in chat["turns"]]
-    careful += corpus["requests"] + [text for text, _, _ in examples]
+    careful += corpus["requests"] + labelled("reader/messages") + [text for text, _, _ in examples]
     inside = Counter(word for text in careful for word in re.findall(r"(?<=[\w,] )\w+", text))
     hasty = Counter(word for text in corpus["help_lines"] for word in words(text))
     plain = {
@@ -156,30 +165,27 @@ def as_typed(text: str, chance: random.Random) -> str:
 def train(corpus: dict[str, Any]) -> dict[str, np.ndarray]:
     examples = written()
     common = everyday_stems(corpus, examples)
+    cutter = {"common": packed(sorted(common))}
+    cutter |= model("joint", JOINTS, joints.examples(*pieces(examples, corpus), common), width=16)
+    # The other examples are clauses, as this model cuts them. The reader has loaded nothing yet.
+    np.savez(WEIGHTS_FILE, allow_pickle=False, **cutter)
+    # A line with choices gives many examples, and must not outweigh a message for that.
+    examples += 2 * [*marked()]
+    remarks = [text for text, verdict, frame in examples if verdict == "passing" and not frame]
     examples += public(corpus, random.Random(0))
     examples = [(as_typed(text, random.Random(text)), *labels) for text, *labels in examples]
-    judged = [(trim(text), VERDICTS.index(verdict)) for text, verdict, _ in examples if verdict]
-    framed = [(text, FRAMES.index(frame)) for text, _, frame in examples if frame]
-    framed += 2 * [pair for pair in framed if pair[1]]  # Nearly all are "own".
-    seen = {text: features(text, common) for text, _ in judged + framed}
-    counts = Counter(name for found in seen.values() for name in found)
-    names = sorted(name for name, count in counts.items() if count > 3)
-    places = {name: place for place, name in enumerate(names)}
-    weights = {
-        "names": np.frombuffer("\n".join(names).encode(), np.uint8),
-        "common": np.frombuffer("\n".join(sorted(common)).encode(), np.uint8),
-    }
-    print(f"{len(judged)} clauses, {len(framed)} sentences, {len(names)} features")
+    judged = [(trim(text), verdict) for text, verdict, _ in examples if verdict]
+    framed = [(text, frame) for text, _, frame in examples if frame]
+    framed += 2 * [pair for pair in framed if pair[1] != "own"]  # Nearly all are "own".
+    clauses = [(features(text, common), verdict) for text, verdict in judged]
     vectors = default_embedder().embed([text for text, _ in judged])
-    for model, pairs, width, meanings in (
-        ("frame", framed, 24, np.zeros((len(framed), 0), np.float32)),
-        ("words", judged, 24, vectors[:, :0]),
-        ("meaning", judged, 64, vectors),
-    ):
-        rows = [sorted(places[name] for name in seen[text] if name in places) for text, _ in pairs]
-        layers = fit(rows, meanings, [n for _, n in pairs], features=len(names), width=width)
-        weights |= {f"{model} {layer}": values for layer, values in layers.items()}
-    return weights
+    return {
+        **cutter,
+        **model("frame", FRAMES, [(features(t, common), frame) for t, frame in framed], width=24),
+        **model("words", VERDICTS, clauses, width=24),
+        **model("meaning", VERDICTS, clauses, width=64, vectors=vectors),
+        **model("change", CHANGES, changes.examples(remarks, common), width=64),
+    }
 
 
 def main() -> None:

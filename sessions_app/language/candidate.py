@@ -22,9 +22,9 @@ class Candidate:
     key: str = ""
     app: str = ""
     doubt: str = ""  # "doubtful" and "order_like" wait for review.
+    faint: bool = False  # Its doubt is only that it may not last, which changing a memory settles.
     channel_only: bool = False
     only_revises: bool = False  # Worth keeping only as a new value for something already known.
     cites: tuple[Turn, ...] = ()  # The question that it answers, or the name behind its pronoun.
     expires_at: datetime | None = None
     ends: bool = False  # It says that something is over: "We sold the van".
-    replaces: str = ""  # The old value, where it names one: "walnuts" of "pecans, not walnuts".

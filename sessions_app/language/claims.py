@@ -1,292 +1,149 @@
-"""A statement taken apart: what it is about, what it says of that, and what it says has changed."""
+"""A statement taken apart, and what the `change` model sees of a new one beside an old one.
+
+The model is shown how the two line up, and hardly what they are about. "We dropped Trello" after
+"We use Trello" looks as "I quit pottery" does after "I do pottery".
+"""
 
 import re
-from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
-from itertools import pairwise, takewhile
+from collections.abc import Iterator, Set
+from itertools import dropwhile, pairwise, product, takewhile
 
-from .commands.facts import facts, verb_at
+from memories.text.keywords import BASE_FORMS
+
+from .commands.facts import verb_at
 from .commands.grammar import Said
+from .features import role_of
 from .kinds import is_order
-from .lexicon import DISLIKING, LIKING, MONTHS, OCCUPATIONS, RELATIVES, TOOLS, WEEKDAYS
+from .lexicon import DISLIKING, IDIOMS, LIGHT, LIKING, MARKS, RELATIVES, TOPICS, VALUES, describes
 from .sentences import trim
+from .targets import SYNONYMS
 from .values import shape_of
-from .words import COPULAS, GRAMMAR, PREPOSITIONS, content, stem, stems, words
+from .words import ARTICLES, FILLERS, GRAMMAR, stem, words
 
-_LONGEST_CLAIM = 400
 _DATE_NOTE = re.compile(r" \((?:week(?:end)? of )?\d{4}[\d-]*\)")
-
-# Attributes that people state with a verb, each with one value at a time.
-_ATTRIBUTES = {
-    "home": """live|lives|living|reside|resides|based|settled in, moved|relocated back|house? to,
-        home|city is, j habite à|a?, je vis à, j ai déménagé à, ich wohne|lebe in, ich bin nach,
-        vivo en|a|em, me mudé a, abito a, moro em, ik woon in, 我 现? 在? 住 在, 我 搬 到""",
-    "employer": """work|works|working at|for, employed at|by, employer|company is, joined,
-        started at, started|got a new? job at|with, je travaille chez, ich arbeite bei,
-        ik werk bij""",
-    "job": "work|works|working as, job|title|role is",
-    "name": """name is, am|is called|named, go|goes by, call|calls me, je m appelle, ich heiße,
-        me llamo, mi chiamo, ik heet, 我 叫""",
-    "car": "drive|drives a|an",
-}
-# People move to tools, and work at hours, as well as places.
-_NO_VALUE = frozenset().union(*TOOLS.values()) | stems("""team branch meeting call night home hour
-    weekend and for when desk mac android iphone postgres python rust typescript aws kubernetes
-    github slack zoom notion chapter page step section room train bus bike car to""")
-_REWORDINGS = {
-    "can|do not stand, am|are not a _? fan of, am|are not into, am|are not keen on": "not like",
-    "am|are a _? fan of, am|are into, am|are keen on, would like": "like",
-    "has|was|is|got? been? renamed to?": "is now called",
-    "starting|from|as|effective of? today|tomorrow, starting|from|as|effective of? next _": "now",
-    "phone|mobile|cell number": "number",
-    "email address": "email",
-    "stopped by|at|working|responding": "halted",
-    "just turned, turned": "is now",
-    "my|the? doctor|gp took|taken me off": "i came off",
-    "my|the? doctor|gp switched|moved me": "i switched",
-    "got? promoted to": "am now a",
-    "got engaged": "am now engaged",
-    "got married": "am now married",
-    "go|switch back to": "now use",
-    "current|currently|recently|officially|actually|finally|yesterday": "",
-    "a? two|three|four|2|3|4|few|couple of? days|weeks ago, a week ago": "",
-    f"last week|weekend|month|year|night|{'|'.join(sorted(WEEKDAYS))}": "",
-}
-_SHIFTED = """moved|changed|rescheduled|shifted|pushed|slipped|increased|raised|lowered|reduced|cut\
-|bumped|postponed|updated|upgraded|extended|shortened|relocated|switched|migrated|transferred|went\
-|gone|brought|moving|switching|raising|putting|put|rose|dropped|delayed|swapped|upped|doubled|halved"""
-_DIRECTION = "back|up|down|forward|over?"
-_NEWS = """now|nowadays|instead|anymore|jetzt|nu|maintenant|ahora|permanently, these days,
-    any more, for good, from now on, going forward"""
-_GIVEN_UP = "no longer, stop|stopped|quit|quitting with?, gave|given up, used to, no more"
-_OVER = """sold|cancelled|canceled|ditched|scrapped|resigned|retired|died|divorced|graduated,
-    traded in?, got rid of, passed away, am done with, shut|closed down, broke|broken|split up,
-    came off, got? laid off, got|was fired, moved out, dropped|pulled out, stepped down,
-    got? written off, handed in my notice, have dropped"""
-# These may also tell of one afternoon: "I left the van at the garage".
-_OVER_FOR_NOW = "left|ended, is|are over"
-_AUXILIARY = "am|is|are|was|were|do|does|did|have|has|had|can|will|would|should|must|could|but"
-_BEFORE_AMOUNT = (COPULAS | PREPOSITIONS) | stems("""have has every after within port version the
-    last need require take cost pay charge earn weigh employ hold""")
+_ELIDED = re.compile(r": |['’]s (?=(?:been|not|off|over|no|gone|got|left|\w+ed|\d+)\b)")
+_SAME_AS = {key: min(row) for row in SYNONYMS for key in row}
+_SAME_AS |= dict.fromkeys(LIKING | DISLIKING, "like")
+_TELLING = {"relative", "role", "property", "nationality", "abiding", "health", "trouble"}
 
 
-@dataclass(frozen=True)
 class Claim:
-    said: Said  # Its words, without those that deny it or mark a change.
-    names: frozenset[str]  # Words written with a capital inside the sentence.
-    dropped: frozenset[str]  # What it gives up: "walnuts" of "pecans, not walnuts".
-    denied: bool
-    ended: bool  # It says that something is over.
-    vague: bool  # It may be over for today only.
-    changed: bool  # It says that something is different now.
-    inverted: bool  # It was "Dana is our designer", which leaves room for another.
-    is_order: bool
-    hasty: bool  # It has no capitals, so any word may be a name.
-    # It states several things, or its subject is a guess. It then revises nothing, and stays.
-    loose: bool
+    def __init__(self, text: str, common: Set[str]) -> None:
+        text = trim(_DATE_NOTE.sub("", text))
+        said = _said(words(_ELIDED.sub(" is ", text)))
+        for plain, table in IDIOMS.items():
+            left, idiom, right = said.partition(table)
+            said = _said([*left.words, *plain.split(), *right.words]) if idiom else said
+        self.names = {word.strip(",.:!?").lower() for word in text.split()[1:] if word.istitle()}
+        tokens = [word for word in said.words if word not in FILLERS and word not in ARTICLES]
+        # Each word, with its stem if it carries meaning.
+        self.words = [(w, "" if w in GRAMMAR or w in MARKS else _key(w)) for w in tokens]
+        self.sorts = {key: _sort(word, self.names, common) for word, key in self.words if key}
+        self.gist = self.sorts.keys() - LIGHT
+        self.marks = {MARKS[word] for word in tokens if word in MARKS}
+        self.marks ^= {"denies"} if DISLIKING.intersection(map(stem, tokens)) else set()
+        # The values that it gives to each topic that it touches.
+        is_age = said.opens("i am _") and said.words[2].isdigit()
+        keys = {*self.sorts, *map(stem, tokens), "age" if is_age else ""}
+        self.topics = {name: keys & VALUES[name] for name in TOPICS if keys & TOPICS[name]}
+        marked = next((at for at, word in enumerate(said.words) if word in MARKS and at), 9)
+        subject = said[: min(verb_at(said) or 2, marked + said[marked:].opens("new") * 2)]
+        is_own = said.opens("i|we") or MARKS.get("".join(tokens[:1]), "new") != "new"
+        self.voice = "order" if is_order(text) else "i" if is_own else "it"
+        self.subject = self.gist & set(map(_key, subject.words)) if self.voice == "it" else set()
+        self.opening = said.words[0] if said.opens("i|we|my|our|the") else self.voice
+        self.kin = RELATIVES & self.subject
 
-    @property
-    def tokens(self) -> tuple[str, ...]:
-        return self.said.words
-
-    @cached_property
-    def gist(self) -> tuple[str, ...]:
-        """Its stems, with every verb of liking as "like"."""
-        return tuple("like" if w in LIKING | DISLIKING else w for w in content(list(self.tokens)))
-
-    @cached_property
-    def subject(self) -> tuple[str, ...]:
-        """The words before "is", or none."""
-        return self.tokens[: next((i for i, t in enumerate(self.tokens) if t in COPULAS), 0)]
-
-    @cached_property
-    def head(self) -> str:
-        """ "owner", of both "the wiki owner" and "the owner of the wiki"."""
-        nouns = content(list(takewhile(lambda word: word not in PREPOSITIONS, self.subject)))
-        return nouns[-1] if nouns else ""
-
-    @cached_property
-    def about(self) -> frozenset[str]:
-        """Whom or what it is about. Nobody, if that is the speaker."""
-        first = self.tokens[0]
-        if first in ("i", "we", "it") or self.is_order or first.endswith(("ed", "ing")):
-            return frozenset()
-        return frozenset(self.gist[:1]) | RELATIVES.intersection(content(list(self.subject)))
-
-    @cached_property
-    def attribute(self) -> tuple[frozenset[str], str, frozenset[str]] | None:
-        """Whose, which, and its value."""
-        if self.said.equals("i am|is _ years? old?") and self.tokens[2].isdigit():
-            return frozenset(), "age", frozenset(self.tokens[2:3])
-        if self.said.opens("i am a|an") and self.gist[-1:] and self.gist[-1] in OCCUPATIONS:
-            return frozenset(), "job", frozenset(self.gist)
-        for name, forms in _ATTRIBUTES.items():
-            for whose, _, rest in self.said.cuts(forms):
-                value = next(rest.cuts("on|as|since"), (rest,))[0]
-                if value and _NO_VALUE.isdisjoint(map(stem, value.words)):
-                    return _stems(whose), name, _stems(value)
-        return None
-
-    @cached_property
-    def values(self) -> dict[str, tuple[str, ...]]:
-        """Times, hosts, amounts and so on, by shape."""
-        found: dict[str, tuple[str, ...]] = {}
-        for at in range(len(self.subject) or 1, len(self.tokens)):
-            if shape := _shape_in_place(self.tokens, at):
-                found[shape] = (*found.get(shape, ()), self.tokens[at])
-        return found
-
-    @cached_property
-    def units(self) -> frozenset[str]:
-        after = [b for a, b in pairwise(self.tokens) if shape_of(a) == "number" and not shape_of(b)]
-        return frozenset(content(after)) - {"may"}
+    def outline(self, other: "Claim") -> list[str]:
+        """Its words as their sorts: "=" if the other has them, "~" if their topic, or else "+"."""
+        signs = {key: "~" for name in other.topics for key in TOPICS[name]}
+        signs |= dict.fromkeys(other.sorts, "=")
+        return [
+            signs.get(key, "+") + self.sorts[key] if key else MARKS.get(word, word).upper()
+            for word, key in self.words
+        ]
 
 
-@lru_cache(maxsize=2048)  # Each statement is compared with the same few hundred memories.
-def claims_in(text: str) -> tuple[Claim, ...]:
-    """That of the whole text, and then one for each of its parts."""
-    if len(text) > _LONGEST_CLAIM or not (whole := _parse(text)):
-        return ()
-    stated = facts(text)
-    parts = [part for fact in stated for part in fact.split(", ") if not part.startswith("not ")]
-    claims = filter(None, map(_parse, parts)) if len(parts) > 1 else ()
-    # "Moved to Rome", after "My sister got the job", is not about the speaker.
-    own = [c for c in claims if c.about or not whole.about or c.said.opens("i|we")]
-    is_one = len(stated) == 1 and not any(verb_at(Said.of(part)) for part in parts[1:])
-    return replace(whole, loose=whole.loose or not is_one), *(replace(c, loose=True) for c in own)
+def are_related(new: Claim, old: Claim) -> bool:
+    """Most pairs have nothing in common, and need no model."""
+    return bool(new.gist & old.gist or new.topics.keys() & old.topics.keys())
 
 
-def parse_claim(text: str) -> Claim | None:
-    return next(iter(claims_in(text)), None)
+def pair_features(new: Claim, old: Claim) -> set[str]:
+    shared, gained, lost = new.gist & old.gist, new.gist - old.gist, old.gist - new.gist
+    said, stored = ["^", *new.outline(old), "$"], ["^", *old.outline(new), "$"]
+    topics = new.topics.keys() & old.topics.keys()
+    swapped = {new.sorts[key] for key in gained} & {old.sorts[key] for key in lost}
+    party = f"party {_overlap(new.subject, old.subject)}"
+    counts = [f"{at} {min(len(part), 3)}" for at, part in enumerate((shared, gained, lost))]
+    # Each of these is shown alone, and with each mark of change.
+    facts = {
+        party,
+        *counts,
+        f"subjects known {new.subject <= old.gist} {old.subject <= new.gist}",
+        f"predicates {_overlap(new.gist - new.subject, old.gist - old.subject)}",
+        f"kin {_overlap(new.kin, old.kin)}",
+        f"of kin {bool(RELATIVES & lost)}",
+        f"voices {new.voice} {old.voice}",
+        f"was denied {'denies' in old.marks}",
+        f"other topic {bool(new.topics.keys() - topics)} {bool(old.topics.keys() - topics)}",
+        *(f"shares {new.sorts[key]}" for key in shared),
+        *(f"swaps {sort}" for sort in swapped),
+        *(f"values {_overlap(new.topics[topic], old.topics[topic])}" for topic in topics),
+    }
+    return {
+        "bias",
+        *facts,
+        *(f"{mark}: {fact}" for mark in new.marks or ["plain"] for fact in facts),
+        *(f"mark {a} {b}" for a, b in product(new.marks, repeat=2) if a <= b),
+        *(f"was {mark}" for mark in old.marks),
+        *(f"topic {topic}" for topic in topics),
+        *(f"alike {party} {sort} {new.opening} {bool(new.names)}" for sort in swapped),
+        *(f"gains {new.sorts[key]}" for key in gained),
+        *(f"loses {old.sorts[key]}" for key in lost),
+        *(f"word {word}" for word, key in new.words if not key or key in LIGHT),
+        *(f"{fact} {party} {bool(new.marks)}" for fact in facts if fact.startswith("values")),
+        *(f"keeps {key}" for key in new.sorts.keys() & old.sorts.keys()),
+        *(f"new {a} {b}" for a, b in pairwise(said)),
+        *(f"old {a} {b}" for a, b in pairwise(stored)),
+        *_reaches(said),
+        f"{counts} {bool(new.marks)}",
+        f"opens {new.opening} {old.opening}",
+    }
 
 
-def _parse(text: str) -> Claim | None:
-    typed = Said.of(trim(_DATE_NOTE.sub("", text)))
-    spelled = (typed.source[start:end] for start, end in typed.spans[1:])
-    names = {w for name in spelled if name != name.lower() for w in words(name)} - GRAMMAR
-    said = _of(*words(typed.text.replace(": ", " is ").replace(" = ", " is ")))
-    said = next((left for left, *_ in said.cuts("until|till") if len(left) > 2), said)
-    if (length := said.opens("the? user 's?")) or said.opens(f"{_OVER}, left|stopped|gave"):
-        said = _of("i", *said.words[length:])
-    for table, meant in _REWORDINGS.items():
-        said, _ = _swap(said, table, meant)
-    said, dropped = _contrast(said)
-    said, changed = _swap(said, _NEWS)
-    said, holder, took_over = _role_first(said)
-    said = _of("my", *said.words) if said.opens("new _ is") else said
-    if is_new := bool(said.opens("my|our|the new") and "new" not in names):
-        said = _of(said.words[0], *said.words[2:])
-    allows = said.opens("you can|may") if said.closes("again") or changed else 0
-    said, resumed = _swap(said[allows:], "again" if allows or said.has("started|back") else "")
-    said, gave_up = _swap(said, "" if said.closes("stopped") else _GIVEN_UP)
-    said, shifted, loose = _as_state(said)
-    said, is_over = _swap(said, _OVER)
-    said, vague = _swap(said, _OVER_FOR_NOW)
-    said, denied = _swap(said, "not|never|no")
-    if not (gist := content(list(said.words))):
-        return None
-    return Claim(
-        said=said,
-        names=frozenset(() if text.isupper() else names | holder),
-        dropped=dropped,
-        denied=(denied or gave_up) != bool(DISLIKING.intersection(gist)),
-        ended=gave_up or is_over or vague or (denied and changed),
-        vague=vague,
-        changed=any(
-            (changed, resumed, took_over, is_new, gave_up, shifted, is_over, vague, dropped)
-        ),
-        inverted=bool(holder),
-        is_order=is_order(typed.without("from now on, going forward, ~").text),
-        hasty=text.islower(),
-        loose=loose or took_over or is_over or vague,
-    )
+def _reaches(outline: list[str]) -> Iterator[str]:
+    """What each mark is said of. "Sold the kayak" ends what "sold the kayak rack" does not."""
+    for at, mark in enumerate(outline):
+        if mark.lower() in MARKS.values():
+            rest = dropwhile(lambda role: role[0].isalpha() or "light" in role, outline[at + 1 :])
+            phrase = [role[0] for role in takewhile(lambda role: role[0] in "=~+", rest)]
+            before = [role[0] for role in outline[:at] if role[0] in "=~+" and "light" not in role]
+            yield f"reach {mark} after {before[-1:]}"
+            yield f"reach {mark} before {phrase[:1]} {phrase[-1:]}"
+            yield f"reach {mark} between {before[-1:]} {phrase[-1:]}"
 
 
-def _contrast(said: Said) -> tuple[Said, frozenset[str]]:
-    """The claim without what it gives up, and that."""
-    for left, joint, right in said.cuts("from|replaced|swapped"):
-        for old, _, new in right.cuts("to" if joint.has("from") else "with|for|as"):
-            if joint.has("from") and not left.has(_SHIFTED):
-                continue
-            verb = (
-                "took over as" if right.has("as") else "to" if joint.has("from") else "switched to"
-            )
-            return _of(*left.words, *verb.split(), *new.words), _stems(old)
-    for left, joint, right in said.cuts("instead of, rather than, over|to|not|off, more than"):
-        is_choice = left[:-1].has("prefer|prefers") and not left.has("to")
-        if (
-            (joint.has("instead|rather") and left)
-            or (joint.has("over|to|more") and is_choice)
-            or (joint.has("not") and _stems(left) and not left.closes(_AUXILIARY))
-            or (joint.has("off") and left.has(_SHIFTED))
-        ):
-            length = len(next(right.cuts("it|is|for|in|when|because|and"), (right,))[0])
-            return _of(*left.words, "instead", *right.words[length:]), _stems(right[:length])
-    return said, frozenset()
+def _overlap(new: Set[str], old: Set[str]) -> str:
+    """Whether each has something of its own, and whether they share anything."""
+    return "+" * bool(new - old) + "=" * bool(new & old) + "-" * bool(old - new)
 
 
-def _role_first(said: Said) -> tuple[Said, set[str], bool]:
-    """ "Dana is my manager" as "my manager is Dana", with her name and whether she took over."""
-    for name, verb, role in said.cuts(
-        "is my|our|the, has? taken|took over from? _? as my|our|the?"
-    ):
-        if (
-            0 < len(name) <= 2
-            and len(_stems(name)) == len(name)
-            and role
-            and not name.has("he|she")
-        ):
-            whose = verb.words[-1] if verb.closes("my|our") else "the"
-            return _of(whose, *role.words, "is", *name.words), set(name.words), verb.has("as")
-    for old, verb, duty in said.cuts("has? taken|took over, has? handed over?"):
-        new = next((name for *_, name in duty.cuts("to")), None) if verb.has("handed") else old
-        if new:
-            return _of(*new.words, "handles", *duty.words), set(), True
-    return said, set(), False
+def _said(tokens: list[str]) -> Said:
+    return Said("", tuple(tokens), ((0, 0),) * len(tokens))
 
 
-def _as_state(said: Said) -> tuple[Said, bool, bool]:
-    """ "Standup moved to ten" as "standup is ten", whether it was so, and whether by a guess."""
-    for left, verb, right in said.cuts(f"has|have|was|is|got|'s? been? {_SHIFTED}"):
-        for thing, _, value in right.cuts(f"house? {_DIRECTION} to"):
-            has_figure = any(map(shape_of, value.words))
-            if verb.closes("went|gone|put|putting|brought|cut|dropped|rose") and not has_figure:
-                break  # "She went to Paris".
-            if thing:
-                return _of(*thing.words, "is", *value.words), True, True
-            if verb.has("moved|relocated") and not has_figure:
-                # To a town, a tool or a department.
-                is_thing = left.opens("the|our")
-                return _of(*left.words, "is", "in", *value.words) if is_thing else said, True, True
-            opening = (*left.words, "is") if _stems(left) else (*(left.words or ("i",)), "use")
-            return _of(*opening, *value.words), True, False
-    return said, False, False
+def _key(word: str) -> str:
+    key = stem(BASE_FORMS.get(word, word))
+    key = stem(word[:-1]) if key == word and word.endswith(("rs", "ms", "fs")) else key  # "PDFs"
+    return _SAME_AS.get(key, key)
 
 
-def _shape_in_place(tokens: tuple[str, ...], at: int) -> str:
-    word, before, beside = tokens[at], tokens[at - 1], tokens[at - 1 : at + 2]
-    if (word.isdigit() or word == "may") and MONTHS.intersection(beside):
-        return "date" if any(token[0].isdigit() for token in beside) else ""
-    shape = "number" if word in ("one", "second", "third", "fourth", "fifth") else shape_of(word)
-    if shape != "number":
-        return shape
-    if before == "at":
-        return "time"
-    if _BEFORE_AMOUNT.isdisjoint([before, stem(before)]) and not before.isdigit():
-        return f"label {before}"  # Java 21, year 5, or ticket 4411.
-    unit = word.lstrip("$€£v-0123456789.,")  # A height is no new value for an age.
-    return f"number of {unit}" if unit != word and (len(unit) > 1 or unit == "%") else shape
-
-
-def _swap(said: Said, table: str, meant: str = "") -> tuple[Said, bool]:
-    for left, _, right in said.cuts(table):
-        return _of(*left.words, *meant.split(), *_swap(right, table, meant)[0].words), True
-    return said, False
-
-
-def _of(*tokens: str) -> Said:
-    return Said("", tokens, ((0, 0),) * len(tokens))
-
-
-def _stems(said: Said) -> frozenset[str]:
-    return frozenset(content(list(said.words)))
+def _sort(word: str, names: Set[str], common: Set[str]) -> str:
+    role = role_of(word, names, common).partition(">")[0].lstrip("<")
+    if _key(word) in LIGHT:
+        return "light"
+    if role in _TELLING or shape_of(word):
+        return role
+    is_name = word in names or role in ("rare", "identifier")
+    return "name" if is_name else "quality" if describes(word.removesuffix("ing")) else "word"

@@ -2,9 +2,10 @@
 
 Each is a network with one hidden layer. `frame` says what a sentence does in its message. `words`
 says whether a clause is worth keeping, and `meaning` says it better, with the clause's vector.
+`joint` says where a clause ends, and `change` what a statement does to an older one.
 """
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -23,6 +24,8 @@ WEIGHTS_FILE = Path(__file__).with_name("weights.npz")
 TRAINED_WITH = "all-MiniLM-L6-v2"
 FRAMES = ("own", "handing_over", "staging", "prose")
 VERDICTS = ("passing", "lasting", "ended")
+JOINTS = ("joins", "parts")
+CHANGES = ("beside", "likely", "sure")
 # A vector costs 2 or 3 ms, so only the likeliest clauses of a long message are given one.
 _MOST_EMBEDDED = 12
 _HOPELESS = 0.995
@@ -32,19 +35,19 @@ Odds = dict[str, float]
 
 def frame_of(sentence: str) -> str:
     """Anything but "own" hides words from the reader, so it must be far likelier."""
-    odds = _odds("frame", FRAMES, _rows(sentence))
+    odds = _odds("frame", FRAMES, features(sentence, common_stems()))
     return next((frame for frame in FRAMES if odds[frame] > 0.7), "own")
 
 
 def judge(clauses: Sequence[str], embedder: "Embedder | None") -> list[Odds]:
-    rows = [_rows(clause) for clause in clauses]
-    verdicts = [_odds("words", VERDICTS, found) for found in rows]
+    seen = [features(clause, common_stems()) for clause in clauses]
+    verdicts = [_odds("words", VERDICTS, found) for found in seen]
     if embedder is not None and TRAINED_WITH in embedder.name:
-        likeliest = sorted(range(len(rows)), key=lambda at: verdicts[at]["passing"])
+        likeliest = sorted(range(len(seen)), key=lambda at: verdicts[at]["passing"])
         for at in likeliest[:_MOST_EMBEDDED]:
             if verdicts[at]["passing"] < _HOPELESS:
                 [vector] = embedder.embed([clauses[at]])
-                odds = _odds("meaning", VERDICTS, rows[at], vector)
+                odds = _odds("meaning", VERDICTS, seen[at], vector)
                 # A vector is swayed by the topic, so the words keep a say.
                 verdicts[at] = {v: 0.7 * odds[v] + 0.3 * verdicts[at][v] for v in VERDICTS}
         return verdicts
@@ -52,21 +55,28 @@ def judge(clauses: Sequence[str], embedder: "Embedder | None") -> list[Odds]:
     return [{**odds, "passing": min(odds["passing"] * 1.4, 1)} for odds in verdicts]
 
 
+def parts_at(seen: Set[str]) -> bool:
+    return _odds("joint", JOINTS, seen)["parts"] > 0.5
+
+
+def weigh_change(seen: Set[str]) -> Odds:
+    return _odds("change", CHANGES, seen)
+
+
 def is_common(word: str) -> bool:
     """Whether a lower-case word is an everyday one, and so no name."""
-    known = (_model()[2], *CLASSES.values())
-    return any(word in group or stem(word) in group for group in known)
+    return any(word in each or stem(word) in each for each in (common_stems(), *CLASSES.values()))
 
 
-def _rows(text: str) -> list[int]:
-    _, rows, common = _model()
-    return sorted(rows[name] for name in features(text, common) if name in rows)
+def common_stems() -> Set[str]:
+    return _listed("common").keys()
 
 
 def _odds(
-    model: str, labels: Sequence[str], rows: list[int], vector: NDArray[np.float32] | None = None
+    model: str, labels: Sequence[str], seen: Set[str], vector: NDArray[np.float32] | None = None
 ) -> Odds:
-    weights = _model()[0]
+    weights, places = _weights(), _listed(f"{model} names")
+    rows = sorted(places[name] for name in seen if name in places)
     hidden = weights[f"{model} features"][rows].sum(axis=0, dtype=np.float32)
     if vector is not None:
         hidden += vector @ weights[f"{model} vector"]
@@ -76,9 +86,11 @@ def _odds(
 
 
 @cache
-def _model() -> tuple[dict[str, NDArray[np.float16]], dict[str, int], frozenset[str]]:
-    """The weights by model, each feature's row in them, and the stems of everyday words."""
+def _listed(key: str) -> dict[str, int]:
+    return {name: at for at, name in enumerate(_weights()[key].tobytes().decode().split("\n"))}
+
+
+@cache
+def _weights() -> dict[str, NDArray[np.float16]]:
     with np.load(WEIGHTS_FILE) as stored:
-        weights = dict(stored)
-    names, common = (weights.pop(key).tobytes().decode().split("\n") for key in ("names", "common"))
-    return weights, {name: row for row, name in enumerate(names)}, frozenset(common)
+        return dict(stored)

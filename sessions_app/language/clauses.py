@@ -1,35 +1,18 @@
-"""Cut a sentence, however it runs on, into clauses that each say one thing."""
+"""Cut a sentence, however it runs on, into clauses that each say one thing.
 
+A table gives the joints at which a clause may end, and the `joint` model says at which it does.
+"""
+
+from collections.abc import Iterator, Set
+from itertools import product
 from typing import NamedTuple
 
+from .classifier import common_stems, parts_at
 from .commands.grammar import Said
+from .features import role_of
 from .lexicon import ORDERS, VERBS
 from .sentences import trim
 
-_REASONS = "because|bc|cos|cause|coz|since|as|given|being that?"
-_ASKS = """can|could|would|will|do|should|shall|did|is|are you|i|we|there|it|that, please|pls,
-    any ideas|idea|tips|suggestions|recommendations, give|find|help|tell|show me,
-    suggest|recommend"""
-_WONDERS = "what|which|how|where|why|who|when _? _? do|does|can|should|would|is|are|to"
-# Dictated and hasty text runs on into these with no mark at all.
-_RUNS_INTO_REQUEST = """what|how|which|where _? _? can|do|does|should|would i|we|it|you,
-    what|where is, what _ are, can|could|should you|i, is|does|will it|that|there,
-    any tips|ideas|advice, write|draft|give|find|make|show|tell me, write|draft her|him|them? a|an,
-    explain|suggest"""
-_UNMARKED = f"""{_RUNS_INTO_REQUEST}, he|she is|has|lives|works, i am|need, we are,
-    i|we have got|moved|started|changed|switched|stopped|just, i|we live|work in|at|as, sorry"""
-_JOINTS = f"""~|btw|fyi and|but|so|plus|also? also|then?, ~? and|but|so|plus|et|und|en also|then?,
-    ~? {_REASONS}, :, ~? who, {_UNMARKED}"""
-_SUBJECTS = "i|we|he|she|they|it|its|je|ich|ik _, that|this|there is"
-# These wait for their main clause: "For long trips, I take the train".
-_FRONTED = """if|when|whenever|unless|although|though|while|once|after|before|until|till|for|in|on,
-    at|during|with|from|every|each|any|last|next|these|apart|except|between|suppose|say,
-    pretend|imagine|due"""
-_REPORTS = "said|says|wrote|thinks|asked|that|know|think|between|whether|if"
-_GOES_ON = f"""{_REPORTS}|is|am|are|not|when|while|where|what|how|why|like|unless|until,
-    though|time, looks|feels|sounds|seems|tastes, tell|told _, to|you|and|or|of|about|i|we|so,
-    say|guess|hope|sure|feel|mean|which|now|before|after|once,
-    always|never|please|do|can|could|would|should|will|must"""
 _LEANS = "it|them|they|one|ones|both|too|either|its|their"
 _LONGEST = 120  # In words.
 
@@ -50,25 +33,61 @@ def cut(sentence: str) -> list[Clause]:
     if reworded := _corrected(said.without(closing=".|!")):
         return [Clause(said.text, reworded=reworded)]
     found, start, subject = [], 0, ""
-    for before, joint, right in said.cuts(_JOINTS):
+    for before, joint, right in joints(said):
         left = before[start:]
-        if len(before) < start or _is_enclosed(said[: len(before) + 1], right):
+        if not trim(left.text) or _is_enclosed(said[: len(before) + 1], right):
             continue
-        if joint.equals(_UNMARKED):
-            if before.closes("~"):
-                continue
-            joint, right = joint[:0], said[len(before) :]
         shared = _shared_subject(left, joint, right, subject)
-        if left and right and (shared or _parts(left, joint, right)):
+        # What follows these has no subject of its own, or leans on what came before.
+        goes_on = joint.equals("~? and") or joint.text == ")"
+        is_tied = joint.closes("who") or (goes_on and _leans(left, right))
+        if shared or (not is_tied and parts_at(joint_features(left, joint, right, common_stems()))):
             found.append(_clause(left, subject))
             start, subject = len(said) - len(right), shared
             start -= bool(joint.closes("as|being") and right.opens("a|an"))
     return [clause for clause in [*found, _clause(said[start:], subject)] if clause.said]
 
 
-def is_request(said: Said) -> bool:
-    opens_order = said.words[:1] and said.words[0] in ORDERS and not _has_verb(said[1:3], at=0)
-    return bool(said.opens(f"{_ASKS}, {_WONDERS}, need a|an|some|to") or opens_order)
+def joints(said: Said) -> Iterator[tuple[Said, Said, Said]]:
+    """What stands before each joint, its words if it has any, and what follows."""
+    passed = 0
+    for before, joint, right in said.cuts("<marked_joint>, <unmarked_joint>"):
+        if joint.equals("<unmarked_joint>"):
+            joint, right = joint[:0], said[len(before) :]
+        if len(before) > passed and right.without(".|!|?"):
+            passed = len(said) - len(right)
+            yield before, joint, right
+
+
+def joint_features(left: Said, joint: Said, right: Said, common: Set[str]) -> set[str]:
+    left, head = Said.of(trim(left.text)), _head(right)
+    kind = " ".join(joint.words)
+
+    def role(word: str) -> str:
+        return "verb" if word in VERBS else "order" if word in ORDERS else role_of(word, (), common)
+
+    places = {"first": left.words[:2], "last": left.words[:-3:-1], "next": right.words[:3]}
+    places["end"] = head.without(closing=".|!|?").words[::-1][:1]
+    seen = {
+        f"verbs {_has_verb(left)} {_has_verb(head[:7])} lengths {min(len(left), 4)}",
+        f"head {min(len(head), 6)} asks {head.has('?')} {right.has('?')}",
+        f"goes on {' '.join(right[len(head) :][:1].words)} after a mark {left.has('~')}",
+        *(f"holds {word}" for word in head.words[:6]),
+    }
+    for (place, near), count in product(places.items(), (1, 2, 3)):
+        seen |= {f"{place} {' '.join(form)}" for form in (near[:count], map(role, near[:count]))}
+    across = f"across {' '.join(map(role, left.words[-1:] + right.words[:1]))}"
+    return {f"joint {kind}", across, *seen, *(f"{kind}: {name}" for name in (across, *seen))}
+
+
+def _head(said: Said) -> Said:
+    return next((part for part, _, _ in said.cuts("<marked_joint>") if part), said)
+
+
+def _leans(left: Said, right: Said) -> bool:
+    """ "Ana is a vet and works weekends", and "I love rye and I bake it weekly"."""
+    points_back = left.opens("i|we") and right.opens("i|we") and _head(right).has(_LEANS)
+    return bool(points_back) or _has_verb(right[:1])
 
 
 def _corrected(said: Said) -> str:
@@ -85,88 +104,37 @@ def _corrected(said: Said) -> str:
 def _is_enclosed(before: Said, after: Said) -> bool:
     """In quotation marks, or in brackets that stand between a subject and its verb."""
     is_open = before.text.count("(") > before.text.count(")")
-    resumes = is_open and _has_verb(Said.of(after.text.partition(")")[2])[:1], at=0)
+    resumes = is_open and _has_verb(Said.of(after.text.partition(")")[2])[:1])
     return bool(resumes or before.words.count('"') % 2)
 
 
 def _clause(said: Said, subject: str) -> Clause:
     said = Said.of(trim(said.without("~", "~|:").text))
-    is_described = said.opens("as|being a|an _") and not _has_verb(said[2:])
+    is_described = said.opens("as|being a|an _") and not _has_verb(said[3:])
     if is_described or said.opens("as someone|somebody who|with"):  # "As a diabetic, what can I…"
         return Clause(said[1:].text, "I am")
-    opening = said.opens(_REASONS)
+    opening = said.opens("<cause>")
     return Clause((said[opening:] if said[opening:].opens("i|my|we|our") else said).text, subject)
 
 
 def _shared_subject(left: Said, joint: Said, right: Said, subject: str) -> str:
     """ "I" for the second half of "I live in Ghent and drive a Skoda"."""
-    if joint.closes("who") and _has_verb(right[:2], at=0):
+    if joint.closes("who") and _has_verb(right[:2]):
         owned = [left[len(before) :] for before, _, _ in left.cuts("my|our")]
         return owned[-1].text if owned and len(owned[-1]) < 5 else ""
     verb = right.without("strongly|really|only|always|never|usually|also|still").words[:1]
     if not (joint.has("and") and verb and verb[0] in VERBS and len(right) > 1):
         return ""
     subject = subject or ("I" if left.opens("i _ _") else "We" if left.opens("we _ _") else "")
-    head = next((part for part, _, _ in right.cuts("~ and|but|so")), right)
-    runs_on = left.has(f"not|never|to|who|which|{_REPORTS}") or head.has(f"{_LEANS}, is|are")
+    runs_on = left.has("<subordinating>") or _head(right).has(f"{_LEANS}, is|are")
     runs_on |= bool(right.opens("sold|got|had|went|took|made"))  # A tale goes on.
     return "" if runs_on or verb[0].endswith("s") else subject
 
 
-def _parts(left: Said, joint: Said, right: Said) -> bool:
-    """Whether two things are said, one on each side of the joint."""
-    left = Said.of(trim(left.text))
-    is_marked = joint.has("~|:|btw|fyi")
-    if not left or joint.closes("who") or left.closes(_REPORTS if is_marked else _GOES_ON):
-        return False
-    head = next((part for part, _, _ in right.cuts(_JOINTS) if part), right)
-    asks = bool(right.opens(f"{_ASKS}, {_WONDERS}, {_RUNS_INTO_REQUEST}"))
-    asks |= is_marked and bool(right.opens("what|how|why|is|does|will, any _, quiz me"))
-    if left.opens(_FRONTED) and not left.has("~"):
-        is_aside = len(left) < 3 or left.opens("when|whenever|if")
-        return not is_aside and (asks or bool(joint.has("so|but|because|btw")))
-    if not joint and left.has("it is, its") and len(left) < 5:  # "It's pecans I'm allergic to"
-        return False
-    if joint.text == ")" and _has_verb(right[:1], at=0):  # "Her teacher (Ms Oh) wants a word"
-        return False
-    if not joint or asks or joint.has("btw|fyi") or joint.text == ")":
-        return len(left) > 1 or (asks and bool(joint))
-    if is_request(head):  # "Keep it short and use tables" is one order.
-        return is_marked or joint.has("so")
-    if joint.equals("and") and right.opens("i are|were|both"):  # "My wife and I are"
-        return False
-    is_clause = bool(head.opens(_SUBJECTS)) or (_has_verb(_main(head)[:6]) and joint.text != "(")
-    if is_request(left) and not left.opens("always|never"):
-        return is_clause or (is_marked and not right.opens("not") and len(left) > 3)
-    if not is_marked or joint.has("so"):
-        if left.opens("i|we") and head.has(_LEANS) and not joint.has("so"):
-            return False
-        sums_up = joint.closes("so") and not right.opens("much|many|that|far|long")
-        is_own = head.opens("my|our|the|those|everyone") or (
-            head[1:3].has("is|has|can|works|lives") and not left.has(_REPORTS)
-        )
-        opens_clause = is_clause and (is_own or joint.has("but"))
-        return bool(head.opens(_SUBJECTS) and len(left) > 1) or (
-            bool(sums_up or opens_clause) and (_has_verb(left) or is_marked)
-        )
-    if head.opens("not|which|where|that|like|especially|such|even|including|except|unless|if|when"):
-        return bool(head.opens("that is"))
-    # "…, cancelled the gym" opens with a verb, and "I avoid loud, crowded bars" does not.
-    acts = _has_verb(head[:1], at=0) and head[1:].opens("a|an|the|my|our|to|it|in|at|on|everything")
-    return bool(is_clause or acts) and not (joint.has(":") and len(left) < 3)
-
-
-def _main(said: Said) -> Said:
-    """Less the verbs that only describe a noun: "freshly baked bread", "soaps that are mild"."""
-    if len(said) > 2 and said.words[0].endswith("ly") and said.words[1].endswith("ed"):
-        return said[2:]
-    return next((noun for noun, _, _ in said.cuts("that|which|who") if len(noun) > 1), said)
-
-
-def _has_verb(said: Said, at: int = 1) -> bool:
-    """A guess at whether it holds a finite verb, from its word `at` on."""
-    return bool(said.opens(_SUBJECTS)) or any(
+def _has_verb(said: Said) -> bool:
+    """A guess at whether it holds a finite verb."""
+    return any(
         (word in VERBS or (len(word) > 5 and word.endswith("ed")))
         and not said[:place].closes("my|our|the|a|an|to|of|for")
-        for place, word in enumerate(said.words[at:], at)
+        for place, word in enumerate(said.words)
     )

@@ -14,9 +14,8 @@ _UNDATED = table("the my")  # "My last week at work"
 def resolve_dates(text: str, said_at: datetime) -> str:
     """The text with the date after each relative one: "next Monday (2026-03-09)"."""
     for start, end, period in reversed(relative_dates(text, said_at.date())):
-        is_named = (
-            _UNDATED.isdisjoint(text[:start].lower().split()[-1:]) or "day " in text[start:end]
-        )
+        is_undated = _UNDATED.intersection(text[:start].lower().split()[-1:])
+        is_named = not is_undated or "day " in text[start:end]
         if is_named and not text.startswith(("'", "’", " ("), end):
             text = f"{text[:end]} ({_written(period)}){text[end:]}"
     return text

@@ -4,16 +4,17 @@
 what carries over to sentences that are in no training example.
 """
 
-from collections.abc import Set
+from collections.abc import Container, Set
 from itertools import dropwhile, pairwise
 
-from .lexicon import CLASSES
+from .lexicon import CLASSES, MARKS, VALUES
 from .values import shape_of
-from .words import FILLERS, GRAMMAR, NEGATIONS, stem, table, words
+from .words import FILLERS, GRAMMAR, stem, table, words
 
-_KEPT = GRAMMAR | NEGATIONS | table("can he she they when if because than how what now")
+_KEPT = GRAMMAR | table("not never no can he she they when if because than how what now")
 _KEPT -= CLASSES["pointing"] | CLASSES["past"]
 _CLASS_OF = {word: name for name, members in reversed(CLASSES.items()) for word in members}
+_VALUES = frozenset().union(*VALUES.values())
 _SELF = table("i me my we our us")
 _ENDINGS = ("ing", "ed", "ly", "s")
 # The end of a long sentence is mostly its topic, which says little about whether it lasts.
@@ -24,7 +25,7 @@ def features(clause: str, common: Set[str]) -> set[str]:
     """`common` holds the stems of everyday words. Any other is a name or a term of art."""
     names = {word.strip(",.:!?").lower() for word in clause.split()[1:] if word.istitle()}
     tokens = [word for word in words(clause) if word not in FILLERS] or [""]
-    outline = [_role(word, names, common) for word in tokens]
+    outline = [role_of(word, names, common) for word in tokens]
     stems = [
         role if role in ("<name>", "<rare>") else shape_of(word) or stem(word)
         for word, role in zip(tokens, outline, strict=True)
@@ -45,6 +46,8 @@ def features(clause: str, common: Set[str]) -> set[str]:
         f"frame {who} you {'you' in tokens or 'your' in tokens}",
         f"frame {who} self {not _SELF.isdisjoint(tokens)}",
         f"class taste {'<taste>' in outline} pointing {pointing}",
+        f"frame {who} names a value {not _VALUES.isdisjoint(map(stem, tokens))}",
+        *(f"mark {MARKS[a]} {b}" for a, b in zip(tokens, outline[1:], strict=False) if a in MARKS),
         *(f"word {word}" for word in stems[:_HEAD]),
         *(f"later {word}" for word in stems[_HEAD:]),
         *(f"pair {a} {b}" for a, b in pairwise(stems[: _HEAD + 3])),
@@ -56,7 +59,7 @@ def features(clause: str, common: Set[str]) -> set[str]:
     }
 
 
-def _role(word: str, names: Set[str], common: Set[str]) -> str:
+def role_of(word: str, names: Container[str], common: Set[str]) -> str:
     if word in _KEPT:
         return word
     if shape := shape_of(word):

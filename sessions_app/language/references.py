@@ -7,24 +7,14 @@ from typing import NamedTuple
 from .candidate import Turn
 from .classifier import is_common
 from .commands.grammar import Said
-from .lexicon import CLASSES, MONTHS, RELATIVES, ROLES, VERBS, WEEKDAYS
+from .lexicon import CLASSES, MARKS, MONTHS, RELATIVES, ROLES, VERBS, WEEKDAYS
 from .second_person import to_second_person
-from .words import COPULAS, GRAMMAR, stem, stems
+from .words import COPULAS, GRAMMAR, WORDS, stem, stems
 
 _HE, _SHE = "he|his|him", "she|her"
-_UNLIKELY = {
-    _SHE: stems("husband son father dad brother boyfriend uncle nephew grandpa grandad grandson"),
-    _HE: stems("wife daughter mother mom mum sister girlfriend aunt niece grandma gran nan"),
-}
+_UNLIKELY = {_SHE: stems(WORDS["male"]), _HE: stems(WORDS["female"])}
 _PEOPLE = RELATIVES | ROLES | stems("contact client youngest eldest kitten cofounder physio")
 _PETS = stems("dog cat puppy kitten pet rabbit horse")
-_BEFORE_A_PERSON = "to|for|with|from|ask|tell|email|text|thank|remind|and|met|called|named"
-_PLACES = "in|at|on|to|off|from|with|of|into|by"
-_BEFORE_A_PLACE = "in|at|on|near|around|outside, move|moved|moving|fly|flying|flights|trip to"
-_STANDS_FOR_NOTHING = """i am allergic|intolerant, it is? _? _ to|for me, it is _ that,
-    it is _ _? i _, this _ is|uses, they have? _ me|my|us|our, it is _? _? _ ~ not _"""
-_TITLES = "mr|mrs|ms|dr|prof"
-_OWNED = "my|our|the, got|have|bought|adopted a|an"
 
 
 class Mention(NamedTuple):
@@ -57,9 +47,8 @@ def resolve(clause: str, earlier: str, before: Sequence[Turn]) -> Resolved | Non
                     several = len({person.text.lower() for person in plain}) > 1
                     # A bare name shows no sex, and the talk has moved on since.
                     is_far = back > 2 and not people[-1].noun
-                    return Resolved(
-                        _put(said, len(left), people[-1].text), cites, several or is_far
-                    )
+                    whole = _put(said, len(left), people[-1].text)
+                    return Resolved(whole, cites, several or is_far)
             return None if not left or pronoun.equals("he|she") else Resolved(clause)
     return _resolve_thing(said, Said.of(earlier[-200:]))
 
@@ -68,14 +57,15 @@ def _resolve_thing(said: Said, earlier: Said) -> Resolved | None:
     """Only the same message can say what "it" is."""
     things = list(_things(earlier))
     things = [thing for thing in things if not thing.said.opens("the")] or things
-    if said.opens("it|its|they|their, that|this is") and not said.has(_STANDS_FOR_NOTHING):
+    if said.opens("it|its|they|their, that|this is") and not said.has("<stands_for_nothing>"):
         # A subject takes up a subject or an object, and not the place where that is.
-        names = [thing.text for thing in things if not _lead(thing).closes(_PLACES)]
+        names = [thing.text for thing in things if not _lead(thing).closes("<placing>")]
         if said.has("birthday|anniversary"):
             names = list(_dates(earlier))
         if said.opens("their") and not names:
             return Resolved(f"the {said[1:].text}")
-        return Resolved(_put(said, 0, names[-1])) if names else None
+        is_wish = said.has("has|have|needs|need to, should|must")  # "It has to be near a bus".
+        return Resolved(_put(said, 0, names[-1])) if names and not is_wish else None
     for left, pronoun, right in said.cuts("it|that|them|there"):
         is_last = not right or right.opens(".|!|and|now|anymore|every|daily|weekly|too")
         if not is_last or left.has("and|but|because|a|an|the|when|if|~"):
@@ -84,7 +74,8 @@ def _resolve_thing(said: Said, earlier: Said) -> Resolved | None:
             last = Said.of(earlier.without(closing="bc|because|but|and").text.rstrip("?.,"))[-1:]
             things = [Mention(last.text, last)] if last else []
         place = "in " if pronoun.equals("there") else ""
-        if not things or things[-1].said.opens("the"):
+        # "The" thing is seldom theirs, unless something has become of it: "we sold it".
+        if not things or (things[-1].said.opens("the") and MARKS.keys().isdisjoint(left.words)):
             return Resolved(said.source) if len(left) > 4 else None
         return Resolved(_put(said, len(left), place + things[-1].text))
     return Resolved(said.source)
@@ -92,10 +83,9 @@ def _resolve_thing(said: Said, earlier: Said) -> Resolved | None:
 
 def _dates(said: Said) -> Iterator[str]:
     for left, month, right in said.cuts(f"of? {'|'.join(MONTHS)} the?"):
-        if left.words and left.words[-1][0].isdigit():
-            yield f"{left[-1:].text} {month.text}"
-        elif right.words and right.words[0][0].isdigit():
-            yield f"{month.text} {right[:1].text}"
+        day, day_after = left[-1:].text, right[:1].text
+        if day[:1].isdigit() or day_after[:1].isdigit():
+            yield f"{day} {month.text}" if day[:1].isdigit() else f"{month.text} {day_after}"
 
 
 def introductions(sentence: str) -> Iterator[tuple[str, str]]:
@@ -135,16 +125,13 @@ def _put(said: Said, at: int, name: str) -> str:
     start, end = said.spans[at]
     word, verb = said.words[at], ""
     follows = said[at + 1 : at + 2]
-    if word in ("his", "their") or (word == "her" and _is_owned(follows)):
+    is_owned = any(after.isalpha() and after not in GRAMMAR for after in follows.words)
+    if word in ("his", "their") or (word == "her" and is_owned):
         verb = "'s"
     elif word == "its" or follows.spans == ((start, end),):
         verb = f" {follows.words[0] if follows.spans == ((start, end),) else 'is'}"
         verb = " has" if said[at:][:3].has("got|been") else verb.replace(" are", " is")
     return f"{said.source[:start]}{name}{verb}{said.source[end:]}"
-
-
-def _is_owned(following: Said) -> bool:
-    return any(word.isalpha() and word not in GRAMMAR for word in following.words)
 
 
 def _people(said: Said, pronouns: str) -> Iterator[Mention]:
@@ -155,8 +142,8 @@ def _people(said: Said, pronouns: str) -> Iterator[Mention]:
         if mention.noun:
             fits = mention.noun in _PEOPLE - _UNLIKELY[pronouns]
         else:  # With no capital, only its place shows that a rare word is a name.
-            is_placed = not lead or lead.closes(f"{_BEFORE_A_PERSON}|~|.|!|?")
-            fits = bool(is_placed or mention.name.istitle()) and not lead.closes(_BEFORE_A_PLACE)
+            is_placed = not lead or lead.closes("<before_a_person>, ~|.|!|?")
+            fits = bool(is_placed or mention.name.istitle()) and not lead.closes("<before_a_place>")
         if fits:
             yield mention
 
@@ -178,17 +165,20 @@ def _mentions(said: Said) -> Iterator[Mention]:
     """Each "my old van", "my sister Ana", "mum" and "Ana Lopez", in order."""
     at = 0
     while at < len(said):
-        start = at = at + (owned := said[at:].opens(_OWNED))
+        start = at = at + (owned := said[at:].opens("<owned>"))
         while owned and at < min(start + 3, len(said)) and _is_noun(said, at, first=at == start):
             at += 1
         if not owned and stem(said.words[at]) in _PEOPLE:
             at += not at or bool(said[:at].closes("new|for|.|!|?|~"))
         noun = stem(said.words[at - 1]) if at > start else ""
         described = at = at + (said[at:].opens("in law") if noun else 0)
-        at += said[at:].opens(f"{_TITLES} .?") if said[at:].opens(f"{_TITLES} _") else 0
+        at += said[at:].opens("<title> .?") if said[at:].opens("<title> _") else 0
         last = min(at + 2, len(said))
         while at < last and _is_name(said, at):
             at += 1
+        # "Maple & Finch" is one name, though each is an everyday word.
+        joined = at + (at == start)
+        at = joined + 2 if said[joined:].opens("& _") else at
         if at > start:
             name, whole = _bare(said[described:at]), said[start - bool(owned) : at]
             owner = whole.words[0] if whole.opens("my|our|the") else "my"

@@ -6,14 +6,7 @@ from .commands.grammar import Said
 from .second_person import to_second_person
 from .sentences import trim
 
-_YES = "yes|yeah|yep|yup|correct|sure|right|indeed, i do|am, that is right"
-_NO = "no|nope|nah, not really"
-_EVASIONS = """not|none|nothing|no|never|idk|dunno|why|what|how|whatever|either|both|any|maybe|skip,
-    thanks|thank|ok|okay|lol|hmm|later|nevermind|you|just|please|sorry|does|can,
-    i|we|he|she|they, the same"""
 _ASKS = "what|which|who|where|when|how"
-_ANY = "any, do you have any, are there any, have you got any"
-_KINDS = "what|which kind|sort|type|make|breed of"
 _LINKS = {"where": "in", "when": "", "what time": "at", "what day": "on", "which day": "on"}
 _LONGEST_ANSWER = 7  # In words.
 
@@ -25,6 +18,19 @@ def last_question(reply: str) -> str:
     return questions[0] if len(questions) == 1 else ""
 
 
+def accepted_note(question: str, answer: str, told: str) -> str:
+    """What a "yes please" agrees to have noted. "That" is what the person `told` just before."""
+    if Said.of(answer).without("<affirming>, <go_ahead>"):
+        return ""
+    for _, _, rest in Said.of(question.rstrip("?")).cuts("<offer_to_note>"):
+        note = rest.without("that|this|it|down", "<for_another_time>")
+        if note.opens("you|your _ _") and not note.has("or"):
+            return to_second_person(note.text)
+        if not note and len(told) < 200 and "?" not in told and len(list(sentences(told))) == 1:
+            return trim(told)
+    return ""
+
+
 def statement_from(question: str, answer: str) -> str:
     """What the answer states, in the person's voice, or "" if it is no short answer."""
     asked = Said.of(trim(question.replace("*", "")).rstrip("?"))
@@ -33,15 +39,16 @@ def statement_from(question: str, answer: str) -> str:
             asked = right
     asked = next((left for left, _, _ in asked.cuts("~, so i, i should")), asked)
     said = Said.of(answer).without(closing=".|!|~")
-    value = said.without(f"{_YES}, ~|.|!, it is, its, just|only turned?")
-    if said.equals(_NO) or (said.opens(_YES) and not value):
+    value = said.without("<affirming>, ~|.|!, it is, its, just|only turned?")
+    if said.equals("<denying>") or (said.opens("<affirming>") and not value):
         if asked.opens("do|are you _") and not asked.has("or|any|want|like|need|mean|sure|ready"):
-            verb = "am " if asked.opens("are") else "do " if said.equals(_NO) else ""
-            return f"I {verb}{'not ' if said.equals(_NO) else ''}{_turned(asked[2:])}"
+            denies = said.equals("<denying>")
+            verb = "am " if asked.opens("are") else "do " * denies
+            return f"I {verb}{'not ' * denies}{to_second_person(asked[2:].text)}"
         return ""
-    about = asked[asked.opens(_ANY) or len(asked) :].text
+    about = asked[asked.opens("<asks_for_any>") or len(asked) :].text
     rules_out = about and value.opens("no _") and not value.opens("no ~|.|!|i|not|thanks|idea")
-    if not 0 < len(value) <= _LONGEST_ANSWER or (value.opens(_EVASIONS) and not rules_out):
+    if not 0 < len(value) <= _LONGEST_ANSWER or (value.opens("<evasion>") and not rules_out):
         return ""
     if about == "allergies" and not rules_out:
         return f"I am allergic to {value.text}"
@@ -55,26 +62,23 @@ def _filled(asked: Said, value: Said) -> str:
         is_own = rest.opens("you")
         if not rest or rest.has("want|like|mean|think|need|see|trying|looking|going|error|or"):
             break
-        if rest.equals("it|that") and (kind := wanted.opens(_KINDS)):
+        if rest.equals("it|that") and (kind := wanted.opens("<asks_what_kind>")):
             return f"My {wanted[kind:].text} is {value.text}"  # "What kind of car is it?"
         link = _LINKS.get(" ".join(wanted.words), "")
         if value.opens("in|at|on|from|near|outside") or rest.closes("in|at|on|from|to|for|with"):
             link = ""
         ranked = value.words[0][0].isdigit() and wanted.equals("what|which grade|floor")
-        if counted := wanted.opens(f"how many, {_KINDS}") or int(ranked):
+        if counted := wanted.opens("how many, <asks_what_kind>") or int(ranked):
             first, *more = value.text.split(",")
             value = Said.of(",".join([f"{first} {wanted[counted:].text}", *more]))
         told = f"{link} {value.text}".strip()
         if is_own:
             told = f"as {told}" if rest.opens("you do") else told
-            doing = "work" if rest.opens("you do") else _turned(rest[1:])
+            doing = "work" if rest.opens("you do") else to_second_person(rest[1:].text)
             return " ".join(filter(None, ["I", "am" if verb.equals("are") else "", doing, told]))
         last = len(rest) - (verb.has("do|does") or bool(rest.closes("called|named|based|in|on")))
         action = rest[last:].text + "s" * verb.equals("does")
-        parts = [_turned(rest[:last]), "" if verb.has("do|does") else verb.words[0], action, told]
+        copula = "" if verb.has("do|does") else verb.words[0]
+        parts = [to_second_person(rest[:last].text), copula, action, told]
         return " ".join(filter(None, parts))
     return ""
-
-
-def _turned(said: Said) -> str:
-    return to_second_person(said.text)

@@ -10,22 +10,25 @@ from datetime import datetime
 from itertools import islice
 from typing import TYPE_CHECKING
 
-from memories.text.credentials import find_credential, mask_credentials
+from memories.text.credentials import MASK, find_credential, mask_credentials
 from memories.text.sentences import HIDDEN, sentences
 
 from .candidate import Candidate, Turn
 from .classifier import Odds, frame_of, judge
 from .clauses import Clause, cut
 from .commands.answers import is_exercise
+from .commands.facts import items
 from .commands.grammar import Said
 from .dates import expiry, resolve_dates
-from .gates import cannot_last, is_one_off, is_sarcastic, is_taken_back, opens_fiction
-from .kinds import is_for_one_task, is_standing_order, kind_of
+from .gates import cannot_last, is_sarcastic, is_taken_back, opens_fiction
+from .kinds import is_standing_order, kind_of
 from .languages import foreign_kind, is_foreign
 from .quoting import hide_borrowed, own_words
 from .references import belongings, introductions, resolve
-from .replies import last_question, statement_from
+from .replies import accepted_note, last_question, statement_from
+from .revisions import may_replace
 from .sentences import trim
+from .words import PREPOSITIONS
 
 if TYPE_CHECKING:
     from memories.embedding.embedder import Embedder
@@ -36,12 +39,10 @@ _MOST_SENTENCES = 40
 _LONGEST_SENTENCE = 600
 MOST_CANDIDATES = 12
 # Between the two, a memory waits for review.
-_DOUBTFUL, _SURE = 0.4, 0.55
+_DOUBTFUL, _SURE = 0.47, 0.55
 # Where nobody has said "I" or "my", a statement is more often about the world at large.
-_DOUBTFUL_OF_NOBODY, _SURE_OF_NOBODY = 0.55, 0.72
+_DOUBTFUL_OF_NOBODY, _SURE_OF_NOBODY = 0.6, 0.68
 _SPEAKER = "i|my|me|we|our|us"
-_PLAYS = "roleplay|role-play|game|character|scene|adventure|improv|pretend|act, role play"
-_STOPS_PLAYING = "enough|stop|done|ooc|seriously|anyway, out of character, real life|question"
 
 
 def read_statements(
@@ -60,23 +61,25 @@ def read_statements(
     own = hide_borrowed(text[:_MOST_CHARACTERS])
     said = list({found.text: found for found in _stated(own, before)}.values())
     # In a long text that hardly speaks of its writer, a fact about anything else is its topic.
-    personal = sum(_is_personal(found.text) for found in said)
-    is_document = 5 * personal <= len(said) if len(text) > 600 else len(text) > 250 and not personal
+    personal = [found for found in said if Said.of(found.text).has(_SPEAKER)]
+    is_document = len(text) > 250 and len(personal) <= (len(said) / 5 if len(text) > 600 else 0)
     in_play = _is_playing([*before, Turn("user", text[:300])])
-    is_own_world = _is_personal(own[:600])
+    is_own_world = Said.of(own[:600]).has(_SPEAKER)
     kept, others = [], []
     for found, odds in zip(said, judge([c.text for c in said], embedder), strict=True):
-        if is_document and not _is_personal(found.text):
+        if is_document and found not in personal:
             continue
         lasts, ends = _lasts(found.text, odds, said_at), odds["ended"] > max(odds["lasting"], 0.3)
         found = replace(found, ends=ends, doubt="doubtful" if in_play else found.doubt)
         is_near = is_own_world or found.cites
         doubtful, sure = (_DOUBTFUL, _SURE) if is_near else (_DOUBTFUL_OF_NOBODY, _SURE_OF_NOBODY)
         if lasts >= doubtful:
-            kept.append(found if lasts >= sure else replace(found, doubt="doubtful"))
-        elif not in_play and " " in trim(found.text) and not is_one_off(found.text):
+            faint = lasts < sure and not found.doubt
+            kept.append(replace(found, doubt="doubtful", faint=True) if faint else found)
+        elif not in_play and (ends or may_replace(found.text)):
             others.append(replace(found, only_revises=True))
-    kept += [] if in_play or is_document else _mentioned(own, kept, embedder)
+    if not (in_play or is_document):
+        kept += _accepted(own, before) + _mentioned(own, kept, embedder)
     return [_dated(found, said_at) for found in kept[:MOST_CANDIDATES] + others[:MOST_CANDIDATES]]
 
 
@@ -99,15 +102,35 @@ def _stated(own: str, before: Sequence[Turn]) -> Iterator[Candidate]:
                 continue
             earlier = own[: start + max(sentence.find(clause.said), 0)]
             if whole := resolve(text, earlier, told):
-                doubt = "doubtful" if whole.guessed else ""
-                kind = kind_of(whole.text)
-                yield Candidate(
-                    whole.text,
-                    kind,
-                    clause.said,
-                    doubt=doubt,
-                    cites=tuple(dict.fromkeys(cites + whole.cites)),
-                )
+                doubt, cites = "doubtful" * whole.guessed, tuple(dict.fromkeys(cites + whole.cites))
+                for fact in _each(whole.text):
+                    found = Candidate(fact, kind_of(fact), clause.said, doubt=doubt, cites=cites)
+                    yield replace(found, channel_only=_is_local(Said.of(fact)))
+
+
+def _each(text: str) -> list[str]:
+    """Tools are given up one at a time, so "We use Jira and Slack" is two memories."""
+    said = Said.of(text)
+    is_list = said.opens("i|we use") and PREPOSITIONS.isdisjoint(said.words) and len(said) < 12
+    return items(text) if is_list and not said.has("not|but") else [text]
+
+
+def _is_local(said: Said) -> bool:
+    is_placed = said.opens("<of_this_project>") or said.closes("<of_this_project> .|!?")
+    return bool(is_placed) and not said.has("i|my|live, is|are here")
+
+
+def _accepted(own: str, before: Sequence[Turn]) -> list[Candidate]:
+    """What the assistant offered to note, if this message says yes."""
+    if not before or before[-1].role != "assistant" or not 0 < len(own.strip()) < 60:
+        return []
+    asked = replace(before[-1], text=last_question(before[-1].text))
+    told = [replace(t, text=own_words(t.text[:300])) for t in before[-2:-1] if t.role == "user"]
+    note = accepted_note(asked.text, own, told[0].text if told else "")
+    if not note or MASK in note or cannot_last(note):
+        return []
+    cites = (asked, *(replace(turn, text=note) for turn in told if note in turn.text))
+    return [Candidate(note, kind_of(note), own.strip(), cites=cites)]
 
 
 def _sentences(own: str) -> Iterator[tuple[int, str]]:
@@ -125,29 +148,26 @@ def _sentences(own: str) -> Iterator[tuple[int, str]]:
 
 
 def _mentioned(own: str, kept: Sequence[Candidate], embedder: "Embedder | None") -> list[Candidate]:
-    """The people and things that are named in passing, unless a memory already names them."""
+    """The people and things that are named in passing."""
     real = [s for _, s in _sentences(own) if not Said.of(trim(s)).has("if|suppose|imagine")]
+    # "Ana is my wife" must outlive "My wife Ana works at Initech", so it is a memory of its own.
     found = {text: said for sentence in real for text, said in introductions(sentence)}
-    things = [thing for sentence in real for thing in belongings(sentence)][:2]
+    things = [thing for sentence in real for thing in belongings(sentence)]
+    things = [thing for thing in things if not any(thing[1] in c.evidence for c in kept)][:2]
     verdicts = zip(things, judge([text for text, _ in things], embedder), strict=True)
     found |= dict(thing for thing, odds in verdicts if odds["lasting"] > 0.9)
-    return [
-        Candidate(text, "fact", said)
-        for text, said in found.items()
-        if not any(said in candidate.evidence for candidate in kept)
-    ]
+    return [Candidate(text, "fact", said) for text, said in found.items()]
 
 
 def _lasts(text: str, odds: Odds, said_at: datetime) -> float:
     """The model reads English only."""
-    is_ban = Said.of(text).opens("please? do not, please? avoid") and expiry(text, said_at)
-    if foreign_kind(text) or is_standing_order(text) or is_ban:
+    said, is_order = Said.of(text), kind_of(text) == "instruction"
+    if is_order and expiry(text, said_at):
+        return 0 if said.opens("<done_at_once>") else 1
+    if foreign_kind(text) or is_standing_order(text):
         return 1
-    return 0 if is_foreign(text) or is_for_one_task(text) else 1 - odds["passing"]
-
-
-def _is_personal(text: str) -> bool:
-    return Said.of(text).has(_SPEAKER)
+    is_for_one_task = is_order and not said.has("<standing>")
+    return 0 if is_foreign(text) or is_for_one_task else 1 - odds["passing"]
 
 
 def _is_awaited_text(before: Sequence[Turn]) -> bool:
@@ -161,10 +181,10 @@ def _is_awaited_text(before: Sequence[Turn]) -> bool:
 def _is_playing(turns: Sequence[Turn]) -> bool:
     for turn in reversed(turns):
         opening = turn.text[:200] if turn.role == "user" else ""
-        if Said.of(opening).has(_STOPS_PLAYING):
+        if Said.of(opening).has("<stops_playing>"):
             return False
         stages = (opens_fiction(opening[a:b].strip()) for a, b in sentences(opening))
-        if turn is not turns[-1] and Said.of(opening).has(_PLAYS) and any(stages):
+        if turn is not turns[-1] and Said.of(opening).has("<playing>") and any(stages):
             return True
     return False
 

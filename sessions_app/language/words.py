@@ -1,9 +1,14 @@
 """Words, in the forms in which they are compared."""
 
 import re
+import tomllib
 from functools import lru_cache
+from pathlib import Path
 
 from memories.text import stemming
+
+LEXICON = tomllib.loads(Path(__file__).with_name("lexicon.toml").read_text("utf-8"))
+WORDS = LEXICON["words"]
 
 
 def table(entries: str) -> frozenset[str]:
@@ -16,41 +21,11 @@ def phrases(entries: str) -> str:
     return rf"(?<!\w)(?:{'|'.join(reversed(options))})(?!\w)"
 
 
-ARTICLES = table("a an the")
-COPULAS = table("am is are be been being")
-NEGATIONS = table("not never no")
-PREPOSITIONS = table("at in on to for of from with by about as into over under via per")
-GRAMMAR = (
-    ARTICLES
-    | COPULAS
-    | PREPOSITIONS
-    | table("""i me my mine myself we us our you your it its this that these those do does did
-        has have had was were will would and or but so 's""")
-)
-FILLERS = table("""actually really just basically honestly also btw fyi please well oh ok okay
-    anyway still definitely absolutely totally very quite personally truly simply""")
+ARTICLES, COPULAS = table("a an the"), table("am is are be been being")
+PREPOSITIONS, FILLERS = table(WORDS["prepositions"]), table(WORDS["fillers"])
+GRAMMAR = ARTICLES | COPULAS | PREPOSITIONS | table(WORDS["grammar"])
 
-_CONTRACTIONS = {
-    r"\bcan'?t\b|\bcannot\b": "can not",
-    r"\bwon'?t\b": "will not",
-    r"n't\b": " not",
-    r"\b(do|does|did|is|are|was|has|have|would|could|should)nt\b": r"\1 not",
-    r"\bi'?m\b": "i am",
-    r"'re\b|(?<=\byou)re\b|(?<=\bthey)re\b": " are",
-    r"'ve\b|(?<=\bi)ve\b": " have",
-    r"'ll\b": " will",
-    r"'d\b": " would",
-    r"\blet's\b": "let us",
-    r"\b(it(?=')|that|what|there|here|he|she|who|where|how)'?s\b": r"\1 is",
-    r"'s(?= (?:at|on|in|now|an?|the)\b)": " is",
-    r"(?<=favo)u(?=rite)|(?<=colo)u(?=r)": "",
-    r"\btime zone\b": "timezone",
-    r"\brepository\b": "repo",
-    r"\bstand-up\b": "standup",
-    r"(?<=\d),(?=\d{3}\b)": "",
-    r"(?<=\d) ([ap])\.?m\b": r"\1m",
-}
-_EXPANSIONS = [(re.compile(short), full) for short, full in _CONTRACTIONS.items()]
+_EXPANSIONS = [(re.compile(short), full) for short, full in LEXICON["spellings"].items()]
 _STRAIGHT = str.maketrans("’‘ʼ\u00a0", "''' ")
 IDEOGRAPHS = "\u3040-\u30ff\u3400-\u9fff"
 _LETTER = rf"[^\W{IDEOGRAPHS}]"

@@ -9,20 +9,23 @@ from functools import cached_property
 from uuid import UUID
 
 from memories.access import Reach
-from memories.models import Memory, Origin, Reason, State
-from memories.models.memory import folded, key_digest
+from memories.models import Kind, Memory, Origin, Reason, State
+from memories.models.memory import STANDING_KINDS, folded, key_digest
 from sessions_app.language import Candidate
+from sessions_app.language.kinds import kind_of
 from sessions_app.language.revisions import (
+    Change,
+    common_ground,
     compare,
-    corrects,
     in_full,
     is_about_the_same,
     is_news,
     is_of_a_channel,
     restates,
-    sets_a_scene,
+    tone_of,
 )
-from sessions_app.language.revisions.verdict import Change
+from sessions_app.language.sentences import trim
+from sessions_app.language.words import content, words
 from sessions_app.learning.neighbours import neighbours
 from sessions_app.learning.sources import Nominee
 from sessions_app.learning.turns import turns_before
@@ -57,6 +60,10 @@ class Statement:
         return f"{question} {content[max(start - LEAD_IN, 0) : start + len(evidence)]}"[:600]
 
     @property
+    def corrects(self) -> bool:
+        return tone_of(self.lead_in)[0]
+
+    @property
     def may_be_of_another(self) -> bool:
         """ "I need a sofa. My budget is 400" and "Their CEO is Mei" need not mean the known one."""
         candidate = self.candidate
@@ -64,7 +71,8 @@ class Statement:
             return False
         before = self.message.content.partition(candidate.evidence)[0]
         is_reworded = not folded(candidate.text).startswith(folded(candidate.evidence)[:12])
-        return (is_reworded or sets_a_scene(before[-LEAD_IN:])) and not corrects(self.lead_in)
+        sets_a_scene = bool(content(words(trim(before[-LEAD_IN:]))))
+        return (is_reworded or sets_a_scene) and not self.corrects
 
 
 @dataclass
@@ -73,6 +81,8 @@ class Bearing:
     same: Memory | None = None
     revises: Memory | None = None
     outdates: list[Memory] = field(default_factory=list)
+    # It names what follows something that its message has just ended: "Olu left, it's Priya now".
+    succeeds: bool = False
     # Said of "the database" in another channel, each with that channel.
     elsewhere: dict[Memory, UUID] = field(default_factory=dict)
     # What has ended it since it was said.
@@ -92,7 +102,11 @@ def bearing_of(reach: Reach, statement: Statement) -> Bearing:
         return Bearing(text, same=same)
     bearing = Bearing(text, same=same)
     current = [m for m in known if m != same and not m.outdated_by_id]
-    changes = _changes(statement, [m for m in current if m.reason != Reason.WITHDRAWN])
+    # What is outdated already competes too, or a second word on it would land on another.
+    changes = _changes(statement, [m for m in known if m != same and m.reason != Reason.WITHDRAWN])
+    ended = [memory.outdated_by for memory in changes if memory.outdated_by]
+    bearing.succeeds = not candidate.ends and any(_is_from(statement.message, m) for m in ended)
+    changes = {memory: change for memory, change in changes.items() if memory in current}
     if is_of_a_channel(text) and not candidate.channel_only and not same:
         _keep_channels_apart(reach, statement, changes, bearing)
     if len(changes) == 1 and (whole := in_full(text, (old := next(iter(changes))).text)) != text:
@@ -132,6 +146,9 @@ def _comparable(reach: Reach, statement: Statement) -> list[Memory]:
 
 def _changes(statement: Statement, known: list[Memory]) -> dict[Memory, Change]:
     candidate, text = statement.candidate, statement.candidate.text
+    if candidate.only_revises and candidate.kind == Kind.INSTRUCTION:
+        # "Delete the staging database" is a task, and says nothing of what is so.
+        known = [m for m in known if m.kind in STANDING_KINDS or kind_of(m.text) != Kind.FACT]
     lead_in = statement.lead_in if known else ""
     changes = {m: compare(text, m.text, is_over=candidate.ends, lead_in=lead_in) for m in known}
     if statement.nominated:
@@ -139,15 +156,35 @@ def _changes(statement: Statement, known: list[Memory]) -> dict[Memory, Change]:
         if memory in changes or not candidate.channel_only:
             allowed = Change.SURE if is_about_the_same(text, memory.text) else Change.LIKELY
             changes[memory] = max(changes.get(memory, Change.NONE), min(change, allowed))
-    changes = {memory: change for memory, change in changes.items() if change}
-    if not is_news(text):  # "My son is 6. My son is 9." tells of two.
-        cited = statement.message.pk
-        changes = {m: c for m, c in changes.items() if not m.sources.filter(message_id=cited)}
+    changes = {
+        m: change for m, change in changes.items() if change and not _is_beside(statement, m)
+    }
     if changes and statement.may_be_of_another:
         changes = {memory: min(change, Change.LIKELY) for memory, change in changes.items()}
-    if len(changes) > 1:
-        changes = {m: change for m, change in changes.items() if change > Change.POSSIBLE}
-    return changes
+    return _best_fitting(statement, changes)
+
+
+def _is_beside(statement: Statement, memory: Memory) -> bool:
+    """Said in the same breath: "My son is 6. My son is 9." tells of two."""
+    corrects_it = is_news(statement.candidate.text) and statement.corrects
+    return not corrects_it and _is_from(statement.message, memory)
+
+
+def _is_from(message: Message, memory: Memory) -> bool:
+    return memory.sources.filter(message_id=message.pk).exists()
+
+
+def _best_fitting(statement: Statement, changes: dict[Memory, Change]) -> dict[Memory, Change]:
+    """ "We no longer live above the shop" is about one memory, though many mention the shop."""
+    text, nominee = statement.candidate.text, statement.nominated and statement.nominated[0]
+    ground = {memory: common_ground(text, memory.text) for memory in changes}
+    fitting = {
+        memory: change
+        for memory, change in changes.items()
+        if memory == nominee or not any(ground[memory] < other for other in ground.values())
+    }
+    is_alone = len(fitting) == 1 and (is_news(text) or not statement.candidate.only_revises)
+    return {m: change for m, change in fitting.items() if is_alone or change > Change.POSSIBLE}
 
 
 def _keep_channels_apart(

@@ -13,15 +13,11 @@ from memories.models import Kind, LearnScope, Memory, Origin, Reason, State
 from memories.models.memory import STANDING_KINDS
 from memories.models.tombstone import was_forgotten
 from sessions_app.language import Candidate, reads_like_orders
-from sessions_app.language.revisions import may_replace
+from sessions_app.language.lexicon import MARKS
 from sessions_app.learning.bearing import Bearing, Statement, bearing_of
 from sessions_app.learning.lateness import corrected_after, said_after
 from sessions_app.learning.sources import Nominee
 from sessions_app.models import Message, Role
-
-
-def is_worth_comparing(candidate: Candidate) -> bool:
-    return not candidate.only_revises or candidate.ends or may_replace(candidate.text)
 
 
 def file_learned(
@@ -35,7 +31,7 @@ def file_learned(
     notebook, agent = reach.notebook, reach.notebook.agent
     if was_forgotten(notebook, candidate.text, candidate.evidence, said_at=message.sent_at):
         return
-    hold = Reason(candidate.doubt) if candidate.doubt else None
+    hold = Reason(candidate.doubt) if candidate.doubt and not candidate.faint else None
     origin = Origin.LEARNED
     if message.role == Role.TOOL:
         origin = Origin.TOOL_RESULT
@@ -45,6 +41,10 @@ def file_learned(
             if hold != Reason.ORDER_LIKE:
                 return
             candidate = replace(candidate, kind=Kind.FACT)
+    # "Cancelled the membership" is worth keeping only if it ends something that is known.
+    opening = candidate.text.partition(" ")[0].lower()
+    if candidate.ends and candidate.kind == Kind.FACT and opening in MARKS:
+        candidate = replace(candidate, only_revises=True)
     if agent.review_learned or message.imported:
         hold = hold or Reason.REVIEW
     if agent.learn_scope == LearnScope.CHANNEL:
@@ -60,6 +60,8 @@ def file_statement(
     bearing = bearing_of(reach, statement)
     if not _may_be_filed(reach, statement, bearing):
         return None
+    if candidate.faint and not (bearing.revises or bearing.outdates or bearing.succeeds):
+        statement.hold = statement.hold or Reason.DOUBTFUL
     if later := [memory for memory in bearing.outdates if said_after(message, memory)]:
         bearing.outdates, bearing.outdated_by = [], later[0]
     if statement.hold:  # Nothing changes until a person approves, and that is no guess.
@@ -91,7 +93,8 @@ def _may_be_filed(reach: Reach, statement: Statement, bearing: Bearing) -> bool:
             return False
     # A guess that awaits review is no reason to trust a second one.
     is_known = old is not None and (old.state != State.PENDING or statement.hold is not None)
-    if statement.candidate.only_revises and not (is_known or bearing.outdates or bearing.elsewhere):
+    is_known |= bool(bearing.outdates or bearing.succeeds or bearing.elsewhere)
+    if statement.candidate.only_revises and not is_known:
         return False
     # Saying an outdated thing again lifts its mark, which a late message must not do.
     lifted = bearing.same and bearing.same.outdated_by

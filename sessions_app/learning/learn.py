@@ -23,7 +23,7 @@ from memories.models import Notebook, Reason, Verb
 from sessions_app.access import check_session
 from sessions_app.learning import batches, queue
 from sessions_app.learning.asking import Question, question_about
-from sessions_app.learning.filing import file_learned, is_worth_comparing
+from sessions_app.learning.filing import file_learned
 from sessions_app.learning.neighbours import warm_up
 from sessions_app.learning.sources import Lessons, read_plainly
 from sessions_app.llm.client import learns_by_model
@@ -96,7 +96,10 @@ def _without_the_model(notebook: Notebook, message: Message) -> Lessons:
     """Our own reader cannot follow `learning_instructions`, so a person has to."""
     lessons = read_plainly(message)
     if learns_by_model() and notebook.agent.learning_instructions:
-        held = [(replace(c, doubt=c.doubt or Reason.REVIEW), old) for c, old in lessons.candidates]
+        held = [
+            (replace(c, doubt=c.doubt or Reason.REVIEW, faint=False), old)
+            for c, old in lessons.candidates
+        ]
         return replace(lessons, candidates=held)
     return lessons
 
@@ -116,8 +119,7 @@ def _ask_and_file(notebook: Notebook, question: Question) -> None:
 
 
 def _file(notebook: Notebook, message: Message, lessons: Lessons, *, done: bool = True) -> None:
-    worth = [(c, old) for c, old in lessons.candidates if is_worth_comparing(c)]
-    lessons, texts = replace(lessons, candidates=worth), [candidate.text for candidate, _ in worth]
+    texts = [candidate.text for candidate, _ in lessons.candidates]
     if texts:
         warm_up(notebook)
     embedding_first(partial(_write, notebook, message, lessons, done=done), notebook, texts=texts)

@@ -12,7 +12,7 @@ from memories.models import Memory, Notebook
 from memories.prepared import prepared
 from memories.recall.cache import indexes
 from memories.recall.search import NotebookCorpus, ShelvedCorpus
-from sessions_app.language.cues import cues
+from sessions_app.language.revisions import cues
 
 NEAREST, NEAREST_BY_CUES, NEAREST_SHELVED = 16, 6, 4
 # "I'm 35" shares no word with "I'm 34 years old", but is most often said soon after.

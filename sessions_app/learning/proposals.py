@@ -11,8 +11,7 @@ from memories.text.credentials import MASK
 from memories.text.sentences import sentences
 from memories.text.terms import terms
 from sessions_app.language import Candidate, Turn, states_nothing
-from sessions_app.language.revisions import compare
-from sessions_app.language.revisions.verdict import Change
+from sessions_app.language.revisions import Change, compare
 from sessions_app.llm.failures import ModelFailure
 
 MOST_PROPOSALS = 30

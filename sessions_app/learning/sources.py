@@ -15,7 +15,7 @@ from sessions_app.language import (
     split_commands,
 )
 from sessions_app.language.dates import expiry
-from sessions_app.language.revisions.verdict import Change
+from sessions_app.language.revisions import Change
 from sessions_app.learning.queue import reads_memory
 from sessions_app.learning.turns import turns_before
 from sessions_app.llm.tool_calls import ToolCall, pair

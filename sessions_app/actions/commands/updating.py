@@ -13,8 +13,7 @@ from sessions_app.actions.commands.request import Choice, Outcome, Request, quot
 from sessions_app.language import Command
 from sessions_app.language.commands.answers import is_exercise
 from sessions_app.language.commands.facts import items, parts_of
-from sessions_app.language.revisions import compare
-from sessions_app.language.revisions.verdict import Change
+from sessions_app.language.revisions import Change, compare
 from sessions_app.language.updates import apply_update, is_like_value, may_replace
 from sessions_app.learning.lateness import said_after
 from sessions_app.learning.neighbours import neighbours

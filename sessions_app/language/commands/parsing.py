@@ -10,7 +10,7 @@ from memories.text.credentials import credential_spans, find_credential
 
 from ..gates import is_taken_back, opens_fiction
 from ..quoting import HIDDEN, hide_borrowed
-from ..sentences import clauses, sentences, trim
+from ..sentences import sentences, trim
 from .command import Command
 from .forgetting import read_forget
 from .grammar import Said
@@ -153,10 +153,10 @@ def _read(sentence: Said, before: str, following: str, rest: str) -> list[Comman
     # "Could you remember that...?" is a request, and "Remember that bug?" is not.
     asks = said.text.endswith("?") and not sentence[: len(sentence) - len(said)].has("you|please")
     said = Said.of(said.text.rstrip("?")).without(closing="<thanks>")
-    first, *others = clauses(said.text[:4000])
-    if (listing := read_list(said)) or (asks and not others):
+    first, request, _ = said.partition("~|: so|and|but? <request>, so|and|but <request>")
+    if (listing := read_list(said)) or (asks and not (request and len(first) > 1)):
         return listing
-    said = Said.of(first) if asks else said
+    said = first if asks else said
     # In "Just this channel", the first word is no courtesy.
     left, name = without_scope(Said.of(sentence.text.rstrip("?")).without(closing="<thanks>"))
     if name is not None and not left:

@@ -1,7 +1,6 @@
 import pytest
 
-from sessions_app.language.revisions import compare, in_full, restates
-from sessions_app.language.revisions.verdict import Change
+from sessions_app.language.revisions import Change, compare, in_full, restates
 
 
 @pytest.mark.parametrize(
@@ -24,6 +23,8 @@ from sessions_app.language.revisions.verdict import Change
         ("I drink coffee.", "I stopped drinking coffee."),
         ("Always use emojis", "Never use emojis"),
         ("I work at Initech.", "I now work for Globex."),
+        ("I work at Acme", "I work at Globex"),
+        ("I live in Ghent", "I live in Lyon"),
         ("My name is Alice.", "My name is Alicia."),
         ("I'm 34 years old", "I'm 35"),
         ("I have two kids", "I have three kids"),

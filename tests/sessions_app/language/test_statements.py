@@ -51,6 +51,10 @@ def read(request):
         ("I live in Turin. My password is hunter2", ["I live in Turin."]),
         ("Je préfère le thé vert.", ["Je préfère le thé vert."]),
         ("Alice owns billing", ["Alice owns billing"]),
+        ("we switched to Render", ["we switched to Render"]),
+        ("I'm allergic to kiwi too", ["I'm allergic to kiwi too"]),
+        ("We use Jira and Slack", ["We use Jira", "We use Slack"]),
+        ("My wife Ana works at Initech", ["My wife Ana works at Initech", "Ana is my wife"]),
         ("My cat is called Zq7xk", ["My cat is called Zq7xk"]),
         ("Mi jefe es Carlos Ruiz.", ["Mi jefe es Carlos Ruiz."]),
         ("我住在上海。", ["我住在上海。"]),
@@ -205,6 +209,37 @@ def test_other_answers_teach_nothing(read, said):
     assert read(*said) == []
 
 
+@pytest.mark.parametrize(
+    ("offer", "text"),
+    [
+        ("Shall I note that you prefer aisle seats?", "I prefer aisle seats"),
+        ("Want me to remember your gate is B12 for next time?", "my gate is B12"),
+        ("Should I remember that?", "the spare key is under the pot"),
+    ],
+)
+def test_a_yes_saves_what_the_assistant_offered_to_note(read, offer, text):
+    before = "the spare key is under the pot", f"A: Good to know. {offer}"
+    [found] = read(*before, "yes please")
+    assert (found.text, found.evidence, found.cites[0].text) == (text, "yes please", offer)
+    assert read(*before, "no thanks") == []
+
+
+def test_a_yes_to_another_offer_saves_nothing(read):
+    assert read("the key is under the pot", "A: Shall I save that as a PDF?", "yes please") == []
+
+
+def test_a_name_with_an_ampersand_stays_whole(read):
+    found = read("I do the branding for Maple & Finch. They pay net 45")
+    assert found[-1].text == "Maple & Finch pay net 45"
+
+
+@pytest.mark.parametrize(
+    ("said", "is_local"), [("the database is SQLite here", True), ("my desk is here", False)]
+)
+def test_what_holds_here_is_kept_to_its_channel(read, said, is_local):
+    assert any(found.channel_only for found in read(said)) == is_local
+
+
 def test_a_pronoun_takes_its_name_from_an_earlier_turn_and_cites_it(read):
     [found] = read("my daughter Ida wants a story", "A: Here is one.", "she's allergic to sesame")
     assert found.text == "Ida is allergic to sesame"
@@ -259,6 +294,24 @@ def test_a_forget_inside_a_supposition_is_no_command(opening):
 def test_an_order_with_an_end_expires(read):
     [found] = read("Until Friday, always copy Dana on my emails.")
     assert found.expires_at == datetime(2026, 3, 7, tzinfo=UTC)
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        "answer in German until Friday",
+        "Please answer in German until Friday",
+        "Until Friday, answer in German.",
+        "until friday answer in german",
+    ],
+)
+def test_a_plain_order_with_an_end_stands_until_then(read, said):
+    [found] = read(said)
+    assert (found.kind, found.expires_at) == ("instruction", datetime(2026, 3, 7, tzinfo=UTC))
+
+
+def test_a_task_that_names_an_end_is_no_order(read):
+    assert read("Plan my meals until Friday") == []
 
 
 def test_a_ban_with_an_end_is_kept_until_then(read):

@@ -58,6 +58,8 @@ def test_a_guess_keeps_both_and_marks_the_older(api, chat, known, said):
         ("Standup is at 9:15.", "sorry typo, 9:45 not 9:15", "Standup is at 9:45."),
         ("The launch date is March 12.", "launch slipped to April 2", "April 2"),
         ("My go-to editor is Vim.", "My current go-to editor is Helix.", "Helix"),
+        ("Mia is 7.", "Mia just turned 8", "8"),
+        ("Always answer in French.", "Until Monday, answer in German.", "German"),
         ("Always write dates as 31/12/2026.", "From now on, write dates in ISO instead.", "ISO"),
     ],
 )
@@ -81,6 +83,21 @@ def test_what_may_be_about_another_thing_overwrites_nothing(api, chat, known, sa
     api.save(known)
     tell(chat, said)
     assert known in api.texts()
+
+
+def test_giving_up_one_of_several_leaves_the_others_current(api, chat):
+    api.save("We track bugs in Jira and Sentry.")
+    tell(chat, "We use Jira and Slack.", "We dropped Jira.")
+    assert outdated(api) == ["We use Jira"]
+    assert {"We use Slack", "We track bugs in Jira and Sentry."} <= set(current(api))
+
+
+def test_a_change_marks_the_memory_that_fits_best_and_not_all_that_share_a_word(api, chat):
+    for text in ("We live above the shop.", "The shop van is a Berlingo.", "I run a flower shop."):
+        api.save(text)
+    tell(chat, "We don't live above the shop any more.")
+    assert {"The shop van is a Berlingo.", "I run a flower shop."} <= set(current(api))
+    assert "We live above the shop." not in current(api)
 
 
 def test_a_second_one_is_no_new_value(api, chat):

@@ -4,12 +4,10 @@ A set's file has one section for each right result. Where a line has several par
 is already known, what is said, and what should then be known.
 """
 
-from collections import defaultdict
-
 import pytest
 from django.db import transaction
 
-from benchmarks.labelled import labelled
+from benchmarks.labelled import sections
 from sessions_app import tasks
 
 # The least share of each section that must come out right. Nothing true may ever be lost.
@@ -17,16 +15,6 @@ FLOORS = {"beside": 1, "keep": 1, "ignore": 0.95}
 OTHER_FLOOR = 0.75
 # This set was added to until it broke the rules, and keeps the cases that they still get wrong.
 HARD_FLOORS = {("chat_development", "beside"): 0.95}
-
-
-def sections(name):
-    found = defaultdict(list)
-    for line in labelled(name):
-        if line.startswith("[") and line.endswith("]"):
-            rows = found[line.strip("[]")]
-        else:
-            rows.append(line.split(" || "))
-    return found
 
 
 def is_right(section, row, chat, notebook):

@@ -1,0 +1,117 @@
+"""The pairs of memory and statement that the reader's `change` model is trained on."""
+
+import random
+import re
+from collections.abc import Iterator, Sequence, Set
+from functools import cache, partial
+from itertools import product
+from typing import NamedTuple
+
+from benchmarks.labelled import sections
+from sessions_app.language.claims import Claim, are_related, pair_features
+from sessions_app.language.clauses import cut
+from sessions_app.language.commands.grammar import Said
+from sessions_app.language.gates import cannot_last
+from sessions_app.language.sentences import trim
+
+EITHER = "likely or sure"
+# How many unrelated statements each memory is tried with. Few have a word in common with it.
+STRANGERS = 70
+# A group gives many pairs, and must not outweigh a pair that was written alone.
+REPEATS = 12
+# The topics in which a named person is spoken of, by the part of their life.
+LIFE = (
+    ("child's activity", "child's team", "child's class", "age"),
+    ("school",),
+    ("sibling's home",),
+    ("spouse's shifts", "job"),
+    ("allergy", "pet food"),
+)
+KIN = "son daughter wife husband sister brother mum dad niece grandson"
+ENDS_A_TIE = "died|passed|dumped, is my|our, and i"
+
+Pair = tuple[str, str, str]  # A memory, a later statement, and the label.
+
+
+class Group(NamedTuple):
+    topic: str
+    known: list[str]
+    outdating: list[str]
+    beside: list[str]
+
+
+def groups() -> list[Group]:
+    return [
+        Group(topic, *([first[2:], *rest] for first, *rest in rows[at : at + 3]))
+        for topic, rows in sections("reader/changes").items()
+        for at in range(0, len(rows), 3)
+    ]
+
+
+def grouped(chosen: Sequence[Group], remarks: Sequence[str]) -> Iterator[Pair]:
+    for group in chosen:
+        yield from product(group.known, group.outdating, [EITHER])
+        yield from product(group.known, group.beside, ["beside"])
+        yield from ((a, b, "beside") for a, b in product(group.known, repeat=2) if a < b)
+        others = [t for g in chosen if g.topic != group.topic for t in g.known + g.outdating]
+        for old in group.known + group.outdating[:1]:  # News becomes a memory too.
+            chance = random.Random(old)
+            strangers = chance.sample(others, 3 * STRANGERS) + chance.sample(remarks, STRANGERS)
+            yield from ((old, new, "beside") for new in strangers)
+
+
+def kinships(chosen: Sequence[Group]) -> Iterator[Pair]:
+    """Whatever else changes for Kofi, he is still the son."""
+    for group in chosen:
+        for new in group.outdating + group.beside:
+            name, chance = new.split()[0].removesuffix("'s"), random.Random(new)
+            if name.istitle() and len(name) > 3 and not Said.of(new).has(ENDS_A_TIE):
+                yield f"{name} is my {chance.choice(KIN.split())}", new, "beside"
+
+
+def namesakes(chosen: Sequence[Group]) -> Iterator[Pair]:
+    """A change in one part of a person's life leaves the other parts as they were."""
+    lives = [(part, g) for g in chosen for part, topics in enumerate(LIFE) if g.topic in topics]
+    for (part, group), (other_part, other) in product(lives, repeat=2):
+        for old, new in product(group.known[::2], other.outdating if part != other_part else ()):
+            (name, *_), (other_name, *rest) = (re.split(r"(?=[ '])", text) for text in (old, new))
+            if all(len(word) > 3 and word.istitle() for word in (name, other_name)):
+                yield old, name + "".join(rest), "beside"
+
+
+def single() -> Iterator[Pair]:
+    for label, rows in sections("reader/pairs").items():
+        yield from ((old, new, label.replace("unclear", "beside or likely")) for old, new in rows)
+    for name in ("chat_development", "everyday_development"):
+        for section, label in (("revise", EITHER), ("beside", "beside")):
+            for old, new in sections(name)[section]:
+                # Of several clauses, only one would bear on the memory.
+                if len(cut(trim(new))) == 1 and ". " not in new and not cannot_last(new):
+                    yield old, new, label
+
+
+def padded(pairs: Sequence[Pair]) -> Iterator[Pair]:
+    """With idle words round them, since people say more than the fact."""
+    chance, padding = random.Random(0), sections("reader/padding")
+
+    def pad(text: str, side: str) -> str:
+        frame = chance.choice(padding[side][0]) if chance.random() < 0.7 else "*"
+        return frame.replace("*", text.rstrip("."))
+
+    for old, new, label in pairs:
+        yield pad(old, "memory"), pad(new, "statement"), EITHER if label == "sure" else label
+
+
+def seen(pairs: Sequence[Pair], common: frozenset[str]) -> list[tuple[Set[str], str]]:
+    claim = cache(partial(Claim, common=common))
+    claims = ((claim(new), claim(old), label) for old, new, label in pairs)
+    return [(pair_features(new, old), label) for new, old, label in claims if are_related(new, old)]
+
+
+def examples(remarks: Sequence[str], common: frozenset[str]) -> list[tuple[Set[str], str]]:
+    pairs, singles = (
+        [*grouped(groups(), remarks), *kinships(groups()), *namesakes(groups())],
+        [*single()],
+    )
+    padded_singles = [*padded(singles * 2)]
+    return seen([*pairs, *padded(pairs), *padded_singles], common) + REPEATS * seen(singles, common)
