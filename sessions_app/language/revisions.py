@@ -19,7 +19,7 @@ from .values import shape_of
 from .words import ARTICLES, FILLERS, stem, words
 
 _LONGEST = 400
-_POSSIBLE_AS_NEWS, _POSSIBLE, _LIKELY, _SURE = 0.25, 0.45, 0.7, 0.8
+_POSSIBLE, _LIKELY, _SURE = 0.4, 0.7, 0.8
 _NEWS = {"now", "new", "shift", "over", "gone", "mended", "again", "off", "began"}
 
 
@@ -110,7 +110,7 @@ def _change(new: Claim, old: Claim) -> Change:
     is_named = new.kin == old.kin and (not old.subject or (old.subject | posts) & new.gist)
     if (odds["sure"] > _SURE or _names_another_place(new, old)) and is_near and is_named:
         return Change.SURE
-    possible = _POSSIBLE_AS_NEWS if new.marks & _NEWS and new.gist & old.gist else _POSSIBLE
+    possible = _POSSIBLE if new.marks & _NEWS else _LIKELY  # A plain statement gets less leeway.
     return Change(sum(1 - odds["beside"] > least for least in (possible, _LIKELY)))
 
 
