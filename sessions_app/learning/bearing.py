@@ -12,6 +12,7 @@ from memories.access import Reach
 from memories.models import Kind, Memory, Origin, Reason, State
 from memories.models.memory import STANDING_KINDS, folded, key_digest
 from sessions_app.language import Candidate
+from sessions_app.language.commands.grammar import Said
 from sessions_app.language.kinds import kind_of
 from sessions_app.language.revisions import (
     Change,
@@ -146,7 +147,8 @@ def _comparable(reach: Reach, statement: Statement) -> list[Memory]:
 
 def _changes(statement: Statement, known: list[Memory]) -> dict[Memory, Change]:
     candidate, text = statement.candidate, statement.candidate.text
-    if candidate.only_revises and candidate.kind == Kind.INSTRUCTION:
+    edits = statement.origin == Origin.LEARNED and Said.of(text).opens("<change> the|my|our")
+    if edits or (candidate.only_revises and candidate.kind == Kind.INSTRUCTION):
         # "Delete the staging database" is a task, and says nothing of what is so.
         known = [m for m in known if m.kind in STANDING_KINDS or kind_of(m.text) != Kind.FACT]
     lead_in = statement.lead_in if known else ""

@@ -100,6 +100,13 @@ def test_a_change_marks_the_memory_that_fits_best_and_not_all_that_share_a_word(
     assert "We live above the shop." not in current(api)
 
 
+@pytest.mark.parametrize("task", ["Replace the docs URL with a placeholder", "Delete the docs URL"])
+def test_a_task_changes_no_fact(api, chat, task):
+    api.save("The docs URL is docs.tide.example")
+    tell(chat, task)
+    assert "The docs URL is docs.tide.example" in current(api)
+
+
 def test_a_second_one_is_no_new_value(api, chat):
     tell(chat, "My dog is called Biscuit.", "we got a second one! My dog is called Waffle.")
     api.save("My flight is on March 3.")
