@@ -83,3 +83,13 @@ CALENDAR = _table(
     """monday tuesday wednesday thursday friday saturday sunday january february march april may
     june july august september october november december"""
 )
+
+
+def third_person(phrase: str) -> str:
+    """ "go to" becomes "goes to"."""
+    verb, space, rest = phrase.partition(" ")
+    if verb.endswith("y") and not verb.endswith(("ay", "ey", "oy", "uy")):
+        verb = f"{verb[:-1]}ie"
+    elif verb.endswith(("o", "s", "x", "z", "ch", "sh")):
+        verb += "e"
+    return f"{'ha' if verb == 'have' else verb}s{space}{rest}"

@@ -15,6 +15,7 @@ _HE, _SHE = "he|his|him", "she|her"
 _UNLIKELY = {_SHE: stems(WORDS["male"]), _HE: stems(WORDS["female"])}
 _PEOPLE = RELATIVES | ROLES | stems("contact client youngest eldest kitten cofounder physio")
 _PETS = stems("dog cat puppy kitten pet rabbit horse")
+_NO_NAMES = {*GRAMMAR, *WEEKDAYS, *MONTHS, "not"}  # The last has the capital of "Isn't".
 
 
 class Mention(NamedTuple):
@@ -200,7 +201,7 @@ def _is_noun(said: Said, at: int, *, first: bool) -> bool:
 
 def _is_name(said: Said, at: int) -> bool:
     word, written = said.words[at], said[at : at + 1].text
-    if not word.isalpha() or word in GRAMMAR or word in WEEKDAYS or word in MONTHS or len(word) < 3:
+    if not word.isalpha() or word in _NO_NAMES or len(word) < 3:
         return False
     if written[0].isupper() and at and said.words[at - 1][0].isalnum() and not written.isupper():
         return True

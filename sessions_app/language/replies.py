@@ -1,5 +1,6 @@
 """Join a short answer to the question that it answers: "Which town do you live in?" "Ghent"."""
 
+from memories.text.english import third_person
 from memories.text.sentences import sentences
 
 from .commands.grammar import Said
@@ -76,9 +77,9 @@ def _filled(asked: Said, value: Said) -> str:
             told = f"as {told}" if rest.opens("you do") else told
             doing = "work" if rest.opens("you do") else to_second_person(rest[1:].text)
             return " ".join(filter(None, ["I", "am" if verb.equals("are") else "", doing, told]))
-        last = len(rest) - (verb.has("do|does") or bool(rest.closes("called|named|based|in|on")))
-        action = rest[last:].text + "s" * verb.equals("does")
         copula = "" if verb.has("do|does") else verb.words[0]
+        last = len(rest) - (not copula) - rest.closes("called|named|based|from|<preposition>")
+        action = third_person(rest[last:].text) if verb.equals("does") else rest[last:].text
         parts = [to_second_person(rest[:last].text), copula, action, told]
         return " ".join(filter(None, parts))
     return ""

@@ -10,7 +10,7 @@ from functools import lru_cache
 from .commands.facts import verb_at
 from .commands.grammar import LISTS, Said
 from .lexicon import DISLIKING, LIKING, RELATIVES, ROLES, TOOLS
-from .values import NOUNS, shape_of
+from .values import shape_of
 from .words import content, stem, stems
 
 _LONGEST_TEXT = 2000
@@ -103,7 +103,7 @@ def named_by(text: str) -> frozenset[str]:
     said = Said.of(text[:_LONGEST_TEXT])
     known = set(_stems(said))
     for word in said.words:
-        known |= stems(NOUNS.get(shape := shape_of(word), ""))
+        known |= stems(LISTS["nouns"].get(shape := shape_of(word), ""))
         if shape in ("host", "path", "channel") or "-" in word:
             known |= stems("".join(letter if letter.isalnum() else " " for letter in word))
     for table, names in LISTS["also_called"].items():

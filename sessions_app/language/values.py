@@ -2,7 +2,6 @@
 
 import re
 
-from .commands.grammar import LISTS
 from .lexicon import MONTHS, WEEKDAYS
 
 _SHAPES = {
@@ -16,7 +15,6 @@ _SHAPES = {
     "channel": r"#[a-z][\w-]*",
 }
 _SHAPE = re.compile("|".join(f"(?P<{name}>{shape})" for name, shape in _SHAPES.items()))
-NOUNS: dict[str, str] = LISTS["nouns"]
 
 
 def shape_of(word: str) -> str:

@@ -188,6 +188,10 @@ def test_each_fact_of_a_sentence_is_a_candidate_of_its_own(read):
         ("Any allergies?", "yes, penicillin", "I am allergic to penicillin"),
         ("Are you vegetarian?", "yep", "I am vegetarian"),
         ("What's your dog's name?", "Biscuit", "my dog's name is Biscuit"),
+        ("Who does your wife work for?", "Maersk", "my wife works for Maersk"),
+        ("Which school does your son go to?", "St Bede's", "my son goes to St Bede's"),
+        ("What does your daughter study?", "law", "my daughter studies law"),
+        ("Where is your wife from?", "Ghent", "my wife is from Ghent"),
     ],
 )
 def test_a_short_answer_is_read_with_its_question(read, question, answer, text):
@@ -244,6 +248,11 @@ def test_a_pronoun_takes_its_name_from_an_earlier_turn_and_cites_it(read):
     [found] = read("my daughter Ida wants a story", "A: Here is one.", "she's allergic to sesame")
     assert found.text == "Ida is allergic to sesame"
     assert [turn.text for turn in found.cites] == ["my daughter Ida"]
+
+
+def test_a_contraction_is_no_part_of_a_name(read):
+    [found] = read("a cake please", "A: Isn't Ida coming?", "she's allergic to sesame")
+    assert found.text == "Ida is allergic to sesame"
 
 
 def test_a_pronoun_means_whom_the_assistant_asked_about(read):
