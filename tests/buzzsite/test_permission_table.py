@@ -21,6 +21,8 @@ from tests.conftest import PASSWORD
 from tests.memories.admin.staff import FormValues, url
 from tests.support.cast import Cast, with_query
 
+pytestmark = pytest.mark.exhaustive
+
 # `agent` is the token of the owner's agent. Ada and Bo are its end users, each with a bound token.
 # The clerk and the auditor are staff, and only the auditor may access other owners' text.
 READS = {

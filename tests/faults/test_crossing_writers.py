@@ -9,7 +9,7 @@ from sessions_app.models import Message
 from tests.faults.racing import each_together, together
 from tests.support.api import Api, run_worker
 
-pytestmark = pytest.mark.django_db(transaction=True)
+pytestmark = [pytest.mark.exhaustive, pytest.mark.django_db(transaction=True)]
 
 USERS = ("ann", "bob", "cy", "dee")
 GONE = (404, 409)  # Deleted before a request, or during it.

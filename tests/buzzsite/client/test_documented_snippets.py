@@ -27,6 +27,7 @@ def snippets(server, tokens, user, monkeypatch):
     return read
 
 
+@pytest.mark.slow
 def test_the_python_clients_page(snippets, capsys):
     exec(snippets("python-client.md")[0], names := {})
     assert capsys.readouterr().out == "Staging is at staging.acme.example.\n"

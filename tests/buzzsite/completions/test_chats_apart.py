@@ -15,6 +15,8 @@ from tests.support.talking import (
     said_in,
 )
 
+pytestmark = pytest.mark.exhaustive
+
 OK = answered()
 LETTER = "Help me word a resignation letter."
 EX = "Remember that my ex is called Dorian Pell."

@@ -20,6 +20,8 @@ from tests.support.talking import (
     stored,
 )
 
+pytestmark = pytest.mark.exhaustive
+
 OK = answered()
 
 

@@ -8,6 +8,8 @@ from buzzsite.client import Client, RateLimited
 from tests.support.server import Server
 from tests.support.talking import complete, stored, streamed_text
 
+pytestmark = pytest.mark.slow
+
 LIMIT = 60
 
 

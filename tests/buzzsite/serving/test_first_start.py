@@ -21,6 +21,7 @@ def server(tmp_path_factory):
         yield server
 
 
+@pytest.mark.slow
 def test_it_runs_on_keywords_and_says_so_when_the_model_cannot_be_fetched(server):
     assert "recall runs on keywords" in server.log
     assert server.health() == {"status": "ok", "worker": True, "semantic": False, "backlog": 0}

@@ -12,6 +12,8 @@ from memories.actions.revise import revise
 from memories.models import Memory, Reason
 from sessions_app.learning.neighbours import neighbours
 
+pytestmark = pytest.mark.exhaustive
+
 CHANGES = [
     ("I live in Ghent", "I moved to Lyon"),
     ("I work at Initech.", "I started a new job at Globex."),
