@@ -21,12 +21,15 @@ MAY_BE_TWO = re.compile(r"[,;:.!?] |\b(?:and|but|so|because|as|since) (?:i|we|my
 Labelled = tuple[Set[str], str]
 
 
-def examples(facts: Sequence[str], remarks: Sequence[str], common: Set[str]) -> list[Labelled]:
-    """`facts` and `remarks` are clauses, which are shown alone and spliced together."""
+def examples(
+    facts: Sequence[str], remarks: Sequence[str], unbroken: Sequence[str], common: Set[str]
+) -> list[Labelled]:
+    """All three are clauses, which are shown alone and spliced together."""
     written = {name: [row for [row] in rows] for name, rows in sections("reader/joints").items()}
     facts, remarks = ([t for t in texts if not MAY_BE_TWO.search(t)] for texts in (facts, remarks))
-    lines = [f"[{text}]" for text in (*facts, *remarks)]
-    lines += spliced(facts + REPEATS * written["whole"], remarks, written["requests"])
+    lines = [f"[{text}]" for text in (*facts, *remarks, *unbroken)]
+    whole = [*facts, *REPEATS * written["whole"], *unbroken[::4]]
+    lines += spliced(whole, remarks, written["requests"])
     careful = [f"[{text}]" for text in written["whole"]] + written["parted"]
     careful += labelled("reader/messages")
     found = [example for line in lines for example in seen(line, common)]

@@ -74,6 +74,12 @@ def pieces(examples: Sequence[Example], corpus: dict[str, Any]) -> tuple[list[st
     return facts, remarks + [text for text in corpus["requests"] if len(text) < 70]
 
 
+def unbroken() -> list[str]:
+    """More are drawn from a line that has more choices."""
+    lines = labelled("reader/unbroken")
+    return [*dict.fromkeys(t for line in lines for t in drawn(line, {}, line.count("|") * 5))]
+
+
 def marked() -> Iterator[Example]:
     """The clauses of whole messages, as the reader cuts them, and the marked parts themselves."""
     for line in labelled("reader/messages"):
@@ -166,7 +172,8 @@ def train(corpus: dict[str, Any]) -> dict[str, np.ndarray]:
     examples = written()
     common = everyday_stems(corpus, examples)
     cutter = {"common": packed(sorted(common))}
-    cutter |= model("joint", JOINTS, joints.examples(*pieces(examples, corpus), common), width=16)
+    cuts = joints.examples(*pieces(examples, corpus), unbroken(), common)
+    cutter |= model("joint", JOINTS, cuts, width=16)
     # The other examples are clauses, as this model cuts them. The reader has loaded nothing yet.
     np.savez(WEIGHTS_FILE, allow_pickle=False, **cutter)
     # A line with choices gives many examples, and must not outweigh a message for that.

@@ -12,6 +12,11 @@ from sessions_app.language.clauses import cut
         "My old sofa feels so worn",
         "I avoid crowded, densely populated cities",
         "I dislike cramped, dimly lit basements",
+        "I generally prefer brisk, hilly walks over flat ones",
+        "I tend to buy sharper, more acidic apples for baking",
+        "I usually like to rent basic, self-catering cabins",
+        "I cook a gluten-free and nut-free menu",
+        "I live in Tacoma, Washington",
     ],
 )
 def test_one_statement_is_not_cut_in_two(sentence):
