@@ -82,7 +82,7 @@ def test_a_prepared_update_changes_only_the_rows_of_that_call(api):
     assert [memory["app"] for memory in api.memories()] == ["x", "y"]
 
 
-@pytest.mark.skipif(connection.vendor != "postgresql", reason="reads PostgreSQL's kept plans")
+@pytest.mark.skipif(connection.vendor != "postgresql", reason="SQLite keeps no plans")
 @pytest.mark.parametrize("slow_seconds", [0, 60])
 def test_postgresql_keeps_a_prepared_query_for_other_values(api, monkeypatch, slow_seconds):
     monkeypatch.setattr(query_plans, "SLOW_SECONDS", slow_seconds)
