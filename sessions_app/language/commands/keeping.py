@@ -29,7 +29,7 @@ _ONLY_OF_MEMORY = f"{_IDIOM}, remember|remembered|remembering|down|profile, your
 # These count whatever other words their clause holds.
 _IN_ANY_TALK = """<do_not> store|save|record my, <do_not> remember|store|save that i|my,
     <do_not> let|put|add|keep|save|store|include _ _? _? _? your long-term? memory,
-    <do_not> _ _? _? _? _? or remember|memorise|memorize it|this|that,
+    <do_not> _ _? _? _? _? or remember|memorise|memorize it|this|that, you _ without remembering,
     <do_not> remember|retain this|that|it beyond|past|after|once|outside|for"""
 _CLEAR = "save|store|remember, this|that|it stays? between"
 _JOINTS = ("but", "so", "because")
