@@ -2,12 +2,17 @@
 
 import random
 import re
+import sys
 from collections.abc import Iterator, Sequence, Set
 from functools import cache, partial
 from itertools import product
 from typing import NamedTuple
 
+import numpy as np
+
+from benchmarks import lives
 from benchmarks.labelled import sections
+from memories.embedding.embedder import Embedder
 from sessions_app.language.claims import Claim, are_related, pair_features
 from sessions_app.language.clauses import cut
 from sessions_app.language.commands.grammar import Said
@@ -18,7 +23,9 @@ EITHER = "likely or sure"
 # How many unrelated statements each memory is tried with. Few have a word in common with it.
 STRANGERS = 70
 # A group gives many pairs, and must not outweigh a pair that was written alone.
-REPEATS = 12
+REPEATS, LIVED_REPEATS = 24, 4
+# One model serves with embeddings on and off, so it sees this share of pairs by their words alone.
+WITHOUT_VECTORS = 0.35
 # The topics in which a named person is spoken of, by the part of their life.
 LIFE = (
     ("child's activity", "child's team", "child's class", "age"),
@@ -102,16 +109,19 @@ def padded(pairs: Sequence[Pair]) -> Iterator[Pair]:
         yield pad(old, "memory"), pad(new, "statement"), EITHER if label == "sure" else label
 
 
-def seen(pairs: Sequence[Pair], common: frozenset[str]) -> list[tuple[Set[str], str]]:
-    claim = cache(partial(Claim, common=common))
-    claims = ((claim(new), claim(old), label) for old, new, label in pairs)
-    return [(pair_features(new, old), label) for new, old, label in claims if are_related(new, old)]
-
-
-def examples(remarks: Sequence[str], common: frozenset[str]) -> list[tuple[Set[str], str]]:
-    pairs, singles = (
-        [*grouped(groups(), remarks), *kinships(groups()), *namesakes(groups())],
-        [*single()],
-    )
-    padded_singles = [*padded(singles * 2)]
-    return seen([*pairs, *padded(pairs), *padded_singles], common) + REPEATS * seen(singles, common)
+def examples(
+    remarks: Sequence[str], common: frozenset[str], embedder: Embedder
+) -> tuple[list[tuple[Set[str], str]], np.ndarray]:
+    """What the model sees of each pair, and the two vectors."""
+    made = [*grouped(groups(), remarks), *kinships(groups()), *namesakes(groups())]
+    singles, lived = [*single()], [pair for life in lives.lives() for pair in lives.pairs(life)]
+    pairs = [*made, *padded(made + singles * 2), *REPEATS * singles, *LIVED_REPEATS * lived]
+    claim, vector = cache(partial(Claim, common=common)), cache(lambda t: embedder.embed([t])[0])
+    chance, found, vectors = random.Random(0), [], []
+    for old, new, label in pairs:
+        both = np.array([vector(new), vector(old)]) * (chance.random() > WITHOUT_VECTORS)
+        seen = claim(new), claim(old), float(both[0] @ both[1])
+        if are_related(*seen):
+            found.append((set(map(sys.intern, pair_features(*seen))), label))
+            vectors.append(both.ravel())
+    return found, np.array(vectors)

@@ -4,7 +4,8 @@ import random
 import re
 from collections.abc import Iterator, Sequence, Set
 
-from benchmarks.labelled import MARK, labelled, sections
+from benchmarks import lives
+from benchmarks.labelled import MARK, sections
 from memories.text.sentences import sentences
 from sessions_app.language.clauses import joint_features, joints
 from sessions_app.language.commands.grammar import Said
@@ -31,7 +32,7 @@ def examples(
     whole = [*facts, *REPEATS * written["whole"], *unbroken[::4]]
     lines += spliced(whole, remarks, written["requests"])
     careful = [f"[{text}]" for text in written["whole"]] + written["parted"]
-    careful += labelled("reader/messages")
+    careful += lives.messages()
     found = [example for line in lines for example in seen(line, common)]
     return found + REPEATS * [example for line in careful for example in seen(line, common)]
 

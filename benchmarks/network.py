@@ -24,7 +24,7 @@ def model(
 ) -> dict[str, np.ndarray]:
     """Its entries in the weights file. An example has its features, and one label or "a or b"."""
     counts = Counter(feature for seen, _ in examples for feature in seen)
-    names = sorted(feature for feature, count in counts.items() if count > 3)
+    names = sorted(feature for feature, count in counts.items() if count > 4)
     places = {feature: place for place, feature in enumerate(names)}
     print(f"{name}: {len(examples)} examples, {len(names)} features")
     rows = [

@@ -17,7 +17,9 @@ from pathlib import Path
 from benchmarks.labelled import Message, default_embedder, labelled, preferences
 from memories.embedding.embedder import Embedder
 from memories.text.credentials import find_credential
-from sessions_app.language import parse_command, read_statements, read_tool_result
+from sessions_app.language.commands.parsing import parse_commands
+from sessions_app.language.statements import read_statements
+from sessions_app.language.tool_results import read_tool_result
 
 LEAST_CAPTURE = 0.90
 MOST_JUNK = 0.03
@@ -28,9 +30,9 @@ def learned(messages: list[Message], embedder: Embedder | None) -> tuple[int, in
     """From how many messages the wanted part is learned, and from how many without review."""
     total = at_once = 0
     for message, wanted in messages:
-        command = parse_command(message)
-        if command and command.action == "remember":
-            found = [(command.text, "")]
+        commands = parse_commands(message)
+        if commands and commands[0].action == "remember":
+            found = [(commands[0].text, "")]
         else:
             candidates = read_statements(message, said_at=SAID_AT, embedder=embedder)
             found = [(c.evidence, c.doubt) for c in candidates if not c.only_revises]
@@ -65,10 +67,10 @@ def report_speed(embedder: Embedder) -> None:
     statements = partial(read_statements, said_at=SAID_AT)
     time_each("Statements, with the embedder", partial(statements, embedder=embedder), texts)
     time_each("Statements, words alone", statements, texts)
-    time_each("Commands", parse_command, texts)
+    time_each("Commands", parse_commands, texts)
     time_each("Credentials", find_credential, texts)
     time_each("Statements, 1 MiB", partial(statements, embedder=embedder), large)
-    time_each("Commands, 1 MiB", parse_command, large)
+    time_each("Commands, 1 MiB", parse_commands, large)
     time_each("Credentials, 1 MiB", find_credential, large)
     time_each("Tool result, 1 MiB", partial(read_tool_result, "docs_get_page"), large)
 

@@ -17,12 +17,13 @@ from typing import Any
 
 import numpy as np
 
-from benchmarks import changes, joints
+from benchmarks import changes, joints, lives
 from benchmarks.labelled import MARK, default_embedder, labelled
 from benchmarks.network import model, packed
 from memories.text.sentences import sentences
 from sessions_app.language.classifier import CHANGES, FRAMES, JOINTS, VERDICTS, WEIGHTS_FILE
 from sessions_app.language.clauses import cut
+from sessions_app.language.commands.facts import verb_at
 from sessions_app.language.commands.grammar import Said
 from sessions_app.language.features import features
 from sessions_app.language.gates import cannot_last
@@ -82,18 +83,23 @@ def unbroken() -> list[str]:
 
 def marked() -> Iterator[Example]:
     """The clauses of whole messages, as the reader cuts them, and the marked parts themselves."""
-    for line in labelled("reader/messages"):
+    for line in lives.messages():
         marks = {m[1] or m[2]: "lasting" if m[1] else "ended" for m in MARK.finditer(line)}
-        text = MARK.sub(lambda found: found[1] or found[2], line)
+        text = lives.unmarked(line)
         yield from ((part, verdict, None) for part, verdict in marks.items())
         for sentence in (text[a:b].strip() for a, b in sentences(text)):
             if marks:
                 yield sentence, None, "own"
+            lead, _, rest = sentence.partition(": ")
+            if any(part in rest for part in marks):
+                yield f"{lead}:", None, "own"
             for clause in cut(trim(sentence)):
                 said = clause.said.rstrip(".!")
-                held = (v for part, v in marks.items() if part in said or said in part)
+                part = next((part for part in marks if part in said or said in part), "")
+                # A scrap that the cutter has left of a fact makes no sense alone.
+                is_scrap = len(said) < 0.6 * len(part) and not verb_at(Said.of(clause.text))
                 if not cannot_last(said):
-                    yield clause.text, next(held, "passing"), None
+                    yield clause.text, marks[part] if part and not is_scrap else "passing", None
 
 
 def drawn(line: str, slots: dict[str, str], draws: int) -> Iterator[str]:
@@ -152,7 +158,8 @@ def passing_clauses(messages: Iterable[str]) -> list[str]:
 def everyday_stems(corpus: dict[str, Any], examples: Sequence[Example]) -> frozenset[str]:
     """Of the words that careful writers leave in lower case, and that hasty ones use often."""
     careful = [text for chat in corpus["persona_chats"] for _, text in chat["turns"]]
-    careful += corpus["requests"] + labelled("reader/messages") + [text for text, _, _ in examples]
+    careful += corpus["requests"] + [text for text, _, _ in examples]
+    careful += [text for text in lives.messages() if not text.islower()]
     inside = Counter(word for text in careful for word in re.findall(r"(?<=[\w,] )\w+", text))
     hasty = Counter(word for text in corpus["help_lines"] for word in words(text))
     plain = {
@@ -169,7 +176,7 @@ def as_typed(text: str, chance: random.Random) -> str:
 
 
 def train(corpus: dict[str, Any]) -> dict[str, np.ndarray]:
-    examples = written()
+    examples, embedder = written(), default_embedder()
     common = everyday_stems(corpus, examples)
     cutter = {"common": packed(sorted(common))}
     cuts = joints.examples(*pieces(examples, corpus), unbroken(), common)
@@ -183,15 +190,17 @@ def train(corpus: dict[str, Any]) -> dict[str, np.ndarray]:
     examples = [(as_typed(text, random.Random(text)), *labels) for text, *labels in examples]
     judged = [(trim(text), verdict) for text, verdict, _ in examples if verdict]
     framed = [(text, frame) for text, _, frame in examples if frame]
-    framed += 2 * [pair for pair in framed if pair[1] != "own"]  # Nearly all are "own".
+    # Nearly all are "own", but few of those end as a handing over does.
+    framed += 2 * [pair for pair in framed if pair[1] != "own" or pair[0].endswith(":")]
     clauses = [(features(text, common), verdict) for text, verdict in judged]
-    vectors = default_embedder().embed([text for text, _ in judged])
+    vectors = embedder.embed([text for text, _ in judged])
+    pairs, pair_vectors = changes.examples(remarks, common, embedder)
     return {
         **cutter,
         **model("frame", FRAMES, [(features(t, common), frame) for t, frame in framed], width=24),
         **model("words", VERDICTS, clauses, width=24),
         **model("meaning", VERDICTS, clauses, width=64, vectors=vectors),
-        **model("change", CHANGES, changes.examples(remarks, common), width=64),
+        **model("change", CHANGES, pairs, width=64, vectors=pair_vectors),
     }
 
 

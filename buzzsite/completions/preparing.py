@@ -22,8 +22,8 @@ from sessions_app.chat.v1.chains import Chain
 from sessions_app.chat.v1.intake import Intake, take_in
 from sessions_app.context.conversation import earlier_runs, open_run
 from sessions_app.context.material import Brought
-from sessions_app.language import parse_command
 from sessions_app.language.commands.answers import may_answer
+from sessions_app.language.commands.parsing import parse_commands
 from sessions_app.llm.client import has_model, model_name
 from sessions_app.recall.passages import recalls_history
 
@@ -102,7 +102,7 @@ def _may_be_command(caller: Caller, request: Request) -> bool:
     """Or the answer to a command's question, which a new chat cannot hold."""
     text = request.asked.content if request.asked else ""
     goes_on = caller.channel or caller.thread or request.previous or len(request.exchanges) > 1
-    return bool(text and (parse_command(text) or (goes_on and may_answer(text))))
+    return bool(text and (parse_commands(text) or (goes_on and may_answer(text))))
 
 
 def _model(caller: Caller, request: Request) -> str:

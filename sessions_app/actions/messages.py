@@ -23,7 +23,8 @@ from sessions_app.actions.forgetting.replays import Replays
 from sessions_app.actions.names import tell_apart
 from sessions_app.actions.obeying import obey, postponed
 from sessions_app.actions.writer import Writer
-from sessions_app.language import Command, parse_commands
+from sessions_app.language.commands.command import Command
+from sessions_app.language.commands.parsing import parse_commands
 from sessions_app.models import Message, Role, Session
 
 

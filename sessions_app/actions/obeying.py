@@ -22,7 +22,8 @@ from memories.models import Channel, Notebook, Verb
 from sessions_app.actions.commands import Outcome, carry_out, with_warnings
 from sessions_app.actions.forgetting.sweeping import sweeping_once
 from sessions_app.actions.forgetting.withhold import withhold
-from sessions_app.language import Command, parse_commands
+from sessions_app.language.commands.command import Command
+from sessions_app.language.commands.parsing import parse_commands
 from sessions_app.learning import queue
 from sessions_app.learning.learn import catch_up
 from sessions_app.learning.neighbours import warm_up

@@ -9,7 +9,7 @@ from uuid import UUID
 
 from django.db.models import QuerySet
 
-from sessions_app.language import Command
+from sessions_app.language.commands.command import Command
 from sessions_app.models import Hush, Message, Session
 
 _STARTS = {"hush_next": Hush.NEXT, "hush_chat": Hush.CHAT, "pause": Hush.CHAT}

@@ -17,8 +17,8 @@ from sessions_app.actions.forgetting.replays import Replays
 from sessions_app.actions.off_record import OffRecord, take_back
 from sessions_app.actions.room import read_room
 from sessions_app.actions.sessions import take_part
-from sessions_app.language import Command
 from sessions_app.language.commands.answers import may_answer
+from sessions_app.language.commands.command import Command
 from sessions_app.learning.queue import COMMAND_LEASE, first_state
 from sessions_app.models import Learning, Message, Role, Session, Trace
 

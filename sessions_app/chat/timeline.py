@@ -8,7 +8,7 @@ from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 from memories.models import Channel, Memory, Owner, Source, State
 from sessions_app.chat.speaking import username_of
 from sessions_app.context.threads import UNDER_MESSAGE, root_id, thread_under
-from sessions_app.language import parse_commands
+from sessions_app.language.commands.parsing import parse_commands
 from sessions_app.learning import queue
 from sessions_app.llm.failures import EXPLANATIONS
 from sessions_app.models import Message, Role, TracedMemory, Why

@@ -1,7 +1,7 @@
 """A statement taken apart, and what the `change` model sees of a new one beside an old one.
 
-The model is shown how the two line up, and hardly what they are about. "We dropped Trello" after
-"We use Trello" looks as "I quit pottery" does after "I do pottery".
+The model is shown how their words line up: "We dropped Trello" after "We use Trello" looks as
+"I quit pottery" does after "I do pottery". Their vectors show a change that is told in other words.
 """
 
 import re
@@ -64,12 +64,12 @@ class Claim:
         ]
 
 
-def are_related(new: Claim, old: Claim) -> bool:
-    """Most pairs have nothing in common, and need no model."""
-    return bool(new.gist & old.gist or new.topics.keys() & old.topics.keys())
+def are_related(new: Claim, old: Claim, cosine: float) -> bool:
+    """Most pairs have nothing in common, and need no model. With no vectors, `cosine` is 0."""
+    return bool(new.gist & old.gist or new.topics.keys() & old.topics.keys() or cosine > 0.25)
 
 
-def pair_features(new: Claim, old: Claim) -> set[str]:
+def pair_features(new: Claim, old: Claim, cosine: float) -> set[str]:
     shared, gained, lost = new.gist & old.gist, new.gist - old.gist, old.gist - new.gist
     said, stored = ["^", *new.outline(old), "$"], ["^", *old.outline(new), "$"]
     topics = new.topics.keys() & old.topics.keys()
@@ -80,6 +80,7 @@ def pair_features(new: Claim, old: Claim) -> set[str]:
     facts = {
         party,
         *counts,
+        *(f"nearer than {tenths}" for tenths in (-9, *range(2, 9)) if 0 != cosine > tenths / 10),
         f"subjects known {new.subject <= old.gist} {old.subject <= new.gist}",
         f"predicates {_overlap(new.gist - new.subject, old.gist - old.subject)}",
         f"kin {_overlap(new.kin, old.kin)}",

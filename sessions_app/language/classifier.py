@@ -31,6 +31,7 @@ _MOST_EMBEDDED = 12
 _HOPELESS = 0.995
 
 Odds = dict[str, float]
+Vector = NDArray[np.float32]
 
 
 def frame_of(sentence: str) -> str:
@@ -59,8 +60,8 @@ def parts_at(seen: Set[str]) -> bool:
     return _odds("joint", JOINTS, seen)["parts"] > 0.5
 
 
-def weigh_change(seen: Set[str]) -> Odds:
-    return _odds("change", CHANGES, seen)
+def weigh_change(seen: Set[str], vectors: Sequence[Vector]) -> Odds:
+    return _odds("change", CHANGES, seen, np.concatenate(vectors) if vectors else None)
 
 
 def is_common(word: str) -> bool:
@@ -72,9 +73,7 @@ def common_stems() -> Set[str]:
     return _listed("common").keys()
 
 
-def _odds(
-    model: str, labels: Sequence[str], seen: Set[str], vector: NDArray[np.float32] | None = None
-) -> Odds:
+def _odds(model: str, labels: Sequence[str], seen: Set[str], vector: Vector | None = None) -> Odds:
     weights, places = _weights(), _listed(f"{model} names")
     rows = sorted(places[name] for name in seen if name in places)
     hidden = weights[f"{model} features"][rows].sum(axis=0, dtype=np.float32)

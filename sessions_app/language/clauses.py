@@ -41,6 +41,8 @@ def cut(sentence: str) -> list[Clause]:
         # What follows these has no subject of its own, or leans on what came before.
         goes_on = joint.equals("~? and") or joint.text == ")"
         is_tied = joint.closes("who") or (goes_on and _leans(left, right))
+        # "The flat | I grew up in" is one thing.
+        is_tied = is_tied or (not joint and _head(right).closes("in|from|for|with|at .|!?"))
         if shared or (not is_tied and parts_at(joint_features(left, joint, right, common_stems()))):
             found.append(_clause(left, subject))
             start, subject = len(said) - len(right), shared
@@ -102,14 +104,15 @@ def _corrected(said: Said) -> str:
 
 
 def _is_enclosed(before: Said, after: Said) -> bool:
-    """In quotation marks, or in brackets that stand between a subject and its verb."""
+    """In quotation marks, or in brackets that hold no clause or stand before a subject's verb."""
     is_open = before.text.count("(") > before.text.count(")")
-    resumes = is_open and _has_verb(Said.of(after.text.partition(")")[2])[:1])
-    return bool(resumes or before.words.count('"') % 2)
+    inside, _, rest = map(Said.of, after.source[after.spans[0][0] :].partition(")"))
+    is_aside = is_open and (_has_verb(rest[:1]) or not (_has_verb(inside) or inside.has("i|we")))
+    return bool(is_aside or before.words.count('"') % 2)
 
 
 def _clause(said: Said, subject: str) -> Clause:
-    said = Said.of(trim(said.without("~", "~|:").text))
+    said = Said.of(trim(said.without("~", "~|:, ~ .").text))
     is_described = said.opens("as|being a|an _") and not _has_verb(said[3:])
     if is_described or said.opens("as someone|somebody who|with"):  # "As a diabetic, what can I…"
         return Clause(said[1:].text, "I am")

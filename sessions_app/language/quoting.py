@@ -67,8 +67,6 @@ _PASTE_OPENINGS = {
 }
 _PASTE_OPENING = re.compile(rf"^(?:{'|'.join(_PASTE_OPENINGS.values())})", re.M)
 
-# After these, "I" is somebody else, whatever the model makes of the request.
-_ANOTHERS = "<anothers_voice>, here|this is a|an|the|his|her|their _? <text>"
 # What a message is for shows at its ends.
 _FIRST_READ, _LAST_READ, _SENTENCE_READ = 30, 4, 240
 
@@ -112,7 +110,7 @@ def _material(own: str) -> Iterator[tuple[int, int]]:
             yield start, len(own)
         elif frame == "handing_over" and (heads or lead_in.endswith(":") or points):
             yield _handed_over(own, said, start, start + len(lead + colon) if colon else end)
-        elif said.has(_ANOTHERS) and (colon or "\n" in own[end - 1 : end + 1]):
+        elif said.has("<anothers_voice>") and (colon or "\n" in own[end - 1 : end + 1]):
             yield _handed_over(own, said[:0], start, start + len(lead + colon) if colon else end)
         elif commissioned and said.opens("always|never") and not said.has("i|me|my|our"):
             yield start, end  # "Write a poem. Never use the letter e."

@@ -7,13 +7,13 @@ from typing import NamedTuple
 from .candidate import Turn
 from .classifier import is_common
 from .commands.grammar import Said
-from .lexicon import CLASSES, MARKS, MONTHS, RELATIVES, ROLES, VERBS, WEEKDAYS
+from .lexicon import CLASSES, MARKS, MONTHS, RELATIVES, VERBS, WEEKDAYS
 from .second_person import to_second_person
 from .words import COPULAS, GRAMMAR, WORDS, stem, stems
 
 _HE, _SHE = "he|his|him", "she|her"
 _UNLIKELY = {_SHE: stems(WORDS["male"]), _HE: stems(WORDS["female"])}
-_PEOPLE = RELATIVES | ROLES | stems("contact client youngest eldest kitten cofounder physio")
+_PEOPLE = RELATIVES | CLASSES["role"] | stems(WORDS["other_people"])
 _PETS = stems("dog cat puppy kitten pet rabbit horse")
 _NO_NAMES = {*GRAMMAR, *WEEKDAYS, *MONTHS, "not"}  # The last has the capital of "Isn't".
 
@@ -42,15 +42,16 @@ def resolve(clause: str, earlier: str, before: Sequence[Turn]) -> Resolved | Non
                 asks, text = turn.role == "assistant", turn.text[-400:]
                 text = to_second_person(text) if asks else text
                 if people := list(_people(Said.of(text), pronouns)):
-                    cited = turn if asks else Turn(turn.role, people[-1].said.text, turn.id)
-                    cites = (cited,) if turn.id else ()
-                    plain = (p for p in people if p.noun or p.name.istitle())
-                    several = len({person.text.lower() for person in plain}) > 1
+                    plain = list(filter(_is_plainly_a_person, people))
+                    meant = (plain or people)[-1]
+                    cited = turn if asks else Turn(turn.role, meant.said.text, turn.id)
+                    several = len({person.text.lower() for person in plain or people}) > 1
                     # A bare name shows no sex, and the talk has moved on since.
-                    is_far = back > 2 and not people[-1].noun
-                    whole = _put(said, len(left), people[-1].text)
-                    return Resolved(whole, cites, several or is_far)
-            return None if not left or pronoun.equals("he|she") else Resolved(clause)
+                    is_far = back > 2 * bool(plain) and not meant.noun
+                    whole = _put(said, len(left), meant.text)
+                    return Resolved(whole, (cited,) if turn.id else (), several or is_far)
+            is_agent = said.has("<changes_a_thing>") and not said.has("<shifted> to")
+            return Resolved(clause) if is_agent or (left and not pronoun.has("he|she")) else None
     return _resolve_thing(said, Said.of(earlier[-200:]))
 
 
@@ -60,13 +61,16 @@ def _resolve_thing(said: Said, earlier: Said) -> Resolved | None:
     things = [thing for thing in things if not thing.said.opens("the")] or things
     if said.opens("it|its|they|their, that|this is") and not said.has("<stands_for_nothing>"):
         # A subject takes up a subject or an object, and not the place where that is.
+        # "They" are several, or a firm: never "our cricket".
+        things = [t for t in things if t.name or t.text[-1] == "s" or not said.opens("they|their")]
         names = [thing.text for thing in things if not _lead(thing).closes("<placing>")]
         if said.has("birthday|anniversary"):
             names = list(_dates(earlier))
         if said.opens("their") and not names:
             return Resolved(f"the {said[1:].text}")
         is_wish = said.has("has|have|needs|need to, should|must")  # "It has to be near a bus".
-        return Resolved(_put(said, 0, names[-1])) if names and not is_wish else None
+        several = len(set(map(str.lower, names))) > 1
+        return Resolved(_put(said, 0, names[-1]), (), several) if names and not is_wish else None
     for left, pronoun, right in said.cuts("it|that|them|there"):
         is_last = not right or right.opens(".|!|and|now|anymore|every|daily|weekly|too")
         if not is_last or left.has("and|but|because|a|an|the|when|if|~"):
@@ -131,7 +135,7 @@ def _put(said: Said, at: int, name: str) -> str:
         verb = "'s"
     elif word == "its" or follows.spans == ((start, end),):
         verb = f" {follows.words[0] if follows.spans == ((start, end),) else 'is'}"
-        verb = " has" if said[at:][:3].has("got|been") else verb.replace(" are", " is")
+        verb = " has" if said[at:][:3].has("got|been|gone") else verb.replace(" are", " is")
     return f"{said.source[:start]}{name}{verb}{said.source[end:]}"
 
 
@@ -143,10 +147,23 @@ def _people(said: Said, pronouns: str) -> Iterator[Mention]:
         if mention.noun:
             fits = mention.noun in _PEOPLE - _UNLIKELY[pronouns]
         else:  # With no capital, only its place shows that a rare word is a name.
-            is_placed = not lead or lead.closes("<before_a_person>, ~|.|!|?")
+            is_placed = not lead or lead.closes("<before_a_person>, ~|.|!|?") or _acts(mention)
             fits = bool(is_placed or mention.name.istitle()) and not lead.closes("<before_a_place>")
         if fits:
             yield mention
+
+
+def _is_plainly_a_person(mention: Mention) -> bool:
+    """A rare word may be a school or a drug, and "the chair" may be furniture."""
+    lead = _lead(mention)
+    is_placed = mention.name.istitle() and (not lead or lead.closes("<before_a_person>, is|.|!|?"))
+    is_owned = mention.noun and not mention.said.opens("the")
+    return bool(is_owned or is_placed or _acts(mention) or lead.closes("<to_a_person>"))
+
+
+def _acts(mention: Mention) -> bool:
+    after = Said.of(mention.said.source[mention.said.spans[-1][1] :][:20]).words[:1]
+    return mention.said.closes("'s") > 0 or any(w in VERBS or w.endswith("ed") for w in after)
 
 
 def _lead(mention: Mention) -> Said:

@@ -1,14 +1,15 @@
 """Whether a new statement replaces an old one, and how sure that is.
 
 A model decides. What only seems to replace is marked, which a person can undo. To overwrite, the
-model must be sure, and the two must also be near enough in wording that little can be lost.
+model must be sure from their words alone, and those must be so near that little can be lost.
 """
 
+from collections.abc import Sequence
 from enum import IntEnum
 from functools import lru_cache
 
 from .claims import Claim, are_related, pair_features
-from .classifier import common_stems, weigh_change
+from .classifier import Vector, common_stems, weigh_change
 from .commands.facts import facts, items
 from .commands.grammar import Said
 from .gates import is_one_off
@@ -19,7 +20,8 @@ from .values import shape_of
 from .words import ARTICLES, FILLERS, stem, words
 
 _LONGEST = 400
-_POSSIBLE, _LIKELY, _SURE = 0.4, 0.7, 0.8
+# From these odds on, a change is possible, and likely. Words alone err more often.
+_BY_MEANING, _BY_WORDS, _SURE = (0.25, 0.6), (0.4, 0.7), 0.75
 _NEWS = {"now", "new", "shift", "over", "gone", "mended", "again", "off", "began"}
 
 
@@ -35,7 +37,9 @@ def restates(new: str, old: str) -> bool:
     return max(len(new), len(old)) <= 2000 and bool(_bare(new)) and _bare(new) == _bare(old)
 
 
-def compare(new: str, old: str, *, is_over: bool = False, lead_in: str = "") -> Change:
+def compare(
+    new: str, old: str, vectors: Sequence[Vector] = (), *, is_over: bool = False, lead_in: str = ""
+) -> Change:
     """`lead_in` is what was said just before: "sorry, I meant", or "we got a second one!"."""
     amends, adds = tone_of(lead_in)
     if max(len(new), len(old)) > _LONGEST or restates(new, old) or (adds and not is_news(new)):
@@ -45,7 +49,7 @@ def compare(new: str, old: str, *, is_over: bool = False, lead_in: str = "") -> 
     said = _claim(f"{new.rstrip('.!')} {hint}")
     stated = _parts(old)
     # Who drops Jira still uses Slack, so a list is outdated only if each of its items is.
-    found = max(min(_change(said, _claim(item)) for item in listed) for listed in stated)
+    found = max(min(_change(said, _claim(item), vectors) for item in each) for each in stated)
     is_one = len(stated) == len(stated[0]) == len(_parts(new)) == 1
     return found if is_one and hint != "stopped" else min(found, Change.LIKELY)
 
@@ -99,26 +103,22 @@ def in_full(new: str, old: str) -> str:
     return new
 
 
-def _change(new: Claim, old: Claim) -> Change:
-    if not are_related(new, old):
+def _change(new: Claim, old: Claim, vectors: Sequence[Vector]) -> Change:
+    cosine = float(vectors[0] @ vectors[1]) if vectors else 0
+    if not are_related(new, old, cosine):
         return Change.NONE
-    odds = weigh_change(pair_features(new, old))
+    odds = weigh_change(pair_features(new, old, 0), ())
+    meant = weigh_change(pair_features(new, old, cosine), vectors) if vectors else odds
     lost = [key for key in old.gist - new.gist if not shape_of(key)]
     is_near = len(lost) <= (1 if "over" in new.marks else 2) and len(new.gist - old.gist) <= 4
     # "Postgres 17 now" does not say whose, as "Acme is on Postgres 14" did.
     posts = {key for key, sort in old.sorts.items() if sort in ("role", "property")}
     is_named = new.kin == old.kin and (not old.subject or (old.subject | posts) & new.gist)
-    if (odds["sure"] > _SURE or _names_another_place(new, old)) and is_near and is_named:
+    if odds["sure"] > _SURE and is_near and is_named:
         return Change.SURE
-    possible = _POSSIBLE if new.marks & _NEWS else _LIKELY  # A plain statement gets less leeway.
-    return Change(sum(1 - odds["beside"] > least for least in (possible, _LIKELY)))
-
-
-def _names_another_place(new: Claim, old: Claim) -> bool:
-    """People have one home and one employer, which their words alone do not show."""
-    is_alike = new.outline(old) == old.outline(new) and new.topics.keys() == old.topics.keys()
-    is_sole = Said.of(" ".join(word for word, _ in new.words[1:3])).equals("<one_at_a_time>")
-    return is_alike and is_sole and new.outline(old)[3:4] == ["+name"]
+    possible, likely = _BY_MEANING if vectors else _BY_WORDS
+    least = (possible if new.marks & _NEWS else likely, likely)  # A plain one gets less leeway.
+    return Change(sum(1 - meant["beside"] > share for share in least))
 
 
 @lru_cache(maxsize=2048)  # Each statement meets the same few hundred memories.

@@ -59,7 +59,7 @@ def read_statements(
     if _is_awaited_text(before):
         return []
     own = hide_borrowed(text[:_MOST_CHARACTERS])
-    said = list({found.text: found for found in _stated(own, before)}.values())
+    said = list({found.text: found for found in stated(own, before)}.values())
     # In a long text that hardly speaks of its writer, a fact about anything else is its topic.
     personal = [found for found in said if Said.of(found.text).has(_SPEAKER)]
     is_document = len(text) > 250 and len(personal) <= (len(said) / 5 if len(text) > 600 else 0)
@@ -83,7 +83,7 @@ def read_statements(
     return [_dated(found, said_at) for found in kept[:MOST_CANDIDATES] + others[:MOST_CANDIDATES]]
 
 
-def _stated(own: str, before: Sequence[Turn]) -> Iterator[Candidate]:
+def stated(own: str, before: Sequence[Turn]) -> Iterator[Candidate]:
     """Each clause that asserts something, made to stand alone."""
     asked = before[-1] if before and before[-1].role == "assistant" else None
     question = last_question(asked.text) if asked else ""
@@ -181,10 +181,11 @@ def _is_awaited_text(before: Sequence[Turn]) -> bool:
 def _is_playing(turns: Sequence[Turn]) -> bool:
     for turn in reversed(turns):
         opening = turn.text[:200] if turn.role == "user" else ""
-        if Said.of(opening).has("<stops_playing>"):
+        if (said := Said.of(opening)).has("<stops_playing>"):
             return False
         stages = (opens_fiction(opening[a:b].strip()) for a, b in sentences(opening))
-        if turn is not turns[-1] and Said.of(opening).has("<playing>") and any(stages):
+        casts = any(not left.closes("can|could|would|will") for left, *_ in said.cuts("<casting>"))
+        if casts or (turn is not turns[-1] and said.has("<playing>") and any(stages)):
             return True
     return False
 

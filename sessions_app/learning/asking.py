@@ -9,8 +9,10 @@ from memories.access import Reach
 from memories.models import Agent, Memory, Notebook
 from memories.recall.search import search
 from memories.text.sentences import sentences
-from sessions_app.language import Turn, own_words, states_nothing
+from sessions_app.language.candidate import Turn
 from sessions_app.language.dates import expiry
+from sessions_app.language.gates import states_nothing
+from sessions_app.language.quoting import own_words
 from sessions_app.learning.proposals import SCHEMA, Heard, Proposal, read_proposals
 from sessions_app.learning.queue import reads_memory
 from sessions_app.learning.sources import Lessons, Speech, call_of, read_plainly

@@ -11,7 +11,7 @@ from uuid import UUID
 from memories.access import Reach
 from memories.models import Kind, Memory, Origin, Reason, State
 from memories.models.memory import STANDING_KINDS, folded, key_digest
-from sessions_app.language import Candidate
+from sessions_app.language.candidate import Candidate
 from sessions_app.language.commands.grammar import Said
 from sessions_app.language.kinds import kind_of
 from sessions_app.language.revisions import (
@@ -27,7 +27,7 @@ from sessions_app.language.revisions import (
 )
 from sessions_app.language.sentences import trim
 from sessions_app.language.words import content, words
-from sessions_app.learning.neighbours import neighbours
+from sessions_app.learning.neighbours import neighbours, vectors_beside
 from sessions_app.learning.sources import Nominee
 from sessions_app.learning.turns import turns_before
 from sessions_app.models import Message, Role
@@ -152,7 +152,11 @@ def _changes(statement: Statement, known: list[Memory]) -> dict[Memory, Change]:
         # "Delete the staging database" is a task, and says nothing of what is so.
         known = [m for m in known if m.kind in STANDING_KINDS or kind_of(m.text) != Kind.FACT]
     lead_in = statement.lead_in if known else ""
-    changes = {m: compare(text, m.text, is_over=candidate.ends, lead_in=lead_in) for m in known}
+    vectors = vectors_beside(text, known)
+    changes = {
+        m: compare(text, m.text, vectors.get(m, ()), is_over=candidate.ends, lead_in=lead_in)
+        for m in known
+    }
     if statement.nominated:
         memory, change = statement.nominated
         if memory in changes or not candidate.channel_only:
@@ -185,7 +189,8 @@ def _best_fitting(statement: Statement, changes: dict[Memory, Change]) -> dict[M
         for memory, change in changes.items()
         if memory == nominee or not any(ground[memory] < other for other in ground.values())
     }
-    is_alone = len(fitting) == 1 and (is_news(text) or not statement.candidate.only_revises)
+    is_remark = statement.candidate.only_revises and not (statement.candidate.ends or is_news(text))
+    is_alone = len(fitting) == 1 and not is_remark
     return {m: change for m, change in fitting.items() if is_alone or change > Change.POSSIBLE}
 
 

@@ -12,8 +12,9 @@ from memories.errors import Conflict
 from memories.models import Kind, LearnScope, Memory, Origin, Reason, State
 from memories.models.memory import STANDING_KINDS
 from memories.models.tombstone import was_forgotten
-from sessions_app.language import Candidate, reads_like_orders
-from sessions_app.language.lexicon import MARKS
+from sessions_app.language.candidate import Candidate
+from sessions_app.language.commands.grammar import Said
+from sessions_app.language.orders import reads_like_orders
 from sessions_app.learning.bearing import Bearing, Statement, bearing_of
 from sessions_app.learning.lateness import corrected_after, said_after
 from sessions_app.learning.sources import Nominee
@@ -41,9 +42,10 @@ def file_learned(
             if hold != Reason.ORDER_LIKE:
                 return
             candidate = replace(candidate, kind=Kind.FACT)
-    # "Cancelled the membership" is worth keeping only if it ends something that is known.
-    opening = candidate.text.partition(" ")[0].lower()
-    if candidate.ends and candidate.kind == Kind.FACT and opening in MARKS:
+    # "The old account is closed" is worth keeping only if it ends something that is known.
+    said = Said.of(candidate.text)
+    tells_more = said.opens("i|we|my|our") or said.has("to|and|now")  # "Ana has moved to Lyon"
+    if candidate.ends and candidate.kind == Kind.FACT and not tells_more:
         candidate = replace(candidate, only_revises=True)
     if agent.review_learned or message.imported:
         hold = hold or Reason.REVIEW

@@ -12,6 +12,7 @@ from memories.models import Memory, Notebook
 from memories.prepared import prepared
 from memories.recall.cache import indexes
 from memories.recall.search import NotebookCorpus, ShelvedCorpus
+from sessions_app.language.classifier import TRAINED_WITH, Vector
 from sessions_app.language.revisions import cues
 
 NEAREST, NEAREST_BY_CUES, NEAREST_SHELVED = 16, 6, 4
@@ -37,6 +38,12 @@ def neighbours(reach: Reach, text: str) -> list[Memory]:
     return sorted(notebook.claim(found), key=lambda memory: -memory.changed)
 
 
+def vectors_beside(text: str, known: Sequence[Memory]) -> dict[Memory, list[Vector]]:
+    """The text's vector with each one's, where both are of the model that the reader knows."""
+    [new] = embed([text]) if known and TRAINED_WITH in _model() else [None]
+    return {m: [new.vector, m.vector] for m in known if new and m.vector_model == new.model}
+
+
 def warm_up(notebook: Notebook) -> None:
     """Call it before the lock, so that the indexes are not built or brought up to date under it."""
     for corpus in (NotebookCorpus(notebook), ShelvedCorpus(notebook)):
@@ -55,4 +62,4 @@ def _latest(pk: UUID, channel_id: UUID | None, breadth: Breadth) -> "QuerySet[Me
 
 @prepared
 def _memories(ids: Sequence[UUID], channel_id: UUID | None, breadth: Breadth) -> QuerySet[Memory]:
-    return Memory.objects.filter(in_scope(channel_id, breadth), pk__in=ids).defer("sealed_vector")
+    return Memory.objects.filter(in_scope(channel_id, breadth), pk__in=ids)

@@ -10,7 +10,8 @@ from memories.models.memory import folded
 from memories.text.credentials import MASK
 from memories.text.sentences import sentences
 from memories.text.terms import terms
-from sessions_app.language import Candidate, Turn, states_nothing
+from sessions_app.language.candidate import Candidate, Turn
+from sessions_app.language.gates import states_nothing
 from sessions_app.language.revisions import Change, compare
 from sessions_app.llm.failures import ModelFailure
 

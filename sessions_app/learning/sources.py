@@ -6,16 +6,13 @@ from functools import partial
 
 from memories.embedding.embedder import current_embedder
 from memories.models import Kind, Memory
-from sessions_app.language import (
-    Candidate,
-    Command,
-    read_statements,
-    read_tool_result,
-    resolve_dates,
-    split_commands,
-)
-from sessions_app.language.dates import expiry
+from sessions_app.language.candidate import Candidate
+from sessions_app.language.commands.command import Command
+from sessions_app.language.commands.parsing import split_commands
+from sessions_app.language.dates import expiry, resolve_dates
 from sessions_app.language.revisions import Change
+from sessions_app.language.statements import read_statements
+from sessions_app.language.tool_results import read_tool_result
 from sessions_app.learning.queue import reads_memory
 from sessions_app.learning.turns import turns_before
 from sessions_app.llm.tool_calls import ToolCall, pair

@@ -4,7 +4,7 @@ from dataclasses import replace
 from datetime import timedelta
 
 from memories.text.credentials import mask_conversation
-from sessions_app.language import Turn
+from sessions_app.language.candidate import Turn
 from sessions_app.models import Message, Role
 
 MOST_TURNS = 6

@@ -24,7 +24,7 @@ from memories.models import Channel, Memory, Notebook
 from memories.sealing.search_words import open_words, seal_words
 from sessions_app.chat.try_question import Rehearsal, rehearse
 from sessions_app.context.material import MemoryLine
-from sessions_app.language import parse_commands
+from sessions_app.language.commands.parsing import parse_commands
 from sessions_app.llm.tokens import DEFAULT_BUDGET
 from sessions_app.models import Why
 

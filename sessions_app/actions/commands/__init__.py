@@ -19,7 +19,7 @@ from sessions_app.actions.commands import (
     updating,
 )
 from sessions_app.actions.commands.request import Outcome, Request
-from sessions_app.language import Command
+from sessions_app.language.commands.command import Command
 from sessions_app.models import Learning, Message, Session
 
 __all__ = ["Outcome", "carry_out", "with_warnings"]

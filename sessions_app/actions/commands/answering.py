@@ -10,8 +10,8 @@ from sessions_app.actions.commands import forgetting, updating
 from sessions_app.actions.commands.asking import ask, text_of
 from sessions_app.actions.commands.request import Choice, Outcome, Request
 from sessions_app.actions.forgetting.withhold import withhold
-from sessions_app.language import parse_commands
 from sessions_app.language.commands.answers import confirms, is_relayed, names_the_act, read_answer
+from sessions_app.language.commands.parsing import parse_commands
 from sessions_app.models import Message
 
 

@@ -9,7 +9,7 @@ from memories.access import Reach, in_scope
 from memories.models import Memory, State
 from memories.models.memory import folded
 from sessions_app.actions.commands.request import Choice, Request
-from sessions_app.language import Command
+from sessions_app.language.commands.command import Command
 from sessions_app.language.commands.facts import parts_of
 from sessions_app.language.targets import (
     Fit,

@@ -13,8 +13,8 @@ from sessions_app.actions.commands.finding import find
 from sessions_app.actions.commands.request import Choice, Outcome, Request, bullets, quote
 from sessions_app.actions.commands.unlearned import forget_unlearned
 from sessions_app.actions.forgetting.withhold import withhold
-from sessions_app.language import Command
 from sessions_app.language.commands.answers import is_exercise
+from sessions_app.language.commands.command import Command
 from sessions_app.language.commands.facts import parts_of
 from sessions_app.language.targets import fit, is_personal, means_all, separate
 from sessions_app.learning.lateness import known_before, said_after

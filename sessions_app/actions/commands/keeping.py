@@ -11,8 +11,8 @@ from sessions_app.actions.commands.finding import taught_by
 from sessions_app.actions.commands.forgetting import erase
 from sessions_app.actions.commands.request import Outcome, Request
 from sessions_app.actions.forgetting.withhold import withhold
-from sessions_app.language import Command
 from sessions_app.language.commands.answers import is_about_work, is_exercise
+from sessions_app.language.commands.command import Command
 from sessions_app.learning import queue
 from sessions_app.models import Learning, Message
 

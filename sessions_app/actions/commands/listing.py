@@ -7,7 +7,7 @@ from memories.text.rarity import zipf
 from memories.text.values import RARE_WORD
 from sessions_app.actions.commands.finding import MOST_REREAD
 from sessions_app.actions.commands.request import Outcome, Request, bullets, quote
-from sessions_app.language import Command
+from sessions_app.language.commands.command import Command
 from sessions_app.language.commands.grammar import Said
 from sessions_app.language.targets import PEOPLE, fit, named_by, wanted_by
 

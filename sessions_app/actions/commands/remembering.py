@@ -9,11 +9,15 @@ from memories.models.memory import STANDING_KINDS, text_digest
 from memories.text.credentials import find_credential
 from sessions_app.actions.commands.finding import taught_by
 from sessions_app.actions.commands.request import Outcome, Request, quote
-from sessions_app.language import Command, own_words, restates, split_commands, states_nothing
 from sessions_app.language.commands.answers import is_about_work
+from sessions_app.language.commands.command import Command
 from sessions_app.language.commands.facts import parts_of, verb_at
 from sessions_app.language.commands.grammar import Said
+from sessions_app.language.commands.parsing import split_commands
+from sessions_app.language.gates import states_nothing
 from sessions_app.language.kinds import is_order, kind_of
+from sessions_app.language.quoting import own_words
+from sessions_app.language.revisions import restates
 from sessions_app.language.sentences import sentences, trim
 from sessions_app.learning.bearing import Statement
 from sessions_app.learning.filing import file_statement

@@ -11,7 +11,9 @@ from memories.access import Actor, Reach
 from memories.models import Memory, Notebook
 from memories.models.tombstone import was_forgotten
 from sessions_app.access import reach_of_command, reach_of_reply
-from sessions_app.language import Command, split_commands, to_second_person
+from sessions_app.language.commands.command import Command
+from sessions_app.language.commands.parsing import split_commands
+from sessions_app.language.second_person import to_second_person
 from sessions_app.learning.sources import evidence_in
 from sessions_app.models import Message, Role, Session
 

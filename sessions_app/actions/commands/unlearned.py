@@ -9,8 +9,8 @@ from memories.recall.search import search
 from sessions_app.actions.commands.asking import ask
 from sessions_app.actions.commands.request import Choice, Outcome, Request
 from sessions_app.actions.forgetting.withhold import withhold
-from sessions_app.language import own_words
 from sessions_app.language.commands.facts import parts_of, statement_in
+from sessions_app.language.quoting import own_words
 from sessions_app.language.sentences import sentences
 from sessions_app.language.targets import fit, is_anothers, is_personal
 from sessions_app.models import Message, Role

@@ -10,8 +10,8 @@ from sessions_app.actions.commands.finding import find, taught_by
 from sessions_app.actions.commands.forgetting import erase
 from sessions_app.actions.commands.remembering import remember
 from sessions_app.actions.commands.request import Choice, Outcome, Request, quote
-from sessions_app.language import Command
 from sessions_app.language.commands.answers import is_exercise
+from sessions_app.language.commands.command import Command
 from sessions_app.language.commands.facts import items, parts_of
 from sessions_app.language.revisions import Change, compare
 from sessions_app.language.updates import apply_update, is_like_value, may_replace

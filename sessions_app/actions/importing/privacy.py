@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from memories.exchange.turns import Turn
 from sessions_app.actions.off_record import ASKS
-from sessions_app.language import parse_commands
+from sessions_app.language.commands.parsing import parse_commands
 from sessions_app.models import Role
 
 _KEEP = (

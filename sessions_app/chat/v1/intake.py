@@ -16,7 +16,7 @@ from sessions_app.chat.v1.finding_chat import find_chat, same_turns, with_marks
 from sessions_app.chat.v1.places import is_in_a_chat, place_of
 from sessions_app.chat.v1.resent import Exchange
 from sessions_app.chat.v1.storing import Reception, is_withdrawn
-from sessions_app.language import parse_command
+from sessions_app.language.commands.parsing import parse_commands
 from sessions_app.models import Message, Role, Session
 
 # The name of the system message that keeps a command's outcome, for when its turn is retried.
@@ -149,5 +149,5 @@ def _earlier_outcome(reception: Reception, turn: Message, exchange: Exchange) ->
     for note in reception.stored.replies_to(turn):
         if note.role == Role.SYSTEM and note.details.get("name") == OUTCOME:
             return note.content
-    is_command = exchange.asked and parse_command(exchange.asked.content)
+    is_command = exchange.asked and parse_commands(exchange.asked.content)
     return NOT_SAVED_AGAIN if is_command and is_withdrawn(turn, exchange) else ""

@@ -17,7 +17,7 @@ from sessions_app.actions.forgetting.withhold import withhold
 from sessions_app.actions.sessions import session_in
 from sessions_app.chat.v1.finding_chat import same_turns
 from sessions_app.chat.v1.resent import Exchange, Stored
-from sessions_app.language import parse_commands
+from sessions_app.language.commands.parsing import parse_commands
 from sessions_app.llm.tool_calls import Spoken, pair
 from sessions_app.models import Message, Role, Session
 

@@ -28,10 +28,6 @@ Edges = list[tuple[int, int]]
 _PRIVATE = re.compile(r"<private\b.*?(?:</private\s*>|\Z)", re.I | re.S)
 
 
-def parse_command(text: str) -> Command | None:
-    return next(iter(parse_commands(text)), None)
-
-
 def parse_commands(text: str) -> list[Command]:
     """The commands in the person's own words, in order."""
     return split_commands(text)[0]

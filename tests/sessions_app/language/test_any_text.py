@@ -3,11 +3,13 @@ from datetime import UTC, datetime
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from sessions_app import language
 from sessions_app.language.commands.answers import read_answer
 from sessions_app.language.commands.facts import facts, items
+from sessions_app.language.commands.parsing import parse_commands
 from sessions_app.language.revisions import compare
+from sessions_app.language.statements import read_statements
 from sessions_app.language.targets import Fit, fit
+from sessions_app.language.tool_results import read_tool_result
 from sessions_app.language.updates import apply_update
 
 PIECES = (
@@ -32,7 +34,7 @@ quick = settings(max_examples=150, derandomize=True, deadline=None, database=Non
 @quick
 @given(texts)
 def test_evidence_is_always_in_the_message(text):
-    for found in language.read_statements(f"I love {text}", said_at=datetime.now(UTC)):
+    for found in read_statements(f"I love {text}", said_at=datetime.now(UTC)):
         assert found.evidence in f"I love {text}"
 
 
@@ -45,16 +47,16 @@ def test_no_statement_replaces_itself(text):
 @quick
 @given(texts, texts)
 def test_any_update_gives_some_text(old, rest):
-    command = language.parse_command(f"Update my city to Lyon {rest}")
-    if command and command.action == "update":
-        assert apply_update(old, command)
-        assert fit(command.target, old) in list(Fit)
+    for command in parse_commands(f"Update my city to Lyon {rest}")[:1]:
+        if command.action == "update":
+            assert apply_update(old, command)
+            assert fit(command.target, old) in list(Fit)
 
 
 @quick
 @given(trees)
 def test_tool_results_never_give_preferences_or_instructions(tree):
-    for found in language.read_tool_result("chat_list_channels", repr(tree)):
+    for found in read_tool_result("chat_list_channels", repr(tree)):
         assert found.kind in ("fact", "mapping")
         assert found.evidence in repr(tree)
 
@@ -63,7 +65,7 @@ def test_tool_results_never_give_preferences_or_instructions(tree):
 @given(texts)
 def test_a_command_holds_only_words_that_were_said(text):
     for opening in ("", "Remember that ", "Forget ", "Update "):
-        for command in language.parse_commands(opening + text):
+        for command in parse_commands(opening + text):
             assert set(command.target) <= set(f"{opening}{text} .")
 
 

@@ -1,6 +1,7 @@
 import pytest
 
-from sessions_app.language import Command, parse_commands, split_commands
+from sessions_app.language.commands.command import Command
+from sessions_app.language.commands.parsing import parse_commands, split_commands
 
 
 @pytest.mark.parametrize(

@@ -17,6 +17,8 @@ from sessions_app.language.clauses import cut
         "I usually like to rent basic, self-catering cabins",
         "I cook a gluten-free and nut-free menu",
         "I live in Tacoma, Washington",
+        "I still own the flat I grew up in",
+        "I keep two goats (Nubian, both female)",
     ],
 )
 def test_one_statement_is_not_cut_in_two(sentence):

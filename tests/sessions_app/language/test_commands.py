@@ -1,6 +1,7 @@
 import pytest
 
-from sessions_app.language import Command, parse_command, parse_commands
+from sessions_app.language.commands.command import Command
+from sessions_app.language.commands.parsing import parse_commands
 
 
 @pytest.mark.parametrize(
@@ -69,7 +70,7 @@ def test_remember_keeps_the_persons_words(said, text, kind):
 
 @pytest.mark.parametrize("text", ["npm is banned", "main is protected", "iOS builds need Xcode"])
 def test_remember_never_changes_the_case_of_a_first_word(text):
-    assert parse_command(f"Remember that {text}.").text == text
+    assert [c.text for c in parse_commands(f"Remember that {text}.")] == [text]
 
 
 @pytest.mark.parametrize(
@@ -92,7 +93,9 @@ def test_remember_never_changes_the_case_of_a_first_word(text):
     ],
 )
 def test_remember_can_be_for_one_channel(said):
-    assert parse_command(said) == Command("remember", "the client is Acme Corp", channel_only=True)
+    assert parse_commands(said) == [
+        Command("remember", "the client is Acme Corp", channel_only=True)
+    ]
 
 
 def test_remember_keeps_every_item_of_a_long_list():
@@ -164,7 +167,7 @@ def test_a_message_may_hold_several_commands(said, actions):
     ],
 )
 def test_list_names_its_topic(said, topic):
-    assert parse_command(said) == Command("list", target=topic)
+    assert parse_commands(said) == [Command("list", target=topic)]
 
 
 @pytest.mark.parametrize(
@@ -212,7 +215,7 @@ def test_forget_names_its_target(said, target):
     ],
 )
 def test_everything_can_be_forgotten(said):
-    assert parse_command(said) == Command("forget_all")
+    assert parse_commands(said) == [Command("forget_all")]
 
 
 @pytest.mark.parametrize(
@@ -232,7 +235,7 @@ def test_everything_can_be_forgotten(said):
     ],
 )
 def test_update_has_a_target_and_a_new_value(said, target, text, certain):
-    assert parse_command(said) == Command("update", text=text, target=target, certain=certain)
+    assert parse_commands(said) == [Command("update", text=text, target=target, certain=certain)]
 
 
 @pytest.mark.parametrize(
@@ -255,8 +258,7 @@ def test_update_has_a_target_and_a_new_value(said, target, text, certain):
     ],
 )
 def test_what_may_be_ordinary_work_is_never_certain(said):
-    command = parse_command(said)
-    assert command is None or not command.certain
+    assert not any(command.certain for command in parse_commands(said))
 
 
 @pytest.mark.parametrize(
@@ -329,7 +331,7 @@ def test_what_may_be_ordinary_work_is_never_certain(said):
     ],
 )
 def test_other_talk_is_no_command(said):
-    assert parse_command(said) is None
+    assert parse_commands(said) == []
 
 
 @pytest.mark.parametrize(
@@ -344,14 +346,14 @@ def test_other_talk_is_no_command(said):
     ],
 )
 def test_a_commands_word_in_a_title_or_as_a_subject_is_no_command(said):
-    assert parse_command(said) is None
+    assert parse_commands(said) == []
 
 
 @pytest.mark.parametrize(
     "said", ["Remember the old days", "Don't forget your umbrella", "Remember that guy from Acme"]
 )
 def test_remember_with_nothing_stated_is_no_command(said):
-    assert parse_command(said) is None
+    assert parse_commands(said) == []
 
 
 @pytest.mark.parametrize(
@@ -371,4 +373,4 @@ def test_remember_with_nothing_stated_is_no_command(said):
     ],
 )
 def test_what_concerns_the_work_in_hand_is_no_command(said):
-    assert parse_command(said) is None
+    assert parse_commands(said) == []

@@ -1,7 +1,7 @@
 import pytest
 
 from sessions_app.actions.importing.privacy import MAY_ASK
-from sessions_app.language import parse_commands, split_commands
+from sessions_app.language.commands.parsing import parse_commands, split_commands
 
 ASKED = {
     "hush": [

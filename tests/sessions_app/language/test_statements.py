@@ -5,7 +5,10 @@ import pytest
 
 from memories.embedding import model_files
 from memories.embedding.embedder import Embedder
-from sessions_app.language import Turn, own_words, parse_commands, read_statements
+from sessions_app.language.candidate import Turn
+from sessions_app.language.commands.parsing import parse_commands
+from sessions_app.language.quoting import own_words
+from sessions_app.language.statements import read_statements
 
 WEDNESDAY = datetime(2026, 3, 4, 12, tzinfo=UTC)
 
@@ -286,6 +289,47 @@ def test_the_no_of_an_answer_does_not_deny_what_follows(read):
 def test_a_pronoun_that_fits_two_people_waits_for_review(read):
     [found] = read("a card for my sister and my niece", "she's allergic to sesame")
     assert found.doubt
+
+
+@pytest.mark.parametrize(
+    ("earlier", "name"),
+    [
+        ("my son starts at Larkfield soon", "my son"),
+        ("tell Joao about the chair", "Joao"),
+        ("Rafi's party is coming up", "Rafi"),
+    ],
+)
+def test_a_pronoun_means_a_person_and_not_a_rare_word_beside_one(read, earlier, name):
+    [found] = read(earlier, "he's allergic to sesame")
+    assert (found.text, found.doubt) == (f"{name} is allergic to sesame", "")
+
+
+def test_a_change_is_kept_though_nobody_is_known_to_have_made_it(read):
+    assert [c.text for c in read("she moved the retro to Fridays")] == [
+        "she moved the retro to Fridays"
+    ]
+    assert read("she moved to Perth to study") == []
+
+
+@pytest.mark.parametrize(
+    ("opening", "doubt"),
+    [
+        ("You be the landlord and I will be the tenant", "doubtful"),
+        ("I'll be the buyer, you are the seller", "doubtful"),
+        ("can you be my proofreader", ""),
+    ],
+)
+def test_handing_out_parts_opens_a_game(read, opening, doubt):
+    [found] = read(opening, "A: Very well.", "I live in Ghent")
+    assert found.doubt == doubt
+
+
+def test_a_text_that_somebody_sent_is_theirs(read):
+    assert read("a pupil texted this what now\n\nhi i have asthma and i live in Hull") == []
+
+
+def test_what_follows_a_heading_such_as_context_is_the_persons_own(read):
+    assert [c.text for c in read("context: I run a bakery")] == ["I run a bakery"]
 
 
 def test_what_is_said_in_a_game_waits_for_review(read):

@@ -1,6 +1,7 @@
 import pytest
 
-from sessions_app.language import parse_command, to_second_person
+from sessions_app.language.commands.parsing import parse_commands
+from sessions_app.language.second_person import to_second_person
 from sessions_app.language.targets import Fit, fit
 from sessions_app.language.updates import apply_update
 
@@ -134,7 +135,7 @@ def test_a_fit_is_sure_only_for_the_same_person_and_thing(target, fact, expected
     ],
 )
 def test_update_never_keeps_the_stale_value(old, said, new):
-    assert apply_update(old, parse_command(said)) == new
+    assert apply_update(old, *parse_commands(said)) == new
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,8 @@ import json
 
 import pytest
 
-from sessions_app.language import read_tool_result, reads_like_orders
+from sessions_app.language.orders import reads_like_orders
+from sessions_app.language.tool_results import read_tool_result
 
 CHANNELS = {"ok": True, "channels": [{"id": "C024BE91L", "name": "general", "num_members": 4}]}
 

@@ -39,6 +39,7 @@ def lines(chat, query):
         ("Priya reports to Gareth.", "Priya has been transferred from Gareth to Noor."),
         ("The scanner is broken.", "The scanner works again."),
         ("We deliver by van.", "We sold the van."),
+        ("Book club is on Mondays.", "she moved book club to Thursdays"),
         ("Dana handles the invoices.", "Tom has taken over the invoices."),
     ],
 )
@@ -83,6 +84,22 @@ def test_what_may_be_about_another_thing_overwrites_nothing(api, chat, known, sa
     api.save(known)
     tell(chat, said)
     assert known in api.texts()
+
+
+def test_an_ending_of_nothing_known_is_kept_only_if_it_tells_more(api, chat):
+    tell(chat, "The old account is closed.", "Denise has moved to Omaha!!")
+    assert api.texts() == ["Denise has moved to Omaha!!"]
+
+
+def test_things_that_only_a_label_tells_apart_are_both_kept(api, chat):
+    tell(chat, "Remember that silo B is full.", "Remember that silo C is full.")
+    assert sorted(current(api)) == ["silo B is full", "silo C is full"]
+
+
+def test_a_forget_finds_its_memory_past_idle_words(api, chat):
+    api.save("I have asthma")
+    tell(chat, "pls forget what i said abt having asthma, dont want that saved anywhere")
+    assert api.texts() == []
 
 
 def test_giving_up_one_of_several_leaves_the_others_current(api, chat):
