@@ -91,7 +91,7 @@ def measure_stories(server, client, names):
             ]
             person.says(said, channel)
             server.settle(timeout=600)
-        total += score(story, person, show=name not in HELD_OUT)
+        total += score(story, person, show=name == "first")
     kept, stale = total["kept"], total["stale"]
     true = kept + total["marked"] + total["overwritten"] + total["missed"]
     print_row("Facts of the stories kept", f"{kept} of {true} ({kept / true:.0%})")
