@@ -19,7 +19,7 @@ from benchmarks.labelled import DATA, preferences
 from benchmarks.recall_quality import print_row
 from tests.support.server import BUZZSITE, Server, wait_until
 
-HELD_OUT = ("second", "third")
+HELD_OUT = ("second", "third", "fourth", "fifth", "sixth", "seventh")
 
 
 class Person:
@@ -91,7 +91,7 @@ def measure_stories(server, client, names):
             ]
             person.says(said, channel)
             server.settle(timeout=600)
-        total += score(story, person, show=name == "first")
+        total += score(story, person, show=name not in HELD_OUT)
     kept, stale = total["kept"], total["stale"]
     true = kept + total["marked"] + total["overwritten"] + total["missed"]
     print_row("Facts of the stories kept", f"{kept} of {true} ({kept / true:.0%})")

@@ -20,8 +20,7 @@ from .values import shape_of
 from .words import ARTICLES, FILLERS, stem, words
 
 _LONGEST = 400
-# From these odds on, a change is possible, and likely. Words alone err more often.
-_BY_MEANING, _BY_WORDS, _SURE = (0.25, 0.6), (0.4, 0.7), 0.75
+_POSSIBLE, _LIKELY, _SURE = 0.4, 0.7, 0.75
 _NEWS = {"now", "new", "shift", "over", "gone", "mended", "again", "off", "began"}
 
 
@@ -116,9 +115,9 @@ def _change(new: Claim, old: Claim, vectors: Sequence[Vector]) -> Change:
     is_named = new.kin == old.kin and (not old.subject or (old.subject | posts) & new.gist)
     if odds["sure"] > _SURE and is_near and is_named:
         return Change.SURE
-    possible, likely = _BY_MEANING if vectors else _BY_WORDS
-    least = (possible if new.marks & _NEWS else likely, likely)  # A plain one gets less leeway.
-    return Change(sum(1 - meant["beside"] > share for share in least))
+    changed = 1 - 0.7 * meant["beside"] - 0.3 * odds["beside"]  # A vector is swayed by the topic.
+    possible = _POSSIBLE if new.marks & _NEWS else _LIKELY  # A plain statement gets less leeway.
+    return Change(sum(changed > least for least in (possible, _LIKELY)))
 
 
 @lru_cache(maxsize=2048)  # Each statement meets the same few hundred memories.

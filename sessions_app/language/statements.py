@@ -41,7 +41,7 @@ MOST_CANDIDATES = 12
 # Between the two, a memory waits for review.
 _DOUBTFUL, _SURE = 0.47, 0.55
 # Where nobody has said "I" or "my", a statement is more often about the world at large.
-_DOUBTFUL_OF_NOBODY, _SURE_OF_NOBODY = 0.6, 0.68
+_DOUBTFUL_OF_NOBODY, _SURE_OF_NOBODY = 0.6, 0.64
 _SPEAKER = "i|my|me|we|our|us"
 
 
@@ -167,7 +167,8 @@ def _lasts(text: str, odds: Odds, said_at: datetime) -> float:
     if foreign_kind(text) or is_standing_order(text):
         return 1
     is_for_one_task = is_order and not said.has("<standing>")
-    return 0 if is_foreign(text) or is_for_one_task else 1 - odds["passing"]
+    is_scrap = said.opens("when|for") and not (is_order or said.has("<in_a_whole_clause>"))
+    return 0 if is_foreign(text) or is_for_one_task or is_scrap else 1 - odds["passing"]
 
 
 def _is_awaited_text(before: Sequence[Turn]) -> bool:

@@ -148,6 +148,8 @@ def _comparable(reach: Reach, statement: Statement) -> list[Memory]:
 def _changes(statement: Statement, known: list[Memory]) -> dict[Memory, Change]:
     candidate, text = statement.candidate, statement.candidate.text
     edits = statement.origin == Origin.LEARNED and Said.of(text).opens("<change> the|my|our")
+    if candidate.only_revises and Said.of(text).opens("forget"):  # It only turns the talk.
+        return {}
     if edits or (candidate.only_revises and candidate.kind == Kind.INSTRUCTION):
         # "Delete the staging database" is a task, and says nothing of what is so.
         known = [m for m in known if m.kind in STANDING_KINDS or kind_of(m.text) != Kind.FACT]

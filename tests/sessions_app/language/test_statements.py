@@ -111,6 +111,8 @@ def test_relative_date_keeps_its_words_and_gains_the_date(read, said, dated):
         "Pretend you are my landlord. I live in flat 4.",
         "Write a limerick about a vegan.",
         "Lima is the capital of Peru.",
+        "when the ferry company cancels a crossing, which refunds does it give?",
+        "explain, for the level of a trainee nurse, how insulin works",
         "She lives in Oslo.",
         "Bob says I prefer tabs.",
         'The form has the example "I live in Paris and I love art".',
