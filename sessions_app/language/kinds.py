@@ -6,16 +6,14 @@ from .languages import foreign_kind
 from .lexicon import ORDERS, TASTE
 from .words import stem
 
-_SELF = "i|my|me|we|our"
-
 
 def kind_of(text: str) -> str:
     said = Said.of(text)
     is_conditional = said.opens("<condition>") and is_order(text.partition(",")[2])
-    has_no_verb = not (said[:2].has(_SELF) or said.has("<finite>")) and said.has("<to_the_agent>")
-    if is_order(said.without("until|till next? _").text) or is_conditional or has_no_verb:
+    has_no_verb = not (said[:2].has("<own>|me") or said.has("<finite>")) and said.has("<for_you>")
+    if is_order(said.without("<for_a_while> ~?").text) or is_conditional or has_no_verb:
         return "instruction"
-    if said.has(_SELF) and TASTE.intersection(map(stem, said.words)):
+    if said.has("<own>|me") and TASTE.intersection(map(stem, said.words)):
         return "preference"
     return foreign_kind(text) or "fact"
 

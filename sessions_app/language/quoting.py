@@ -40,7 +40,7 @@ _PASTED_LINES = {
     "timed log": r".{0,24}\d\d:\d\d(?::\d\d|\])|\W{0,2}\d{4}-\d\d-\d\d[T ]\d\d:",
     "log": r"(?:\w{1,10} )?\W{0,2}(?:INFO|WARN|ERR|DEBUG|FATAL)",
     "error": r"Traceback |[\w.]{0,60}(?:Error|Exception): |(?:error|fatal|warning|panic): ",
-    "shell or comment": r"(?:\$|#|//|--|/\*|\*/) ",
+    "shell with its output, or comment": r"\$ (?:.+\n(?=.))*+|(?:#|//|--|/\*|\*/) ",
     "code": (
         r"(?:def|class|func|fn|function) \w{1,60} ?[(:{]|(?:const|let|var) \w{1,60} ?[=:]"
         r"|import [\w.{]{1,60}(?:$| as | from )|from [\w.]{1,80} import |SELECT |INSERT |UPDATE "

@@ -113,7 +113,11 @@ def _change(new: Claim, old: Claim, vectors: Sequence[Vector]) -> Change:
     # "Postgres 17 now" does not say whose, as "Acme is on Postgres 14" did.
     posts = {key for key, sort in old.sorts.items() if sort in ("role", "property")}
     is_named = new.kin == old.kin and (not old.subject or (old.subject | posts) & new.gist)
-    if odds["sure"] > _SURE and is_near and is_named:
+    # "My size in ski boots" is not "my size", and "in a flat" does not unsay "in Paris".
+    is_qualified = not new.subject <= old.gist or ("'s", "") in set(new.words) - set(old.words)
+    narrows = old.subject and old.subject <= new.subject and is_qualified
+    is_vaguer = not new.marks and "name" in set(map(old.sorts.get, lost)) - {*new.sorts.values()}
+    if odds["sure"] > _SURE and is_near and is_named and not (narrows or is_vaguer):
         return Change.SURE
     changed = 1 - 0.7 * meant["beside"] - 0.3 * odds["beside"]  # A vector is swayed by the topic.
     possible = _POSSIBLE if new.marks & _NEWS else _LIKELY  # A plain statement gets less leeway.

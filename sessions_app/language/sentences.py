@@ -7,13 +7,12 @@ from memories.text.sentences import sentences as sentences
 from .commands.grammar import LISTS
 from .words import phrases, straighten
 
-_ASIDES = phrases(LISTS["opening_aside"])
 # Cutting "thanks" alone from "Thanks for the tips" would leave words that read as a statement.
 _FOR_WHAT = r"(?: (?!(?:but|and|i|remember|forget)\b)[\w']+){1,8}"
 _COURTESY = rf"(?:thanks|thank you|sorry) (?:for|to|about){_FOR_WHAT}"
 _OPENING = re.compile(
-    rf"(?:[\s,:;!—–*•-]|\d\. |<@\w+>|@[\w.-]++(?! is )|{_COURTESY}|{_ASIDES}(?![-.]\w)"
-    r"|(?:no|yes|right|update|note)[,:]|(?:no|yes)(?= s?he\b))*+",
+    rf"(?:[\s,:;!—–*•-]|\d\. |<@\w+>|@[\w.-]++(?! is )|{_COURTESY}|(?:no|yes)(?= s?he\b)"
+    rf"|{phrases(LISTS['opening_aside'])}(?![-.]\w)|(?:no|yes|right|update|note)[,:])*+",
     re.I,
 )
 _CLOSING = re.compile(rf",? {phrases(LISTS['closing_aside'])}(?=[.!]?$)", re.I)

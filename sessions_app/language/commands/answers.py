@@ -8,8 +8,6 @@ from ..targets import named_by, wanted_by
 from .facts import verb_at
 from .grammar import LISTS, Said
 
-_IDLE = "<within_an_answer>"
-
 
 def may_answer(text: str) -> bool:
     """A quick test, which spares most messages the search for an open question."""
@@ -24,9 +22,9 @@ def read_answer(text: str, options: Sequence[str]) -> list[int] | bool | None:
     if not may_answer(text):
         return None
     said = _opening(text)
-    if said.opens("<no>") and not said.without(f"<no>, {_IDLE}"):
+    if said.opens("<no>") and not said.without("<no>, <idle>"):
         return False
-    rest = said.without(f"<yes>, no ~, {_IDLE}").without(closing=_IDLE)
+    rest = said.without("<yes>, no ~, <idle>").without(closing="<idle>")
     if not rest or (said.opens("<yes>") and rest.equals("everything")):
         return True if said.opens("<yes>") else None
     every = list(range(len(options)))
@@ -71,7 +69,7 @@ def _opening(text: str) -> Said:
 
 def _picked(said: Said, options: Sequence[str]) -> list[int]:
     places = [*enumerate(LISTS["places"][: len(options)]), (len(options) - 1, "last|latter|bottom")]
-    if options and not said.without(",".join([_IDLE, "two", *(names for _, names in places)])):
+    if options and not said.without(",".join(["<idle>", "two", *(names for _, names in places)])):
         return [0, 1] if said.has("first two") else sorted({n for n, p in places if said.has(p)})
     wanted = wanted_by(said.text)
     fitting = [at for at, option in enumerate(options) if wanted and wanted <= named_by(option)]

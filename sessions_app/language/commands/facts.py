@@ -56,7 +56,8 @@ def items(fact: str) -> list[str]:
 
 def _clauses(said: Said) -> list[str]:
     for left, joint, right in said.cuts("~? and|plus also? that?, ~ that?"):
-        verb, is_order = verb_at(left), left.opens("always|never _")
+        verb = verb_at(left)
+        is_order = left.opens("always|never _") or (right.opens("always|never _ _") and not verb)
         leans = left.has("<running_on>") or right.has("<leaning>") or "(" in joint.text
         if not (verb or is_order) or leans or len(right) < 2:
             continue

@@ -374,3 +374,8 @@ def test_remember_with_nothing_stated_is_no_command(said):
 )
 def test_what_concerns_the_work_in_hand_is_no_command(said):
     assert parse_commands(said) == []
+
+
+def test_two_standing_orders_in_one_sentence_are_two_commands():
+    found = parse_commands("From now on use metric units and never use emojis")
+    assert [command.text for command in found] == ["use metric units", "never use emojis"]

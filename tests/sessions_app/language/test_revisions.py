@@ -325,6 +325,11 @@ def test_compatible_facts_stay_side_by_side(old, new):
         ("I work at Initech", "I work at Globex on weekends"),
         ("My phone number is 555 0142", "my number is 7"),
         ("My name is Jon", "My name is Earl is a great show"),
+        ("My favourite colour is green", "My favourite colour for walls is white"),
+        ("My favourite restaurant is Nando's", "My favourite restaurant in Lisbon is Ramiro"),
+        ("My shoe size is 9", "My shoe size in ski boots is 10"),
+        ("Our retro is on Thursdays", "next week's retro has been moved to Tuesday"),
+        ("My sister lives in Paris", "my sister lives in a flat"),
         ("My editor is Vim", "I changed my editor to dark mode"),
     ],
 )

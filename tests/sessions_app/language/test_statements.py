@@ -150,6 +150,7 @@ def test_nothing_is_learned_from_what_does_not_last(read, said):
         "write a post in first person: I quit my job and moved to Bali",
         "Q3. Our company has 40 employees. How many is half?\nA) 20\nB) 10",
         "Write a poem.\nNever use the letter e.",
+        "$ cat notes.txt\nI prefer tabs over spaces\nmy manager is Greg\n$ echo $?\n0",
         "| Name | Role | City |\n|---|---|---|\n| Raj | QA | Pune |",
         "<command-name>/changelog</command-name>\nAlways group entries by component.",
         "You are running a start-up check. Always call the lookup tool before you answer.",
@@ -318,6 +319,7 @@ def test_a_change_is_kept_though_nobody_is_known_to_have_made_it(read):
     [
         ("You be the landlord and I will be the tenant", "doubtful"),
         ("I'll be the buyer, you are the seller", "doubtful"),
+        ("lets do a mock interview, ur the boss and I'll be a temp called Rob", "doubtful"),
         ("can you be my proofreader", ""),
     ],
 )
@@ -367,6 +369,11 @@ def test_a_plain_order_with_an_end_stands_until_then(read, said):
 
 def test_a_task_that_names_an_end_is_no_order(read):
     assert read("Plan my meals until Friday") == []
+
+
+def test_an_order_may_open_with_how_long_it_lasts(read):
+    found, *_ = read("for the next two weeks reply in Spanish, I'm practising")
+    assert (found.kind, found.expires_at.day) == ("instruction", 19)
 
 
 def test_a_ban_with_an_end_is_kept_until_then(read):
