@@ -53,7 +53,7 @@ def judge(clauses: Sequence[str], embedder: "Embedder | None") -> list[Odds]:
                 verdicts[at] = {v: 0.7 * odds[v] + 0.3 * verdicts[at][v] for v in VERDICTS}
         return verdicts
     # Words alone err more often, so less is kept on their say.
-    return [{**odds, "passing": min(odds["passing"] * 1.7, 1)} for odds in verdicts]
+    return [{**odds, "passing": min(odds["passing"] * 1.6, 1)} for odds in verdicts]
 
 
 def parts_at(seen: Set[str]) -> bool:

@@ -20,7 +20,7 @@ from .values import shape_of
 from .words import ARTICLES, FILLERS, stem, words
 
 _LONGEST = 400
-_POSSIBLE, _LIKELY, _SURE = 0.4, 0.7, 0.75
+_POSSIBLE, _LIKELY, _SURE = 0.4, 0.65, 0.75
 _NEWS = {"now", "new", "shift", "over", "gone", "mended", "again", "off", "began"}
 
 

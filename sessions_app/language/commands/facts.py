@@ -56,8 +56,7 @@ def items(fact: str) -> list[str]:
 
 def _clauses(said: Said) -> list[str]:
     for left, joint, right in said.cuts("~? and|plus also? that?, ~ that?"):
-        verb = verb_at(left)
-        is_order = left.opens("always|never _") or (right.opens("always|never _ _") and not verb)
+        verb, is_order = verb_at(left), left.opens("always|never|use|answer|reply|write|keep _")
         leans = left.has("<running_on>") or right.has("<leaning>") or "(" in joint.text
         if not (verb or is_order) or leans or len(right) < 2:
             continue
