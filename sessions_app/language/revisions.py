@@ -108,20 +108,26 @@ def _change(new: Claim, old: Claim, vectors: Sequence[Vector]) -> Change:
         return Change.NONE
     odds = weigh_change(pair_features(new, old, 0), ())
     meant = weigh_change(pair_features(new, old, cosine), vectors) if vectors else odds
-    lost = [key for key in old.gist - new.gist if not shape_of(key)]
-    is_near = len(lost) <= (1 if "over" in new.marks else 2) and len(new.gist - old.gist) <= 4
+    if odds["sure"] > _SURE and _loses_little(new, old):
+        return Change.SURE
+    changed = 1 - 0.7 * meant["beside"] - 0.3 * odds["beside"]  # A vector is swayed by the topic.
+    possible = _POSSIBLE if new.marks & _NEWS else _LIKELY  # A plain statement gets less leeway.
+    return Change(sum(changed > least for least in (possible, _LIKELY)))
+
+
+def _loses_little(new: Claim, old: Claim) -> bool:
+    lost, gained = {key for key in old.gist - new.gist if not shape_of(key)}, new.gist - old.gist
+    is_near = len(lost) <= (1 if "over" in new.marks else 2) and len(gained) <= 4
     # "Postgres 17 now" does not say whose, as "Acme is on Postgres 14" did.
     posts = {key for key, sort in old.sorts.items() if sort in ("role", "property")}
     is_named = new.kin == old.kin and (not old.subject or (old.subject | posts) & new.gist)
     # "My size in ski boots" is not "my size", and "in a flat" does not unsay "in Paris".
     is_qualified = not new.subject <= old.gist or ("'s", "") in set(new.words) - set(old.words)
     narrows = old.subject and old.subject <= new.subject and is_qualified
-    is_vaguer = not new.marks and "name" in set(map(old.sorts.get, lost)) - {*new.sorts.values()}
-    if odds["sure"] > _SURE and is_near and is_named and not (narrows or is_vaguer):
-        return Change.SURE
-    changed = 1 - 0.7 * meant["beside"] - 0.3 * odds["beside"]  # A vector is swayed by the topic.
-    possible = _POSSIBLE if new.marks & _NEWS else _LIKELY  # A plain statement gets less leeway.
-    return Change(sum(changed > least for least in (possible, _LIKELY)))
+    is_vaguer = {"name", "date"} & {*old.sorts.values()} - {*new.sorts.values()}
+    drops_a_name = old.names and not new.names and not new.marks & {"over", "gone", "denies"}
+    ends_a_part = gained and old.gist <= new.gist and {"denies", "now"} <= new.marks
+    return bool(is_near and is_named and not (narrows or is_vaguer or drops_a_name or ends_a_part))
 
 
 @lru_cache(maxsize=2048)  # Each statement meets the same few hundred memories.

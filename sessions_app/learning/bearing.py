@@ -9,7 +9,7 @@ from functools import cached_property
 from uuid import UUID
 
 from memories.access import Reach
-from memories.models import Kind, Memory, Origin, Reason, State
+from memories.models import Kind, Memory, Origin, Reason, Source, State
 from memories.models.memory import STANDING_KINDS, folded, key_digest
 from sessions_app.language.candidate import Candidate
 from sessions_app.language.commands.grammar import Said
@@ -64,16 +64,34 @@ class Statement:
     def corrects(self) -> bool:
         return tone_of(self.lead_in)[0]
 
-    @property
-    def may_be_of_another(self) -> bool:
+    def may_be_of_another(self, memory: Memory) -> bool:
         """ "I need a sofa. My budget is 400" and "Their CEO is Mei" need not mean the known one."""
         candidate = self.candidate
-        if self.origin != Origin.LEARNED or self.nominated or is_news(candidate.text):
+        if self.origin != Origin.LEARNED or self.nominated:
             return False
-        before = self.message.content.partition(candidate.evidence)[0]
+        before, _, after = self.message.content.partition(candidate.evidence)
+        # What follows may take it back, or show whose words they were.
+        if _says_something(after[:LEAD_IN]) or Said.of(candidate.text).opens("i take"):
+            return True
+        if self.corrects:
+            return False
+        if _says_something(before[-LEAD_IN:]):
+            return True
         is_reworded = not folded(candidate.text).startswith(folded(candidate.evidence)[:12])
-        sets_a_scene = bool(content(words(trim(before[-LEAD_IN:]))))
-        return (is_reworded or sets_a_scene) and not self.corrects
+        return not is_news(candidate.text) and (is_reworded or self._follows_other_talk(memory))
+
+    def _follows_other_talk(self, memory: Memory) -> bool:
+        """After "next stop, Kyoto", "the hotel" is another one."""
+        last = next((t for t in turns_before(self.message)[::-1] if t.role == Role.USER), None)
+        if last is None or not _says_something(last.text[-LEAD_IN:]):
+            return False
+        taught = Source.objects.filter(message_id=last.id).values_list("memory", flat=True)
+        is_related = common_ground(last.text, self.candidate.text)
+        return memory.pk not in taught and bool(is_related or not taught)
+
+
+def _says_something(text: str) -> bool:
+    return bool(content(words(trim(text.lstrip(".!, ")))))
 
 
 @dataclass
@@ -167,8 +185,9 @@ def _changes(statement: Statement, known: list[Memory]) -> dict[Memory, Change]:
     changes = {
         m: change for m, change in changes.items() if change and not _is_beside(statement, m)
     }
-    if changes and statement.may_be_of_another:
-        changes = {memory: min(change, Change.LIKELY) for memory, change in changes.items()}
+    for memory, change in changes.items():
+        if change == Change.SURE and statement.may_be_of_another(memory):
+            changes[memory] = Change.LIKELY
     return _best_fitting(statement, changes)
 
 

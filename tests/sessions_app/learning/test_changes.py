@@ -78,12 +78,28 @@ def test_a_correction_leaves_only_the_new_value_current(api, chat, first, second
         ("The COO is Jan Novak", "Their COO is Mei Ling"),
         ("The CEO is Jan Novak", "I read about Globex today. The CEO is Mei Ling"),
         ("My budget is 3000", "I need a sofa. My budget is 400"),
+        ("I live in Denver", "Got a text from Jake. I live in Austin now, he says"),
+        ("I live in Bristol", "Here's the first line of my novel. I live in Prague now."),
+        ("The demo is at 2pm", "The demo is at 4pm. Oh wait no, that was the wrong calendar"),
+        ("I take metformin", "I take lisinopril now"),
     ],
 )
 def test_what_may_be_about_another_thing_overwrites_nothing(api, chat, known, said):
     api.save(known)
     tell(chat, said)
     assert known in api.texts()
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        ("My sister lives in Perth", "I've got two sisters btw", "My sister lives in Hobart"),
+        ("My name is Carla", "fix the grammar pls", "My name is Dimitri"),
+    ],
+)
+def test_a_plain_statement_after_other_talk_overwrites_nothing(api, chat, said):
+    tell(chat, *said)
+    assert said[0] in api.texts()
 
 
 def test_an_ending_of_nothing_known_is_kept_only_if_it_tells_more(api, chat):
