@@ -49,8 +49,8 @@ def compare(
     stated = _parts(old)
     # Who drops Jira still uses Slack, so a list is outdated only if each of its items is.
     found = max(min(_change(said, _claim(item), vectors) for item in each) for each in stated)
-    is_one = len(stated) == len(stated[0]) == len(_parts(new)) == 1
-    return found if is_one and hint != "stopped" else min(found, Change.LIKELY)
+    is_one = len(stated) == len(stated[0]) == len(_parts(new)) == 1 and hint != "stopped"
+    return found if is_one and not Said.of(new).has("<qualifying>") else min(found, Change.LIKELY)
 
 
 def common_ground(new: str, old: str) -> set[str]:
@@ -124,9 +124,9 @@ def _loses_little(new: Claim, old: Claim) -> bool:
     # "My size in ski boots" is not "my size", and "in a flat" does not unsay "in Paris".
     is_qualified = not new.subject <= old.gist or ("'s", "") in set(new.words) - set(old.words)
     narrows = old.subject and old.subject <= new.subject and is_qualified
-    is_vaguer = {"name", "date"} & {*old.sorts.values()} - {*new.sorts.values()}
+    is_vaguer = {"name", "date", "weekday"} & {*old.sorts.values()} - {*new.sorts.values()}
     drops_a_name = old.names and not new.names and not new.marks & {"over", "gone", "denies"}
-    ends_a_part = gained and old.gist <= new.gist and {"denies", "now"} <= new.marks
+    ends_a_part = "denies" in new.marks and ("over" in new.marks or ("now" in new.marks and gained))
     return bool(is_near and is_named and not (narrows or is_vaguer or drops_a_name or ends_a_part))
 
 

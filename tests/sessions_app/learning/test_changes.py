@@ -102,6 +102,22 @@ def test_a_plain_statement_after_other_talk_overwrites_nothing(api, chat, said):
     assert said[0] in api.texts()
 
 
+@pytest.mark.parametrize(
+    ("known", "said"),
+    [
+        ("I live in Toronto", "we almost moved to Calgary"),
+        ("I drive a Corolla", "thinking about switching to a Tesla"),
+        ("The launch is on June 3", "worst case the launch is on June 24"),
+        ("The fee is 40 euros", "The fee might go up to 50 euros next year"),
+        ("Our accountant is Mr Gill", "We haven't switched our accountant to Ms Rowe"),
+    ],
+)
+def test_a_change_that_has_not_happened_marks_nothing(api, chat, known, said):
+    api.save(known)
+    tell(chat, said)
+    assert known in current(api)
+
+
 def test_an_ending_of_nothing_known_is_kept_only_if_it_tells_more(api, chat):
     tell(chat, "The old account is closed.", "Denise has moved to Omaha!!")
     assert api.texts() == ["Denise has moved to Omaha!!"]
