@@ -41,8 +41,9 @@ def cut(sentence: str) -> list[Clause]:
         # What follows these has no subject of its own, or leans on what came before.
         goes_on = joint.equals("~? and") or joint.text == ")"
         is_tied = joint.closes("who") or (goes_on and _leans(left, right))
-        # "The flat | I grew up in" is one thing.
+        # "The flat | I grew up in" is one thing, and so is "plain, | oil-free soap that lathers".
         is_tied = is_tied or (not joint and _head(right).closes("in|from|for|with|at .|!?"))
+        is_tied = is_tied or (joint.text == "," and "-" in right.words[0] and right[:4].has("that"))
         if shared or (not is_tied and parts_at(joint_features(left, joint, right, common_stems()))):
             found.append(_clause(left, subject))
             start, subject = len(said) - len(right), shared

@@ -137,9 +137,8 @@ def _handed_over(own: str, request: Said, start: int, end: int) -> tuple[int, in
 
 
 def _hide_speech(found: re.Match[str]) -> str:
-    length = len(found[0].split())
-    is_speech = length > _LONGEST_TERM or (len(found[0]) > 6 and _SPEECH.search(found[0]))
-    return _hide(found[0]) if is_speech else found[0]
+    is_spoken = len(found[0]) > 6 and _SPEECH.search(found[0])
+    return _hide(found[0]) if is_spoken or len(found[0].split()) > _LONGEST_TERM else found[0]
 
 
 def _hide(text: str) -> str:

@@ -74,6 +74,7 @@ def test_each_lasting_statement_is_kept_in_the_persons_words(read, said, texts):
     [
         ("I work at Contoso.", "fact"),
         ("I prefer aisle seats.", "preference"),
+        ("I tend to book small hotels.", "preference"),
         ("Never use semicolons.", "instruction"),
         ("Stop apologising in your answers.", "instruction"),
     ],
