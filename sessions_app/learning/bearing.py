@@ -83,7 +83,7 @@ class Statement:
     def _follows_other_talk(self, memory: Memory) -> bool:
         """After "next stop, Kyoto", "the hotel" is another one."""
         last = next((t for t in turns_before(self.message)[::-1] if t.role == Role.USER), None)
-        if last is None or not _says_something(last.text[-LEAD_IN:]):
+        if not (last and last.id and _says_something(last.text[-LEAD_IN:])):
             return False
         taught = Source.objects.filter(message_id=last.id).values_list("memory", flat=True)
         is_related = common_ground(last.text, self.candidate.text)
