@@ -88,9 +88,9 @@ def _head(said: Said) -> Said:
 
 
 def _leans(left: Said, right: Said) -> bool:
-    """ "Ana is a vet and works weekends", and "I love rye and I bake it weekly"."""
+    """ "Ana is a vet and works weekends", "I love rye and I bake it weekly", "…and a canoe"."""
     points_back = left.opens("i|we") and right.opens("i|we") and _head(right).has(_LEANS)
-    return bool(points_back) or _has_verb(right[:1])
+    return bool(points_back) or _has_verb(right[:1]) or right.equals("a|an _ _? .|!?")
 
 
 def _corrected(said: Said) -> str:

@@ -18,6 +18,7 @@ from sessions_app.language.clauses import cut
         "I cook a gluten-free and nut-free menu",
         "I live in Tacoma, Washington",
         "I tend to buy plain, oil-free soaps that are sold loose",
+        "I own m2x5z and a canoe.",
         "I still own the flat I grew up in",
         "I keep two goats (Nubian, both female)",
     ],
