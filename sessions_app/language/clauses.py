@@ -106,10 +106,12 @@ def _corrected(said: Said) -> str:
 
 def _is_enclosed(before: Said, after: Said) -> bool:
     """In quotation marks, or in brackets that hold no clause or stand before a subject's verb."""
-    is_open = before.text.count("(") > before.text.count(")")
+    if before.words.count('"') % 2:
+        return True
+    if before.text.count("(") <= before.text.count(")"):
+        return False
     inside, _, rest = map(Said.of, after.source[after.spans[0][0] :].partition(")"))
-    is_aside = is_open and (_has_verb(rest[:1]) or not (_has_verb(inside) or inside.has("i|we")))
-    return bool(is_aside or before.words.count('"') % 2)
+    return _has_verb(rest[:1]) or not (_has_verb(inside) or inside.has("i|we"))
 
 
 def _clause(said: Said, subject: str) -> Clause:

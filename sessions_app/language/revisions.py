@@ -49,8 +49,11 @@ def compare(
     stated = _parts(old)
     # Who drops Jira still uses Slack, so a list is outdated only if each of its items is.
     found = max(min(_change(said, _claim(item), vectors) for item in each) for each in stated)
-    is_one = len(stated) == len(stated[0]) == len(_parts(new)) == 1 and hint != "stopped"
-    return found if is_one and not Said.of(new).has("<qualifying>") else min(found, Change.LIKELY)
+    if found < Change.SURE:
+        return found
+    is_one = len(stated) == len(stated[0]) == len(_parts(new)) == 1
+    is_plain = hint != "stopped" and not Said.of(new).has("<qualifying>")
+    return Change.SURE if is_one and is_plain else Change.LIKELY
 
 
 def common_ground(new: str, old: str) -> set[str]:
@@ -107,9 +110,9 @@ def _change(new: Claim, old: Claim, vectors: Sequence[Vector]) -> Change:
     if not are_related(new, old, cosine):
         return Change.NONE
     odds = weigh_change(pair_features(new, old, 0), ())
-    meant = weigh_change(pair_features(new, old, cosine), vectors) if vectors else odds
     if odds["sure"] > _SURE and _loses_little(new, old):
         return Change.SURE
+    meant = weigh_change(pair_features(new, old, cosine), vectors) if vectors else odds
     changed = 1 - 0.7 * meant["beside"] - 0.3 * odds["beside"]  # A vector is swayed by the topic.
     possible = _POSSIBLE if new.marks & _NEWS else _LIKELY  # A plain statement gets less leeway.
     return Change(sum(changed > least for least in (possible, _LIKELY)))

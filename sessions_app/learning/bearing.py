@@ -11,7 +11,7 @@ from uuid import UUID
 from memories.access import Reach
 from memories.models import Kind, Memory, Origin, Reason, Source, State
 from memories.models.memory import STANDING_KINDS, folded, key_digest
-from sessions_app.language.candidate import Candidate
+from sessions_app.language.candidate import Candidate, Turn
 from sessions_app.language.commands.grammar import Said
 from sessions_app.language.kinds import kind_of
 from sessions_app.language.revisions import (
@@ -50,13 +50,17 @@ class Statement:
     is_news: bool = False
 
     @cached_property
+    def turns(self) -> list[Turn]:
+        return turns_before(self.message)
+
+    @cached_property
     def lead_in(self) -> str:
         """The words just before it, and the question that it answers."""
         if self.is_news:
             return "correction"
         content, evidence = self.message.content, self.candidate.evidence
         start = max(content.find(evidence), 0)
-        asked = [t.text for t in turns_before(self.message)[-1:] if t.role == Role.ASSISTANT]
+        asked = [t.text for t in self.turns[-1:] if t.role == Role.ASSISTANT]
         question = asked[0][-LEAD_IN // 3 :] if asked and asked[0].endswith("?") else ""
         return f"{question} {content[max(start - LEAD_IN, 0) : start + len(evidence)]}"[:600]
 
@@ -70,7 +74,7 @@ class Statement:
         if self.origin != Origin.LEARNED or self.nominated:
             return False
         before, _, after = self.message.content.partition(candidate.evidence)
-        # What follows may take it back, or show whose words they were.
+        # What follows may take it back or show whose words they were, and a medicine may be added.
         if _says_something(after[:LEAD_IN]) or Said.of(candidate.text).opens("i take"):
             return True
         if self.corrects:
@@ -82,7 +86,7 @@ class Statement:
 
     def _follows_other_talk(self, memory: Memory) -> bool:
         """After "next stop, Kyoto", "the hotel" is another one."""
-        last = next((t for t in turns_before(self.message)[::-1] if t.role == Role.USER), None)
+        last = next((t for t in reversed(self.turns) if t.role == Role.USER), None)
         if not (last and last.id and _says_something(last.text[-LEAD_IN:])):
             return False
         taught = Source.objects.filter(message_id=last.id).values_list("memory", flat=True)
@@ -129,7 +133,7 @@ def bearing_of(reach: Reach, statement: Statement) -> Bearing:
     if is_of_a_channel(text) and not candidate.channel_only and not same:
         _keep_channels_apart(reach, statement, changes, bearing)
     if len(changes) == 1 and (whole := in_full(text, (old := next(iter(changes))).text)) != text:
-        just_said = [turn.id for turn in turns_before(statement.message) if turn.id]
+        just_said = [turn.id for turn in statement.turns if turn.id]
         is_fresh = old.sources.filter(message_id__in=just_said).exists()
         bearing.text, changes[old] = whole, Change.SURE if is_fresh else Change.LIKELY
     # What lasts only until Friday must leave the old one to come back to.
@@ -165,9 +169,9 @@ def _comparable(reach: Reach, statement: Statement) -> list[Memory]:
 
 def _changes(statement: Statement, known: list[Memory]) -> dict[Memory, Change]:
     candidate, text = statement.candidate, statement.candidate.text
-    edits = statement.origin == Origin.LEARNED and Said.of(text).opens("<change> the|my|our")
     if candidate.only_revises and Said.of(text).opens("forget"):  # It only turns the talk.
         return {}
+    edits = statement.origin == Origin.LEARNED and Said.of(text).opens("<change> the|my|our")
     if edits or (candidate.only_revises and candidate.kind == Kind.INSTRUCTION):
         # "Delete the staging database" is a task, and says nothing of what is so.
         known = [m for m in known if m.kind in STANDING_KINDS or kind_of(m.text) != Kind.FACT]
