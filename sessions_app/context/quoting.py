@@ -15,6 +15,7 @@ from sessions_app.recall.cut_passages import sentences
 from sessions_app.recall.passages import Passage
 
 GAP = " … "
+CORRECTED, GUESSED = "Since corrected. Now", "Probably outdated. Later"
 # A shorter sentence, such as "Yes.", is no repeat for having been said before.
 TELLING = 16
 # A memory repeats a sentence if it is at least this much of it.
@@ -124,7 +125,10 @@ class Passages:
 
     def _row(self, passage: Passage) -> str:
         named = passage.speaker and passage.speaker != self._person
-        notes = "".join(f"\n[Since corrected. Now: {text}]" for text in passage.corrections)
+        notes = "".join(
+            f"\n[{GUESSED if text in passage.guesses else CORRECTED}: {text}]"
+            for text in passage.corrections
+        )
         row = f"{passage.speaker if named else passage.role}: {passage.text}{notes}"
         # Indented, so that a line break in one cannot start what looks like another.
         return "\n ".join(line.rstrip() for line in defuse(row).splitlines() if line.strip())
@@ -163,7 +167,8 @@ def _joined(quoted: list[Quoted]) -> Passage:
         gap = passage.span.start - before.span.end
         text += (" " if gap <= 1 else "\n" if gap == 2 else GAP) + passage.text
     corrections = dict.fromkeys(text for passage in passages for text in passage.corrections)
-    return passages[0]._replace(text=text, corrections=tuple(corrections))
+    guesses = frozenset(text for passage in passages for text in passage.guesses)
+    return passages[0]._replace(text=text, corrections=tuple(corrections), guesses=guesses)
 
 
 def _order_said(quoted: Quoted) -> tuple[object, ...]:

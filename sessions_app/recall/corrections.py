@@ -18,6 +18,8 @@ class Correction(NamedTuple):
     evidence: str
     # None if this turn may not be told.
     current: str | None
+    # The memory is only marked as probably outdated.
+    is_guess: bool
 
     def is_of(self, passage: str) -> bool:
         said = set(terms(self.evidence))
@@ -32,8 +34,8 @@ def corrections(reach: Reach, messages: list[UUID]) -> dict[UUID, list[Correctio
             for memory in reach.notebook.claim([source.memory]):
                 if newer := _successor(source, memory):
                     told = newer.state != State.PENDING and reach.covers(newer)
-                    correction = Correction(source.evidence, newer.text if told else None)
-                    found[source.message_id].append(correction)
+                    current, is_guess = newer.text if told else None, newer != memory
+                    found[source.message_id].append(Correction(source.evidence, current, is_guess))
     return found
 
 

@@ -53,6 +53,8 @@ class Passage(NamedTuple):
     score: float = 0
     # The current text of each memory that was learned from it and has been corrected since.
     corrections: tuple[str, ...] = ()
+    # Those of them that only seem to replace it.
+    guesses: frozenset[str] = frozenset()
 
 
 def recalls_history(agent: Agent) -> bool:
@@ -120,7 +122,8 @@ def read_passages(
     for pk, span, score in places:
         if message := messages.get(pk):
             text = next(texts)
-            current = [each.current for each in corrected.get(pk, ()) if each.is_of(text)]
+            since = [each for each in corrected.get(pk, ()) if each.is_of(text)]
+            current = [each.current for each in since]
             if None in current:
                 continue  # It is wrong, and this turn may not be told what is right.
             passages.append(
@@ -136,6 +139,7 @@ def read_passages(
                     position=message.position,
                     score=score,
                     corrections=tuple(dict.fromkeys(filter(None, current))),
+                    guesses=frozenset(c.current for c in since if c.current and c.is_guess),
                 )
             )
     return passages

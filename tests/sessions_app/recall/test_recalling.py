@@ -99,6 +99,17 @@ def test_the_evidence_for_a_corrected_memory_comes_with_the_current_text(api, ch
     )
 
 
+def test_the_evidence_for_a_marked_memory_is_not_called_corrected(api, chat):
+    chat.say("Our staging server is at amber.acme.com. It is the one with the fast disks.")
+    run_worker()
+    bury(chat)
+    marked = next(memory for memory in api.memories() if "amber" in memory["text"])
+    api.patch(f"memories/{marked['id']}/", {"outdated_by": api.save("We gave up on Acme.")["id"]})
+    prompt = chat.prompt(query="Which staging server has the fast disks?")
+    assert "[Probably outdated. Later: We gave up on Acme.]" in prompt
+    assert "corrected" not in prompt
+
+
 def test_nothing_is_said_twice(api, chat):
     api.configure(create_session_summary=True)
     api.save("The ferry to Texel leaves at 07:40.")
