@@ -17,6 +17,7 @@ from functools import partial
 from pathlib import Path
 from statistics import fmean
 
+from benchmarks.learning import Person
 from benchmarks.mem0_peer import MODES, Mem0
 from benchmarks.recall_quality import print_row
 from sessions_app.llm.tokens import BYTES_PER_TOKEN, DEFAULT_BUDGET
@@ -87,6 +88,16 @@ def mem0_context(peer, talk):
     return context
 
 
+def learned(client, talks):
+    """By set. Few facts change in these talks, so many marks would be a fault of the reader."""
+    marks = defaultdict(list)
+    for talk in talks:
+        marks[talk["set"]] += [
+            bool(m["outdated_by"]) for m in Person(client, talk["id"]).memories()
+        ]
+    return [f"{len(marks[name])} and {sum(marks[name])}" for name in sorted(marks)]
+
+
 def measure_ours(talks):
     with (
         tempfile.TemporaryDirectory() as folder,
@@ -99,6 +110,7 @@ def measure_ours(talks):
             for at in range(0, len(messages), BATCH):
                 post(client, talk, f"{session}messages/", messages=messages[at : at + BATCH])
         server.settle(timeout=3600)
+        print_row("Memories, and those marked as outdated", *learned(client, talks))
         print_row("Buzzsite, same chat", *scores(talks, partial(our_context, client, "talk")))
         owner = server.client(server.token("owner"))
         owner.patch("agents/assistant/", json={"recall_history": "everywhere"}).raise_for_status()

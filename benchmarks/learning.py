@@ -15,7 +15,7 @@ from datetime import datetime
 from itertools import groupby
 from pathlib import Path
 
-from benchmarks.labelled import DATA, preferences
+from benchmarks.labelled import DATA, preferences, sections
 from benchmarks.recall_quality import print_row
 from tests.support.server import BUZZSITE, Server, wait_until
 
@@ -101,6 +101,33 @@ def measure_stories(server, client, names):
     print_row("Current memories that state no listed fact", str(total["other"]))
 
 
+def measure_near_misses(server, client, name):
+    """What a second message does to the memory of a first. A first that taught none is left out."""
+    for label, pairs in sections(f"near_misses_{name}").items():
+        people = [Person(client, f"{label}-{number}") for number in range(len(pairs))]
+        states = []
+        for messages in zip(*pairs, strict=True):
+            for person, text in zip(people, messages, strict=True):
+                person.says([{"role": "user", "content": text}])
+            server.settle(timeout=600)
+            states.append([person.memories() for person in people])
+        fates = [fate(before, after) for before, after in zip(*states, strict=True)]
+        for result, pair in sorted(zip(fates, pairs, strict=True)) if name == "development" else ():
+            print(label, result, " || ".join(pair), file=sys.stderr)
+        count = Counter(fates)
+        shares = ", ".join(f"{count[each]} {each}" for each in ("revised", "marked", "current"))
+        print_row(f"Of {len(pairs) - count['unlearned']} memories that are {label}", shares)
+
+
+def fate(before, after):
+    now = {memory["text"]: memory for memory in after}
+    if not before:
+        return "unlearned"
+    if any(memory["text"] not in now for memory in before):
+        return "revised"
+    return "marked" if any(now[m["text"]].get("outdated_by") for m in before) else "current"
+
+
 def measure_requests(server, client, path):
     chats = json.loads(gzip.decompress(path.read_bytes()))
     people = [Person(client, chat["id"]) for chat in chats]
@@ -128,6 +155,7 @@ def main():
     parser.add_argument("--requests", type=Path, help="chats, each with an `id` and `messages`")
     parser.add_argument("--prefeval", type=Path, help="a list of preference and question pairs")
     parser.add_argument("--stories", nargs="*", default=HELD_OUT, help="`first` lists its errors")
+    parser.add_argument("--near-misses", choices=("development", "held_out"))
     parser.add_argument("--checkout", type=Path, help="the source of another release")
     parser.add_argument("--no-embeddings", action="store_true")
     options = parser.parse_args()
@@ -145,6 +173,8 @@ def main():
             measure_requests(server, client, options.requests)
         if options.stories:
             measure_stories(server, client, options.stories)
+        if options.near_misses:
+            measure_near_misses(server, client, options.near_misses)
         if options.prefeval:
             measure_preferences(server, client, options.prefeval)
 
