@@ -6,7 +6,7 @@ import sys
 from collections.abc import Iterator, Sequence, Set
 from functools import cache, partial
 from itertools import product
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -14,16 +14,18 @@ from benchmarks import lives
 from benchmarks.labelled import sections
 from memories.embedding.embedder import Embedder
 from sessions_app.language.claims import Claim, are_related, pair_features
+from sessions_app.language.classifier import pair_vector
 from sessions_app.language.clauses import cut
 from sessions_app.language.commands.grammar import Said
 from sessions_app.language.gates import cannot_last
 from sessions_app.language.sentences import trim
+from sessions_app.language.statements import stated
 
 EITHER = "likely or sure"
 # How many unrelated statements each memory is tried with. Few have a word in common with it.
 STRANGERS = 70
 # A group gives many pairs, and must not outweigh a pair that was written alone.
-REPEATS, LIVED_REPEATS = 24, 4
+REPEATS = 24
 # One model serves with embeddings on and off, so it sees this share of pairs by their words alone.
 WITHOUT_VECTORS = 0.35
 # The topics in which a named person is spoken of, by the part of their life.
@@ -97,6 +99,22 @@ def single() -> Iterator[Pair]:
                     yield old, new, label
 
 
+def said_again(chats: Sequence[dict[str, Any]]) -> Iterator[Pair]:
+    """Nothing changes for a speaker of these chats, who comes back to each fact in other words."""
+    for chat, speaker in product(chats, (0, 1)):
+        turns = [text for who, text in chat["turns"] if who == speaker]
+        said = [found.text for text in turns for found in stated(text, before=[])]
+        yield from product(chat["personas"][speaker], said, ["beside"])
+
+
+def remarked(talks: Sequence[list[str]]) -> Iterator[Pair]:
+    """Some remarks get kept, and the next ones on their subject do not outdate them."""
+    for talk in talks:
+        said = [c.text for line in talk for c in lives.clauses(line) if not c.tag]
+        for at in range(0, len(said), 3):
+            yield from ((said[at], new, "beside") for new in said[at + 5 : at + 45])
+
+
 def padded(pairs: Sequence[Pair]) -> Iterator[Pair]:
     """With idle words round them, since people say more than the fact."""
     chance, padding = random.Random(0), sections("reader/padding")
@@ -110,12 +128,18 @@ def padded(pairs: Sequence[Pair]) -> Iterator[Pair]:
 
 
 def examples(
-    remarks: Sequence[str], common: frozenset[str], embedder: Embedder
+    remarks: Sequence[str],
+    chats: Sequence[dict[str, Any]],
+    common: frozenset[str],
+    embedder: Embedder,
 ) -> tuple[list[tuple[Set[str], str]], np.ndarray]:
     """What the model sees of each pair, and the two vectors."""
     made = [*grouped(groups(), remarks), *kinships(groups()), *namesakes(groups())]
-    singles, lived = [*single()], [pair for life in lives.lives() for pair in lives.pairs(life)]
-    pairs = [*made, *padded(made + singles * 2), *REPEATS * singles, *LIVED_REPEATS * lived]
+    singles = [*single()]
+    pairs = [*made, *padded(made + singles * 2), *REPEATS * singles]
+    pairs += [*dict.fromkeys(said_again(chats)), *remarked(lives.lives("long_talks"))]
+    for name, repeats in lives.FILES.items():
+        pairs += repeats * [pair for life in lives.lives(name) for pair in lives.pairs(life)]
     claim, vector = cache(partial(Claim, common=common)), cache(lambda t: embedder.embed([t])[0])
     chance, found, vectors = random.Random(0), [], []
     for old, new, label in pairs:
@@ -123,5 +147,5 @@ def examples(
         seen = claim(new), claim(old), float(both[0] @ both[1])
         if are_related(*seen):
             found.append((set(map(sys.intern, pair_features(*seen))), label))
-            vectors.append(both.ravel())
+            vectors.append(pair_vector(*both))
     return found, np.array(vectors)

@@ -8,6 +8,8 @@ from typing import NamedTuple
 from benchmarks.labelled import MARK, labelled
 from sessions_app.language.statements import stated
 
+# How often each file's pairs are shown. A life gives many, and a near miss few.
+FILES = {"lives": 4, "near_misses": 8, "long_talks": 3}
 # Of two marks with one tag, the later replaces the earlier.
 TAG = re.compile(r"(?<=[\[{])([\w-]+): ")
 
@@ -20,12 +22,12 @@ class Clause(NamedTuple):
 
 def messages() -> list[str]:
     """With their marks, but no tags."""
-    lines = (line for life in lives() for line in life)
+    lines = (line for name in FILES for life in lives(name) for line in life)
     return labelled("reader/messages") + [TAG.sub("", line) for line in lines]
 
 
-def lives() -> list[list[str]]:
-    runs = groupby(labelled("reader/lives"), key=lambda line: line.startswith("= "))
+def lives(name: str) -> list[list[str]]:
+    runs = groupby(labelled(f"reader/{name}"), key=lambda line: line.startswith("= "))
     return [list(lines) for is_heading, lines in runs if not is_heading]
 
 

@@ -47,7 +47,7 @@ FILES = {
 MAY_LAST = """i|we _? _? use|prefer|like|love|hate|avoid|enjoy|live|work|run|own|speak,
     i|we have|got a|an|two, i am a|an|on|using|running|from|new, i am _ years, my _ _? is|has a|an,
     i have been, i|we _? _? switched|moved|migrated"""
-HELP_CLAUSES, CHAT_CLAUSES = 3000, 1000
+HELP_CLAUSES, CHAT_CLAUSES, CHATS_APART = 3000, 1000, 6
 BARE_SLOTS = ("name", "job", "odd", "tech", "time")  # These need no braces inside a choice.
 CHOICE = re.compile(r"\{([^{}]*)\}")
 
@@ -194,13 +194,14 @@ def train(corpus: dict[str, Any]) -> dict[str, np.ndarray]:
     framed += 2 * [pair for pair in framed if pair[1] != "own" or pair[0].endswith(":")]
     clauses = [(features(text, common), verdict) for text, verdict in judged]
     vectors = embedder.embed([text for text, _ in judged])
-    pairs, pair_vectors = changes.examples(remarks, common, embedder)
+    chats = corpus["persona_chats"][::CHATS_APART]
+    pairs, pair_vectors = changes.examples(remarks, chats, common, embedder)
     return {
         **cutter,
         **model("frame", FRAMES, [(features(t, common), frame) for t, frame in framed], width=24),
         **model("words", VERDICTS, clauses, width=24),
         **model("meaning", VERDICTS, clauses, width=64, vectors=vectors),
-        **model("change", CHANGES, pairs, width=64, vectors=pair_vectors),
+        **model("change", CHANGES, pairs, width=128, vectors=pair_vectors),
     }
 
 

@@ -5,36 +5,47 @@ The model is shown how their words line up: "We dropped Trello" after "We use Tr
 """
 
 import re
-from collections.abc import Iterator, Set
-from itertools import dropwhile, pairwise, product, takewhile
+from collections.abc import Set
+from itertools import groupby, pairwise, product
 
 from memories.text.keywords import BASE_FORMS
 
 from .commands.facts import verb_at
-from .commands.grammar import Said
+from .commands.grammar import LISTS, Said
 from .features import role_of
 from .kinds import is_order
-from .lexicon import DISLIKING, IDIOMS, LIGHT, LIKING, MARKS, RELATIVES, TOPICS, VALUES, describes
+from .lexicon import (
+    DISLIKING,
+    IDIOMS,
+    LIGHT,
+    LIKING,
+    MARKS,
+    RELATIVES,
+    TOPICS,
+    VALUES,
+    describes,
+    shape_of,
+)
 from .sentences import trim
 from .targets import SYNONYMS
-from .values import shape_of
-from .words import ARTICLES, FILLERS, GRAMMAR, stem, words
+from .words import ARTICLES, FILLERS, GRAMMAR, stem, stems, words
 
 _DATE_NOTE = re.compile(r" \((?:week(?:end)? of )?\d{4}[\d-]*\)")
 _ELIDED = re.compile(r": |['’]s (?=(?:been|not|off|over|no|gone|got|left|\w+ed|\d+)\b)")
 _SAME_AS = {key: min(row) for row in SYNONYMS for key in row}
 _SAME_AS |= dict.fromkeys(LIKING | DISLIKING, "like")
+_IDLE = {"", *stems("always use take like can current year")}
 _TELLING = {"relative", "role", "property", "nationality", "abiding", "health", "trouble"}
 
 
 class Claim:
     def __init__(self, text: str, common: Set[str]) -> None:
-        text = trim(_DATE_NOTE.sub("", text))
+        self.text = text = trim(_DATE_NOTE.sub("", text))
         said = _said(words(_ELIDED.sub(" is ", text)))
         for plain, table in IDIOMS.items():
             left, idiom, right = said.partition(table)
             said = _said([*left.words, *plain.split(), *right.words]) if idiom else said
-        self.names = {word.strip(",.:!?").lower() for word in text.split()[1:] if word.istitle()}
+        self.names = {w.strip(",.:!?").lower() for w in text.split()[1:] if w[:2].istitle()}
         tokens = [word for word in said.words if word not in FILLERS and word not in ARTICLES]
         # Each word, with its stem if it carries meaning.
         self.words = [(w, "" if w in GRAMMAR or w in MARKS else _key(w)) for w in tokens]
@@ -53,6 +64,21 @@ class Claim:
         self.subject = self.gist & set(map(_key, subject.words)) if self.voice == "it" else set()
         self.opening = said.words[0] if said.opens("i|we|my|our|the") else self.voice
         self.kin = RELATIVES & self.subject
+        # "It slipped to April 2" need not say "date".
+        self.implied = stems(" ".join(LISTS["nouns"].get(shape_of(word), "") for word in tokens))
+
+    def beyond(self, known: Set[str]) -> list[str]:
+        """The sort of value that each run of its words is, of those that are not known."""
+        runs = groupby(self.words, lambda pair: pair[1] not in known and pair[1] not in _IDLE)
+        return [self._value(dict(run)) for is_own, run in runs if is_own]
+
+    def _value(self, run: dict[str, str]) -> str:
+        if any(map(shape_of, run)):
+            # "At 9" is a time.
+            return " ".join(sorted({shape_of(word).replace("time", "number") for word in run}))
+        if any(self.sorts[key] == "name" and word not in self.text for word, key in run.items()):
+            return "Name"
+        return "light" if LIGHT.issuperset(run.values()) else "word"
 
     def outline(self, other: "Claim") -> list[str]:
         """Its words as their sorts: "=" if the other has them, "~" if their topic, or else "+"."""
@@ -84,6 +110,7 @@ def pair_features(new: Claim, old: Claim, cosine: float) -> set[str]:
         f"subjects known {new.subject <= old.gist} {old.subject <= new.gist}",
         f"predicates {_overlap(new.gist - new.subject, old.gist - old.subject)}",
         f"kin {_overlap(new.kin, old.kin)}",
+        f"lengths {min(len(new.gist) // 3, 3)} {min(len(old.gist) // 3, 3)}",
         f"of kin {bool(RELATIVES & lost)}",
         f"voices {new.voice} {old.voice}",
         f"was denied {'denies' in old.marks}",
@@ -107,22 +134,9 @@ def pair_features(new: Claim, old: Claim, cosine: float) -> set[str]:
         *(f"keeps {key}" for key in new.sorts.keys() & old.sorts.keys()),
         *(f"new {a} {b}" for a, b in pairwise(said)),
         *(f"old {a} {b}" for a, b in pairwise(stored)),
-        *_reaches(said),
         f"{counts} {bool(new.marks)}",
         f"opens {new.opening} {old.opening}",
     }
-
-
-def _reaches(outline: list[str]) -> Iterator[str]:
-    """What each mark is said of. "Sold the kayak" ends what "sold the kayak rack" does not."""
-    for at, mark in enumerate(outline):
-        if mark.lower() in MARKS.values():
-            rest = dropwhile(lambda role: role[0].isalpha() or "light" in role, outline[at + 1 :])
-            phrase = [role[0] for role in takewhile(lambda role: role[0] in "=~+", rest)]
-            before = [role[0] for role in outline[:at] if role[0] in "=~+" and "light" not in role]
-            yield f"reach {mark} after {before[-1:]}"
-            yield f"reach {mark} before {phrase[:1]} {phrase[-1:]}"
-            yield f"reach {mark} between {before[-1:]} {phrase[-1:]}"
 
 
 def _overlap(new: Set[str], old: Set[str]) -> str:

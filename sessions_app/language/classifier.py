@@ -8,17 +8,15 @@ says whether a clause is worth keeping, and `meaning` says it better, with the c
 from collections.abc import Sequence, Set
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
+from memories.embedding.embedder import Embedder
+
 from .features import features
 from .lexicon import CLASSES
 from .words import stem
-
-if TYPE_CHECKING:
-    from memories.embedding.embedder import Embedder
 
 WEIGHTS_FILE = Path(__file__).with_name("weights.npz")
 TRAINED_WITH = "all-MiniLM-L6-v2"
@@ -40,7 +38,7 @@ def frame_of(sentence: str) -> str:
     return next((frame for frame in FRAMES if odds[frame] > 0.7), "own")
 
 
-def judge(clauses: Sequence[str], embedder: "Embedder | None") -> list[Odds]:
+def judge(clauses: Sequence[str], embedder: Embedder | None) -> list[Odds]:
     seen = [features(clause, common_stems()) for clause in clauses]
     verdicts = [_odds("words", VERDICTS, found) for found in seen]
     if embedder is not None and TRAINED_WITH in embedder.name:
@@ -61,7 +59,12 @@ def parts_at(seen: Set[str]) -> bool:
 
 
 def weigh_change(seen: Set[str], vectors: Sequence[Vector]) -> Odds:
-    return _odds("change", CHANGES, seen, np.concatenate(vectors) if vectors else None)
+    return _odds("change", CHANGES, seen, pair_vector(*vectors) if vectors else None)
+
+
+def pair_vector(new: Vector, old: Vector) -> Vector:
+    """The statement's own, and where the two agree, scaled to the same size."""
+    return np.concatenate([new, 12 * new * old])
 
 
 def is_common(word: str) -> bool:

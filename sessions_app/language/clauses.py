@@ -19,19 +19,13 @@ _LONGEST = 120  # In words.
 
 class Clause(NamedTuple):
     said: str  # An exact substring of the sentence.
-    subject: str = ""  # What it shares with the clause before: "I" for "and drive a Skoda".
-    reworded: str = ""
-
-    @property
-    def text(self) -> str:
-        said = self.said.replace("who's ", "is ", 1) if self.subject else self.said
-        return self.reworded or f"{self.subject} {said}".lstrip()
+    text: str  # As it would be put alone: "I drive a Skoda" for "and drive a Skoda".
 
 
 def cut(sentence: str) -> list[Clause]:
     said = Said.of(sentence)[:_LONGEST]
     if reworded := _corrected(said.without(closing=".|!")):
-        return [Clause(said.text, reworded=reworded)]
+        return [Clause(said.text, reworded)]
     found, start, subject = [], 0, ""
     for before, joint, right in joints(said):
         left = before[start:]
@@ -41,9 +35,7 @@ def cut(sentence: str) -> list[Clause]:
         # What follows these has no subject of its own, or leans on what came before.
         goes_on = joint.equals("~? and") or joint.text == ")"
         is_tied = joint.closes("who") or (goes_on and _leans(left, right))
-        # "The flat | I grew up in" is one thing, and so is "plain, | oil-free soap that lathers".
-        is_tied = is_tied or (not joint and _head(right).closes("in|from|for|with|at .|!?"))
-        is_tied = is_tied or (joint.text == "," and "-" in right.words[0] and right[:4].has("that"))
+        is_tied = is_tied or (not joint and left.closes("that|which|what|when|where|if"))
         if shared or (not is_tied and parts_at(joint_features(left, joint, right, common_stems()))):
             found.append(_clause(left, subject))
             start, subject = len(said) - len(right), shared
@@ -89,8 +81,9 @@ def _head(said: Said) -> Said:
 
 def _leans(left: Said, right: Said) -> bool:
     """ "Ana is a vet and works weekends", "I love rye and I bake it weekly", "…and a canoe"."""
+    is_item = right.equals("a|an _ _? .|!?") or left[-3:].has("between")
     points_back = left.opens("i|we") and right.opens("i|we") and _head(right).has(_LEANS)
-    return bool(points_back) or _has_verb(right[:1]) or right.equals("a|an _ _? .|!?")
+    return bool(points_back) or _has_verb(right[:1]) or is_item
 
 
 def _corrected(said: Said) -> str:
@@ -118,9 +111,10 @@ def _clause(said: Said, subject: str) -> Clause:
     said = Said.of(trim(said.without("~", "~|:, ~ .").text))
     is_described = said.opens("as|being a|an _") and not _has_verb(said[3:])
     if is_described or said.opens("as someone|somebody who|with"):  # "As a diabetic, what can I…"
-        return Clause(said[1:].text, "I am")
+        return Clause(said[1:].text, f"I am {said[1:].text}")
     opening = said.opens("<cause>")
-    return Clause((said[opening:] if said[opening:].opens("i|my|we|our") else said).text, subject)
+    own = (said[opening:] if said[opening:].opens("i|my|we|our") else said).text
+    return Clause(own, " ".join([subject, own.replace("who's ", "is ", 1)]) if subject else own)
 
 
 def _shared_subject(left: Said, joint: Said, right: Said, subject: str) -> str:

@@ -5,17 +5,14 @@ what carries over to sentences that are in no training example.
 """
 
 from collections.abc import Container, Set
-from itertools import dropwhile, pairwise
+from itertools import pairwise
 
-from .lexicon import CLASSES, MARKS, VALUES
-from .values import shape_of
+from .lexicon import CLASSES, MARKS, shape_of
 from .words import FILLERS, GRAMMAR, stem, table, words
 
 _KEPT = GRAMMAR | table("not never no can he she they when if because than how what now")
 _KEPT -= CLASSES["pointing"] | CLASSES["past"]
 _CLASS_OF = {word: name for name, members in reversed(CLASSES.items()) for word in members}
-_VALUES = frozenset().union(*VALUES.values())
-_SELF = table("i me my we our us")
 _ENDINGS = ("ing", "ed", "ly", "s")
 # The end of a long sentence is mostly its topic, which says little about whether it lasts.
 _HEAD = 9
@@ -33,20 +30,12 @@ def features(clause: str, common: Set[str]) -> set[str]:
     # "I strongly dislike" opens as "I dislike" does.
     core = [at for at, role in enumerate(outline) if role != "-ly"][:4]
     who = tokens[0] if tokens[0] in ("i", "my", "we", "our", "the") else outline[0]
-    said = list(dropwhile(lambda role: role not in ("is", "are", "am"), outline))[1:]
-    pointing = not {"<pointing>", "<comparing>", "you", "your"}.isdisjoint(outline[:6])
     return {
         "bias",
         f"mark {clause[-1:] if clause.endswith(('?', ':')) else ''}",
         f"length {who} {min(len(tokens) // 3, 5)}",
         f"last {stems[-1]}",
         f"ends {' '.join(outline[-2:])}",
-        f"frame {who} ends {outline[-1]}",
-        f"frame {who} gives {next((role for role in said if role not in _KEPT), '')}",
-        f"frame {who} you {'you' in tokens or 'your' in tokens}",
-        f"frame {who} self {not _SELF.isdisjoint(tokens)}",
-        f"class taste {'<taste>' in outline} pointing {pointing}",
-        f"frame {who} names a value {not _VALUES.isdisjoint(map(stem, tokens))}",
         *(f"mark {MARKS[a]} {b}" for a, b in zip(tokens, outline[1:], strict=False) if a in MARKS),
         *(f"word {word}" for word in stems[:_HEAD]),
         *(f"later {word}" for word in stems[_HEAD:]),

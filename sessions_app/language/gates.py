@@ -2,12 +2,10 @@
 
 import re
 
-from memories.text.sentences import sentences
-
 from .classifier import frame_of
 from .clauses import cut
 from .commands.grammar import Said
-from .sentences import trim
+from .sentences import sentences, trim
 from .words import words
 
 _CODE = re.compile(r"[{}]|==|=>|\w\(\)|&&|\|\||\w=\S| = ")

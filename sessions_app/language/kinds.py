@@ -13,7 +13,8 @@ def kind_of(text: str) -> str:
     has_no_verb = not (said[:2].has("<own>|me") or said.has("<finite>")) and said.has("<for_you>")
     if is_order(said.without("<for_a_while> ~?").text) or is_conditional or has_no_verb:
         return "instruction"
-    if (said.has("<own>|me") and TASTE & set(map(stem, said.words))) or said.opens("<habit>"):
+    tastes = TASTE & {stem(word) for word in said.words if word != "like"} or said.has("<liking>")
+    if (said.has("<own>|me") and tastes) or said.opens("<habit>"):
         return "preference"
     return foreign_kind(text) or "fact"
 

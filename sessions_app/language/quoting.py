@@ -49,6 +49,7 @@ _PASTED_LINES = {
     "transcript": r"(?i:user|assistant|system|customer|agent|human|ai|bot|interviewer|q|a): ",
     "table": r"[^|\t\n]{0,200}[|\t][^|\t\n]{0,200}[|\t]",
     "quiz": r"\(?[A-E][).] |.{0,200}___|(?:Q|Question )?\d{1,3}[.:)] .{0,400}\n\(?[Aa][).] ",
+    "quiz's number": r"[\d. ]{1,5}Question \d",
     "quiz's stem": r".{0,600}\n\n?(?i:(?:select|choose) one\b|true(?: or |/|\n+)false)",
 }
 _PASTED_LINE = re.compile(rf"^(?:{'|'.join(_PASTED_LINES.values())}).*", re.M)

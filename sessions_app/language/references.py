@@ -1,16 +1,19 @@
 """Put a name in place of a pronoun, so that a memory makes sense alone."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple
 
-from .candidate import Turn
+from .candidate import Candidate, Turn
 from .classifier import is_common
 from .commands.grammar import Said
 from .lexicon import CLASSES, MARKS, MONTHS, RELATIVES, VERBS, WEEKDAYS
 from .second_person import to_second_person
-from .words import COPULAS, GRAMMAR, WORDS, stem, stems
+from .words import COPULAS, GRAMMAR, WORDS, is_plural, stem, stems
 
+_DAY = "|".join(f"{day}{end}" for day in range(1, 32) for end in ("", "st", "nd", "rd", "th"))
+_DATE = "{0} of? {1}, {1} the? {0}".format(_DAY, "|".join(MONTHS))
 _HE, _SHE = "he|his|him", "she|her"
 _UNLIKELY = {_SHE: stems(WORDS["male"]), _HE: stems(WORDS["female"])}
 _PEOPLE = RELATIVES | CLASSES["role"] | stems(WORDS["other_people"])
@@ -21,19 +24,15 @@ _NO_NAMES = {*GRAMMAR, *WEEKDAYS, *MONTHS, "not"}  # The last has the capital of
 class Mention(NamedTuple):
     text: str  # As a memory should put it.
     said: Said
+    lead: Said  # The few words before it, and those after.
+    rest: Said
     noun: str = ""  # The stem of "sister" in "my sister Ana".
     name: str = ""
 
 
-class Resolved(NamedTuple):
-    text: str
-    cites: tuple[Turn, ...] = ()
-    guessed: bool = False
-
-
-def resolve(clause: str, earlier: str, before: Sequence[Turn]) -> Resolved | None:
+def resolve(found: Candidate, earlier: str, before: Sequence[Turn]) -> Candidate | None:
     """`earlier` is the message up to the clause. None if a pronoun stands for nothing known."""
-    said = Said.of(clause)
+    said = Said.of(found.text)
     for pronouns in (_HE, _SHE):
         for left, pronoun, _ in said.cuts(pronouns):
             if any(_people(left, pronouns)) or (left and not left.has("i|we") and len(left) > 3):
@@ -48,49 +47,46 @@ def resolve(clause: str, earlier: str, before: Sequence[Turn]) -> Resolved | Non
                     several = len({person.text.lower() for person in plain or people}) > 1
                     # A bare name shows no sex, and the talk has moved on since.
                     is_far = back > 2 * bool(plain) and not meant.noun
-                    whole = _put(said, len(left), meant.text)
-                    return Resolved(whole, (cited,) if turn.id else (), several or is_far)
+                    cites = tuple(dict.fromkeys(found.cites + ((cited,) if turn.id else ())))
+                    whole = replace(found, text=_put(said, len(left), meant.text), cites=cites)
+                    return replace(whole, doubt="doubtful" * (several or is_far))
             is_agent = said.has("<changes_a_thing>") and not said.has("<shifted> to")
-            return Resolved(clause) if is_agent or (left and not pronoun.has("he|she")) else None
-    return _resolve_thing(said, Said.of(earlier[-200:]))
+            return found if is_agent or (left and not pronoun.has("he|she")) else None
+    readings = _readings(said, Said.of(earlier[-200:]))
+    doubt = "doubtful" * (len(set(map(str.lower, readings))) > 1)
+    return replace(found, text=readings[-1], doubt=doubt) if readings else None
 
 
-def _resolve_thing(said: Said, earlier: Said) -> Resolved | None:
-    """Only the same message can say what "it" is."""
+def _readings(said: Said, earlier: Said) -> list[str]:
+    """With each thing that "it" may be, the likeliest last. Only the same message can say."""
     things = list(_things(earlier))
     things = [thing for thing in things if not thing.said.opens("the")] or things
     if said.opens("it|its|they|their, that|this is") and not said.has("<stands_for_nothing>"):
         # A subject takes up a subject or an object, and not the place where that is.
-        # "They" are several, or a firm: never "our cricket".
-        things = [t for t in things if t.name or t.text[-1] == "s" or not said.opens("they|their")]
-        names = [thing.text for thing in things if not _lead(thing).closes("<placing>")]
+        # "They" are several, or a firm: never "our cricket". "It" is never "our schools".
+        are_several = bool(said.opens("they|their"))
+        things = [t for t in things if t.name or is_plural(t.text) == are_several]
+        names = [thing.text for thing in things if not thing.lead.closes("<placing>")]
         if said.has("birthday|anniversary"):
-            names = list(_dates(earlier))
+            names = [date.text for _, date, _ in earlier.cuts(_DATE)]
         if said.opens("their") and not names:
-            return Resolved(f"the {said[1:].text}")
+            return [f"the {said[1:].text}"]
         is_wish = said.has("has|have|needs|need to, should|must")  # "It has to be near a bus".
-        several = len(set(map(str.lower, names))) > 1
-        return Resolved(_put(said, 0, names[-1]), (), several) if names and not is_wish else None
+        readings = [_put(said, 0, name) for name in names if not is_wish]
+        return readings or ([said.source] if said.equals("<bare_news>") else [])
     for left, pronoun, right in said.cuts("it|that|them|there"):
         is_last = not right or right.opens(".|!|and|now|anymore|every|daily|weekly|too")
         if not is_last or left.has("and|but|because|a|an|the|when|if|~"):
             continue
         if left.closes("allergic|intolerant to"):
             last = Said.of(earlier.without(closing="bc|because|but|and").text.rstrip("?.,"))[-1:]
-            things = [Mention(last.text, last)] if last else []
+            things = [Mention(last.text, last, last[:0], last[:0])] if last else []
         place = "in " if pronoun.equals("there") else ""
         # "The" thing is seldom theirs, unless something has become of it: "we sold it".
         if not things or (things[-1].said.opens("the") and MARKS.keys().isdisjoint(left.words)):
-            return Resolved(said.source) if len(left) > 4 else None
-        return Resolved(_put(said, len(left), place + things[-1].text))
-    return Resolved(said.source)
-
-
-def _dates(said: Said) -> Iterator[str]:
-    for left, month, right in said.cuts(f"of? {'|'.join(MONTHS)} the?"):
-        day, day_after = left[-1:].text, right[:1].text
-        if day[:1].isdigit() or day_after[:1].isdigit():
-            yield f"{day} {month.text}" if day[:1].isdigit() else f"{month.text} {day_after}"
+            return [said.source] if len(left) > 4 else []
+        return [_put(said, len(left), place + things[-1].text)]
+    return [said.source]
 
 
 def introductions(sentence: str) -> Iterator[tuple[str, str]]:
@@ -99,30 +95,19 @@ def introductions(sentence: str) -> Iterator[tuple[str, str]]:
     for person in mentions:
         if person.name and person.noun in _PEOPLE and person.said.opens("my|our"):
             whom = person.said.text.rpartition(person.name)[0].rstrip(" ,(")
-            yield f"{person.name} is {whom[0].lower()}{whom[1:]}", person.said.text
+            verb = "is one of" if is_plural(whom) else "is"
+            yield f"{person.name} {verb} {whom[0].lower()}{whom[1:]}", person.said.text
     for first, second in pairwise(mentions):  # "Ana, my wife," and "my wife (Ana)"
         role, named = (first, second) if first.noun else (second, first)
-        end = second.said.spans[-1][1]
-        is_beside = _gap(first, second) in (",", "(") and sentence[end : end + 1] in ",).?"
+        is_beside = _is_apposed(first, second) and (second.rest.opens("~|.|?") or not second.rest)
         is_role = role.noun in _PEOPLE and not role.name and role.said.opens("my|our")
         if is_beside and is_role and not named.noun:
-            yield f"{named.name} is {role.text}", sentence[first.said.spans[0][0] : end]
+            start, end = first.said.spans[0][0], second.said.spans[-1][1]
+            yield f"{named.name} is {role.text}", sentence[start:end]
 
 
-def belongings(sentence: str) -> Iterator[tuple[str, str]]:
-    """ "I have a Honda Jazz", with its evidence, from "which oil for my Honda Jazz"."""
-    for thing in _mentions(Said.of(sentence)):
-        owned = thing.said[1:]
-        if thing.said.opens("my _") and thing.noun not in _PEOPLE and not owned.opens("old"):
-            if thing.noun in CLASSES["health"]:
-                yield f"I have {owned.text}", thing.said.text
-            elif thing.name or owned.has("year|month old"):
-                article = "an" if owned.text[0].lower() in "aeiou8" else "a"
-                yield f"I have {article} {owned.text}", thing.said.text
-
-
-def _gap(first: Mention, second: Mention) -> str:
-    return first.said.source[first.said.spans[-1][1] : second.said.spans[0][0]].strip()
+def _is_apposed(first: Mention, second: Mention) -> bool:
+    return first.rest[:1].text in (",", "(") and first.rest.spans[1:2] == second.said.spans[:1]
 
 
 def _put(said: Said, at: int, name: str) -> str:
@@ -141,7 +126,7 @@ def _put(said: Said, at: int, name: str) -> str:
 
 def _people(said: Said, pronouns: str) -> Iterator[Mention]:
     for at, mention in enumerate(_mentions(said)):
-        lead = _lead(mention)
+        lead = mention.lead
         if at and lead.closes("is") and not mention.name:  # "Ana is my manager" is one person.
             continue
         if mention.noun:
@@ -149,33 +134,37 @@ def _people(said: Said, pronouns: str) -> Iterator[Mention]:
         else:  # With no capital, only its place shows that a rare word is a name.
             is_placed = not lead or lead.closes("<before_a_person>, ~|.|!|?") or _acts(mention)
             fits = bool(is_placed or mention.name.istitle()) and not lead.closes("<before_a_place>")
-        if fits:
+        if fits and not _is_addressed(mention):
             yield mention
 
 
 def _is_plainly_a_person(mention: Mention) -> bool:
     """A rare word may be a school or a drug, and "the chair" may be furniture."""
-    lead = _lead(mention)
+    lead = mention.lead
     is_placed = mention.name.istitle() and (not lead or lead.closes("<before_a_person>, is|.|!|?"))
     is_owned = mention.noun and not mention.said.opens("the")
     return bool(is_owned or is_placed or _acts(mention) or lead.closes("<to_a_person>"))
 
 
+def _is_addressed(mention: Mention) -> bool:
+    """Whoever is spoken to is "you", so no pronoun stands for the name in "Thanks, Kim!"."""
+    lead, rest = mention.lead, mention.rest
+    is_set_off = (not lead or lead.closes("<hailing>|~|.|!|?")) and rest.opens("~|.|!|?")
+    is_told = lead.closes("<own> _ _? ~") or rest.opens("~ my|our|the|he|she|it|they|who")
+    return bool(is_set_off and not (mention.noun or (is_told and not lead.has("<hailing>"))))
+
+
 def _acts(mention: Mention) -> bool:
-    after = Said.of(mention.said.source[mention.said.spans[-1][1] :][:20]).words[:1]
+    after = mention.rest.words[:1]
     return mention.said.closes("'s") > 0 or any(w in VERBS or w.endswith("ed") for w in after)
-
-
-def _lead(mention: Mention) -> Said:
-    return Said.of(mention.said.source[: mention.said.spans[0][0]][-30:])
 
 
 def _things(said: Said) -> Iterator[Mention]:
     """A name is preferred to the description that follows it: "Acme, my main client"."""
     last = None
     for mention in _mentions(said):
-        describes = last and mention.noun and _gap(last, mention) == ","
-        if not describes and mention.noun not in _PEOPLE - _PETS:
+        describes = last and mention.noun and _is_apposed(last, mention)
+        if not (describes or mention.noun in _PEOPLE - _PETS or _is_addressed(mention)):
             yield (last := mention)
 
 
@@ -201,7 +190,8 @@ def _mentions(said: Said) -> Iterator[Mention]:
             name, whole = _bare(said[described:at]), said[start - bool(owned) : at]
             owner = whole.words[0] if whole.opens("my|our|the") else "my"
             text = f"{owner} {_bare(said[start:at])}" if owned or noun else name
-            yield Mention(name if noun in _PEOPLE and name else text, whole, noun, name)
+            text, lead = name if noun in _PEOPLE and name else text, said[: at - len(whole)]
+            yield Mention(text, whole, lead[-6:], said[at:][:4], noun, name)
         at += at == start and not owned
 
 

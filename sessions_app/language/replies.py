@@ -1,11 +1,10 @@
 """Join a short answer to the question that it answers: "Which town do you live in?" "Ghent"."""
 
 from memories.text.english import third_person
-from memories.text.sentences import sentences
 
 from .commands.grammar import Said
 from .second_person import to_second_person
-from .sentences import trim
+from .sentences import sentences, trim
 
 _ASKS = "what|which|who|where|when|how"
 _LINKS = {"where": "in", "when": "", "what time": "at", "what day": "on", "which day": "on"}
@@ -13,10 +12,11 @@ _LONGEST_ANSWER = 7  # In words.
 
 
 def last_question(reply: str) -> str:
-    """The question that a reply ends with, unless it asks two."""
+    """The question that a reply ends with, unless the answer could be to either of two."""
     asked = [reply[start:end].strip() for start, end in sentences(reply)][-2:]
-    questions = [sentence for sentence in asked if sentence.endswith("?")]
-    return questions[0] if len(questions) == 1 else ""
+    asked = [sentence for sentence in asked if sentence.endswith("?")]
+    asked = [sentence for sentence in asked if Said.of(sentence).opens(_ASKS)] or asked
+    return asked[0] if len(asked) == 1 else ""
 
 
 def accepted_note(question: str, answer: str, told: str) -> str:
@@ -32,14 +32,18 @@ def accepted_note(question: str, answer: str, told: str) -> str:
     return ""
 
 
-def statement_from(question: str, answer: str) -> str:
-    """What the answer states, in the person's voice, or "" if it is no short answer."""
+def statement_from(question: str, answer: str, message: str) -> str:
+    """What a message's first clause states, in the person's voice, or "" if it is no answer."""
     asked = Said.of(trim(question.replace("*", "")).rstrip("?"))
     for left, _, right in asked.cuts("~|:"):  # "To narrow it down, where do you live?"
         if not left.opens(f"{_ASKS}|do|are|any|is") and right:
             asked = right
     asked = next((left for left, _, _ in asked.cuts("~, so i, i should")), asked)
     said = Said.of(answer).without(closing=".|!|~")
+    # "Thanks, Kim!" and "Good question!" only lead up to the answer.
+    leads_up = Said.of(message[:20]).opens("<greeting>") or (answer[-1] == "!" and message[60:])
+    if leads_up or answer[-1] == "?" or (len(said) > 2 and said[:4].has("<in_a_sentence>")):
+        return ""
     value = said.without("<affirming>, ~|.|!, it is, its, just|only turned?")
     if said.equals("<denying>") or (said.opens("<affirming>") and not value):
         if asked.opens("do|are you _") and not asked.has("or|any|want|like|need|mean|sure|ready"):
@@ -51,11 +55,14 @@ def statement_from(question: str, answer: str) -> str:
     rules_out = about and value.opens("no _") and not value.opens("no ~|.|!|i|not|thanks|idea")
     if not 0 < len(value) <= _LONGEST_ANSWER or (value.opens("<evasion>") and not rules_out):
         return ""
+    if asked.opens("<asks_your_name>") and value.text.replace(" ", "").isalpha() and len(value) < 4:
+        return f"My name is {value.text}"
     if about == "allergies" and not rules_out:
         return f"I am allergic to {value.text}"
     if about:
-        return f"My {about}: {value.text}"
-    return _filled(asked, value) if asked.opens(_ASKS) else ""
+        return "" if asked[3:].has("<asks_for_views>|that|to") else f"My {about}: {value.text}"
+    is_open = asked.has("<asks_for_views>") or asked.opens("how|why do|does|is|are")
+    return _filled(asked, value) if asked.opens(_ASKS) and not is_open else ""
 
 
 def _filled(asked: Said, value: Said) -> str:

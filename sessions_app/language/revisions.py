@@ -1,7 +1,7 @@
 """Whether a new statement replaces an old one, and how sure that is.
 
 A model decides. What only seems to replace is marked, which a person can undo. To overwrite, the
-model must be sure from their words alone, and those must be so near that little can be lost.
+model must be sure from their words alone, and those may differ in one value only.
 """
 
 from collections.abc import Sequence
@@ -13,14 +13,15 @@ from .classifier import Vector, common_stems, weigh_change
 from .commands.facts import facts, items
 from .commands.grammar import Said
 from .gates import is_one_off
-from .lexicon import TOPICS
+from .lexicon import LIGHT, TOPICS, shape_of
 from .sentences import trim
 from .targets import SYNONYMS
-from .values import shape_of
 from .words import ARTICLES, FILLERS, stem, words
 
 _LONGEST = 400
-_POSSIBLE, _LIKELY, _SURE = 0.4, 0.65, 0.75
+# The odds that make a change possible, and likely. Only brief news gets leeway, since long
+# sentences on one subject share words by chance.
+_OF_BRIEF_NEWS, _OF_OTHERS, _SURE = (0.35, 0.6), (0.7, 0.8), 0.65
 _NEWS = {"now", "new", "shift", "over", "gone", "mended", "again", "off", "began"}
 
 
@@ -52,8 +53,7 @@ def compare(
     if found < Change.SURE:
         return found
     is_one = len(stated) == len(stated[0]) == len(_parts(new)) == 1
-    is_plain = hint != "stopped" and not Said.of(new).has("<qualifying>")
-    return Change.SURE if is_one and is_plain else Change.LIKELY
+    return Change.SURE if is_one and hint != "stopped" else Change.LIKELY
 
 
 def common_ground(new: str, old: str) -> set[str]:
@@ -107,30 +107,31 @@ def in_full(new: str, old: str) -> str:
 
 def _change(new: Claim, old: Claim, vectors: Sequence[Vector]) -> Change:
     cosine = float(vectors[0] @ vectors[1]) if vectors else 0
-    if not are_related(new, old, cosine):
+    # To lift a detailed order takes a wish or a rival value, and no mere remark on its subject.
+    lifts = new.voice != "i" or "like" in new.sorts or any(map(new.topics.get, old.topics))
+    is_remark = old.voice == "order" and len(old.gist) > 3 and not lifts
+    if is_remark or not are_related(new, old, cosine):
         return Change.NONE
     odds = weigh_change(pair_features(new, old, 0), ())
-    if odds["sure"] > _SURE and _loses_little(new, old):
+    if odds["sure"] > _SURE and _swaps_a_value(new, old):
         return Change.SURE
     meant = weigh_change(pair_features(new, old, cosine), vectors) if vectors else odds
     changed = 1 - 0.7 * meant["beside"] - 0.3 * odds["beside"]  # A vector is swayed by the topic.
-    possible = _POSSIBLE if new.marks & _NEWS else _LIKELY  # A plain statement gets less leeway.
-    return Change(sum(changed > least for least in (possible, _LIKELY)))
+    is_brief = new.marks & _NEWS and len(new.gist) + len(old.gist) < 12
+    return Change(sum(changed > least for least in (_OF_BRIEF_NEWS if is_brief else _OF_OTHERS)))
 
 
-def _loses_little(new: Claim, old: Claim) -> bool:
-    lost, gained = {key for key in old.gist - new.gist if not shape_of(key)}, new.gist - old.gist
-    is_near = len(lost) <= (1 if "over" in new.marks else 2) and len(gained) <= 4
-    # "Postgres 17 now" does not say whose, as "Acme is on Postgres 14" did.
-    posts = {key for key, sort in old.sorts.items() if sort in ("role", "property")}
-    is_named = new.kin == old.kin and (not old.subject or (old.subject | posts) & new.gist)
-    # "My size in ski boots" is not "my size", and "in a flat" does not unsay "in Paris".
-    is_qualified = not new.subject <= old.gist or ("'s", "") in set(new.words) - set(old.words)
-    narrows = old.subject and old.subject <= new.subject and is_qualified
-    is_vaguer = {"name", "date", "weekday"} & {*old.sorts.values()} - {*new.sorts.values()}
-    drops_a_name = old.names and not new.names and not new.marks & {"over", "gone", "denies"}
-    ends_a_part = "denies" in new.marks and ("over" in new.marks or ("now" in new.marks and gained))
-    return bool(is_near and is_named and not (narrows or is_vaguer or drops_a_name or ends_a_part))
+def _swaps_a_value(new: Claim, old: Claim) -> bool:
+    """Whether all that differs is one value, for another of its sort, or that it is over.
+
+    So "in a flat" does not overwrite "in Paris", nor "my size in ski boots" "my size".
+    """
+    gained, lost = new.beyond(old.sorts.keys()), old.beyond(new.sorts.keys() | new.implied)
+    if gained and not lost and new.marks & {"shift", "denies"}:  # "Pecans, not walnuts"
+        lost = old.beyond(LIGHT)[-1:]
+    is_of_it = new.subject <= old.gist and old.subject <= new.gist | new.implied
+    is_plain = len(gained) < 2 and not new.marks >= {"denies", "over"}  # "I can't stop cycling"
+    return gained == lost and is_plain and (is_of_it or gained == ["Name"])
 
 
 @lru_cache(maxsize=2048)  # Each statement meets the same few hundred memories.

@@ -8,8 +8,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import datetime
 from itertools import islice
-from typing import TYPE_CHECKING
 
+from memories.embedding.embedder import Embedder
 from memories.text.credentials import MASK, find_credential, mask_credentials
 from memories.text.sentences import HIDDEN, sentences
 
@@ -17,21 +17,18 @@ from .candidate import Candidate, Turn
 from .classifier import Odds, frame_of, judge
 from .clauses import Clause, cut
 from .commands.answers import is_exercise
-from .commands.facts import items
+from .commands.facts import items, verb_at
 from .commands.grammar import Said
 from .dates import expiry, resolve_dates
 from .gates import cannot_last, is_sarcastic, is_taken_back, opens_fiction
 from .kinds import is_standing_order, kind_of
 from .languages import foreign_kind, is_foreign
 from .quoting import hide_borrowed, own_words
-from .references import belongings, introductions, resolve
+from .references import introductions, resolve
 from .replies import accepted_note, last_question, statement_from
 from .revisions import may_replace
 from .sentences import trim
 from .words import PREPOSITIONS
-
-if TYPE_CHECKING:
-    from memories.embedding.embedder import Embedder
 
 # Nobody types more than this about themselves: a longer message is mostly a pasted document.
 _MOST_CHARACTERS = 20_000
@@ -50,7 +47,7 @@ def read_statements(
     *,
     said_at: datetime,
     before: Sequence[Turn] = (),
-    embedder: "Embedder | None" = None,
+    embedder: Embedder | None = None,
 ) -> list[Candidate]:
     """One candidate for each thing that the person states. `before` is oldest first.
 
@@ -79,7 +76,7 @@ def read_statements(
         elif not in_play and (ends or may_replace(found.text)):
             others.append(replace(found, only_revises=True))
     if not (in_play or is_document):
-        kept += _accepted(own, before) + _mentioned(own, kept, embedder)
+        kept += _accepted(own, before) + _introduced(own)
     return [_dated(found, said_at) for found in kept[:MOST_CANDIDATES] + others[:MOST_CANDIDATES]]
 
 
@@ -91,33 +88,35 @@ def stated(own: str, before: Sequence[Turn]) -> Iterator[Candidate]:
     readers = {"user": own_words, "assistant": last_question}
     told = [replace(t, text=readers[t.role](t.text[-600:])) for t in before if t.role in readers]
     for start, sentence in _sentences(own):
-        for index, clause in enumerate(cut(trim(sentence)) or [Clause(sentence.strip())]):
+        bare = sentence.strip()  # "Yes" is trimmed to nothing, and may still answer.
+        for index, clause in enumerate(cut(trim(sentence)) or [Clause(bare, bare)]):
             text = clause.text
             cites: tuple[Turn, ...] = ()
-            is_whole = len(Said.of(text)) > 2 and Said.of(text)[:3].has("i|we|is|are|he|she")
-            may_answer = question and not (start or index or is_whole or text.endswith("?"))
-            if asked and may_answer and (answer := statement_from(question, text)):
+            is_first = question and not (start or index)
+            if asked and is_first and (answer := statement_from(question, text, own)):
                 text, cites = answer, (replace(asked, text=question),)
-            if HIDDEN in text or len(text) < 4 or cannot_last(text):
+            if HIDDEN in text or len(text) < 4 or cannot_last(text) or _trails(text):
                 continue
             earlier = own[: start + max(sentence.find(clause.said), 0)]
-            if whole := resolve(text, earlier, told):
-                doubt, cites = "doubtful" * whole.guessed, tuple(dict.fromkeys(cites + whole.cites))
-                for fact in _each(whole.text):
-                    found = Candidate(fact, kind_of(fact), clause.said, doubt=doubt, cites=cites)
-                    yield replace(found, channel_only=_is_local(Said.of(fact)))
+            if found := resolve(Candidate(text, "", clause.said, cites=cites), earlier, told):
+                yield from _each(found)
 
 
-def _each(text: str) -> list[str]:
-    """Tools are given up one at a time, so "We use Jira and Slack" is two memories."""
+def _trails(text: str) -> bool:
+    """ "Especially in winter" makes no sense without what it was cut from."""
     said = Said.of(text)
+    is_whole = said.has("<in_a_whole_clause>") or verb_at(said) > 1 or kind_of(text) != "fact"
+    return bool(said.opens("<trailing>")) and not is_whole
+
+
+def _each(found: Candidate) -> list[Candidate]:
+    """Tools are given up one at a time, so "We use Jira and Slack" is two memories."""
+    said = Said.of(found.text)
     is_list = said.opens("i|we use") and PREPOSITIONS.isdisjoint(said.words) and len(said) < 12
-    return items(text) if is_list and not said.has("not|but") else [text]
-
-
-def _is_local(said: Said) -> bool:
+    facts = items(found.text) if is_list and not said.has("not|but") else [found.text]
     is_placed = said.opens("<of_this_project>") or said.closes("<of_this_project> .|!?")
-    return bool(is_placed) and not said.has("i|my|live, is|are here")
+    is_local = bool(is_placed) and not said.has("i|my|live, is|are here")
+    return [replace(found, text=fact, kind=kind_of(fact), channel_only=is_local) for fact in facts]
 
 
 def _accepted(own: str, before: Sequence[Turn]) -> list[Candidate]:
@@ -147,15 +146,10 @@ def _sentences(own: str) -> Iterator[tuple[int, str]]:
             yield start, sentence
 
 
-def _mentioned(own: str, kept: Sequence[Candidate], embedder: "Embedder | None") -> list[Candidate]:
-    """The people and things that are named in passing."""
+def _introduced(own: str) -> list[Candidate]:
+    """ "Ana is my wife" must outlive "My wife Ana works at Initech", so it is kept apart."""
     real = [s for _, s in _sentences(own) if not Said.of(trim(s)).has("if|suppose|imagine")]
-    # "Ana is my wife" must outlive "My wife Ana works at Initech", so it is a memory of its own.
     found = {text: said for sentence in real for text, said in introductions(sentence)}
-    things = [thing for sentence in real for thing in belongings(sentence)]
-    things = [thing for thing in things if not any(thing[1] in c.evidence for c in kept)][:2]
-    verdicts = zip(things, judge([text for text, _ in things], embedder), strict=True)
-    found |= dict(thing for thing, odds in verdicts if odds["lasting"] > 0.9)
     return [Candidate(text, "fact", said) for text, said in found.items()]
 
 
@@ -166,9 +160,8 @@ def _lasts(text: str, odds: Odds, said_at: datetime) -> float:
         return 0 if said.opens("<done_at_once>") else 1
     if foreign_kind(text) or is_standing_order(text):
         return 1
-    is_for_one_task = is_order and not said.has("<standing>")
-    is_scrap = said.opens("when|for") and not (is_order or said.has("<in_a_whole_clause>"))
-    return 0 if is_foreign(text) or is_for_one_task or is_scrap else 1 - odds["passing"]
+    is_fleeting = (is_order and not said.has("<standing>")) or said.equals("<bare_news>")
+    return 0 if is_foreign(text) or is_fleeting else 1 - odds["passing"]
 
 
 def _is_awaited_text(before: Sequence[Turn]) -> bool:

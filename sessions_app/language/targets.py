@@ -9,8 +9,7 @@ from functools import lru_cache
 
 from .commands.facts import verb_at
 from .commands.grammar import LISTS, Said
-from .lexicon import DISLIKING, LIKING, RELATIVES, ROLES, TOOLS
-from .values import shape_of
+from .lexicon import DISLIKING, LIKING, RELATIVES, ROLES, TOOLS, shape_of
 from .words import content, stem, stems
 
 _LONGEST_TEXT = 2000

@@ -3,9 +3,8 @@
 from .commands.command import Command
 from .commands.facts import verb_at
 from .commands.grammar import LISTS, Said
-from .lexicon import describes
+from .lexicon import describes, shape_of
 from .targets import named_by, wanted_by
-from .values import shape_of
 
 _LINK = """<copula> now? called|named|based|allergic? <preposition>?, :, call me,
     live|lives|work|works <preposition>"""

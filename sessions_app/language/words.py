@@ -54,6 +54,10 @@ def stems(entries: str) -> frozenset[str]:
     return frozenset(map(stem, entries.split()))
 
 
+def is_plural(noun: str) -> bool:
+    return noun.endswith("s") and not noun.endswith(("ss", "us", "is"))
+
+
 def content(tokens: list[str]) -> list[str]:
     """The stems of the words that carry meaning."""
     return [stem(word) for word in tokens if word not in GRAMMAR and word not in FILLERS]

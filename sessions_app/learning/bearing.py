@@ -74,15 +74,17 @@ class Statement:
         if self.origin != Origin.LEARNED or self.nominated:
             return False
         before, _, after = self.message.content.partition(candidate.evidence)
+        said = Said.of(candidate.text)
         # What follows may take it back or show whose words they were, and a medicine may be added.
-        if _says_something(after[:LEAD_IN]) or Said.of(candidate.text).opens("i take"):
+        if _says_something(after[:LEAD_IN]) or said.opens("i take"):
             return True
         if self.corrects:
             return False
         if _says_something(before[-LEAD_IN:]):
             return True
         is_reworded = not folded(candidate.text).startswith(folded(candidate.evidence)[:12])
-        return not is_news(candidate.text) and (is_reworded or self._follows_other_talk(memory))
+        is_open = is_reworded or said.has("<not_exclusive>")
+        return not is_news(candidate.text) and (is_open or self._follows_other_talk(memory))
 
     def _follows_other_talk(self, memory: Memory) -> bool:
         """After "next stop, Kyoto", "the hotel" is another one."""

@@ -2,11 +2,10 @@
 
 from itertools import pairwise
 
+from ..lexicon import PLAIN_VERBS
 from ..sentences import sentences
-from .grammar import LISTS, Said
+from .grammar import Said
 
-_VERBS = {verb + ending for verb in LISTS["regular_verbs"].split() for ending in ("", "s")}
-_VERBS.update(LISTS["verbs"].split())
 _LONGEST = 2000
 
 
@@ -14,8 +13,8 @@ def verb_at(said: Said) -> int:
     """Where its verb is, or 0. The subject is what comes before."""
     if said.opens("i|we _"):
         return 1
-    places = range(1, min(len(said), 8))
-    found = [at for at in places if said.words[at] in _VERBS and not said[:at].closes("my|our|the")]
+    found = [at for at in range(1, min(len(said), 8)) if said.words[at] in PLAIN_VERBS]
+    found = [at for at in found if not said[:at].closes("my|our|the")]
     # In "my old work phone is", the first word that could be a verb is not.
     plain = len(said.partition("and|~|that")[0])
     copulas = [at for at in found if at <= plain and said[at:].opens("<copula>")]
@@ -64,7 +63,7 @@ def _clauses(said: Said) -> list[str]:
         is_alike = right.opens("i|we|my|our|the") or (verb == 1 and right[1:].opens("is"))
         is_whole = verb_at(right) and (joint.text != "," or is_alike)
         is_listed = joint.has("and") or (left.opens("i|we") and right.has("and"))
-        if right.words[0] in _VERBS and verb and is_listed and not left.has("not|never"):
+        if right.words[0] in PLAIN_VERBS and verb and is_listed and not left.has("not|never"):
             subject = "I" if left.opens("i") else left[:verb].text.removesuffix("'re")
             return [left.text, *_clauses(Said.of(f"{subject} {right.text}"))]
         if is_whole or (is_order and right.opens("always|never, do not")):

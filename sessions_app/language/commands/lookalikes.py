@@ -4,7 +4,8 @@ from itertools import takewhile
 
 from ..gates import is_one_off
 from ..kinds import kind_of
-from ..values import shape_of
+from ..lexicon import shape_of
+from ..words import is_plural
 from .facts import verb_at
 from .grammar import Said
 
@@ -45,9 +46,8 @@ def is_title(rest: Said) -> bool:
     if not rest.opens("the|me|you|us"):
         return said == rest or (is_art and said.opens("is|was a|an") > 0 and not said.has("<own>"))
     last = rest.words[len(rest) - len(said) - 1]
-    is_plural = last.endswith("s") and not last.endswith(("ss", "us", "is"))
     is_ours = said.has("<own>") or any(map(shape_of, said.words[:3]))
-    return is_art if name == ["the"] or is_ours else is_plural or not is_ours
+    return is_art if name == ["the"] or is_ours else is_plural(last) or not is_ours
 
 
 def concerns_work_in_hand(said: Said) -> bool:

@@ -2,8 +2,7 @@
 
 from ..gates import is_one_off
 from ..kinds import is_order, kind_of
-from ..lexicon import describes
-from ..values import shape_of
+from ..lexicon import describes, shape_of
 from .command import FROM_MEMORY, NAMES_MEMORY, Command
 from .facts import facts
 from .grammar import Said

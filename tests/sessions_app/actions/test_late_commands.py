@@ -50,11 +50,11 @@ def test_a_late_forget_everything_leaves_what_came_after_it(api, chat):
 
 
 def test_a_late_statement_does_not_replace_what_was_restated_since(api, chat):
-    chat.say("I live in Ghent.", created_at=MONDAY)
-    chat.say("I live in Ghent.", created_at=WEDNESDAY)
-    chat.say("I live in Lyon.", created_at=TUESDAY)
+    chat.say("My manager is Dana.", created_at=MONDAY)
+    chat.say("My manager is Dana.", created_at=WEDNESDAY)
+    chat.say("My manager is Tom.", created_at=TUESDAY)
     run_worker()
-    assert api.texts() == ["I live in Ghent."]
+    assert api.texts() == ["My manager is Dana."]
 
 
 def test_a_replay_does_not_undo_a_correction_that_is_out_of_its_reach(api, chat):

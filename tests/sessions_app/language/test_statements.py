@@ -74,6 +74,8 @@ def test_each_lasting_statement_is_kept_in_the_persons_words(read, said, texts):
     [
         ("I work at Contoso.", "fact"),
         ("I prefer aisle seats.", "preference"),
+        ("I generally like aisle seats.", "preference"),
+        ("I work for banks like Contoso.", "fact"),
         ("I tend to book small hotels.", "preference"),
         ("Never use semicolons.", "instruction"),
         ("Stop apologising in your answers.", "instruction"),
@@ -201,6 +203,8 @@ def test_each_fact_of_a_sentence_is_a_candidate_of_its_own(read):
         ("Which school does your son go to?", "St Bede's", "my son goes to St Bede's"),
         ("What does your daughter study?", "law", "my daughter studies law"),
         ("Where is your wife from?", "Ghent", "my wife is from Ghent"),
+        ("What should I call you?", "Ottilie", "My name is Ottilie"),
+        ("Who should I sign it from?", "Piet de Wit", "My name is Piet de Wit"),
     ],
 )
 def test_a_short_answer_is_read_with_its_question(read, question, answer, text):
@@ -216,6 +220,15 @@ def test_a_short_answer_is_read_with_its_question(read, question, answer, text):
         ("A: Which one do you prefer?", "the second"),
         ("A: Any allergies?", "no"),
         ("A: You live in Oslo and you own a yacht.", "ok"),
+        ("A: Where do you work?", "Thanks, Noor! Let me think about how to put it."),
+        ("A: Any allergies?", "Those look tasty"),
+        ("A: Any allergies?", "me"),
+        (
+            "A: Do you have any pets?",
+            "Good question! It depends on what counts as one, does it not?",
+        ),
+        ("A: How do you unwind?", "Hard to say"),
+        ("A: What's been keeping you busy?", "Lately, not much"),
     ],
 )
 def test_other_answers_teach_nothing(read, said):
@@ -235,6 +248,36 @@ def test_a_yes_saves_what_the_assistant_offered_to_note(read, offer, text):
     [found] = read(*before, "yes please")
     assert (found.text, found.evidence, found.cites[0].text) == (text, "yes please", offer)
     assert read(*before, "no thanks") == []
+
+
+def test_an_answer_is_to_the_question_and_not_to_an_offer_beside_it(read):
+    [found] = read("A: Shall I draft a letter? Who is your landlord?", "Mr Quill")
+    assert found.text == "my landlord is Mr Quill"
+
+
+@pytest.mark.parametrize(
+    ("said", "wrong"),
+    [
+        ("Thanks, Noor! It's a two-bedroom flat near the river.", "Noor"),
+        ("Noor, good to hear from you. She's allergic to sesame.", "Noor"),
+        ("I walk my dogs early. It's the best part of my day.", "my dogs is"),
+        ("We repainted our kitchen. It's been a long month.", "our kitchen has been"),
+    ],
+)
+def test_a_pronoun_never_means_who_is_spoken_to_or_what_it_cannot(read, said, wrong):
+    assert not [found for found in read(said) if wrong in found.text]
+
+
+@pytest.mark.parametrize(
+    "tail", ["especially with my sister's new bakery", "like my old dentist in Cork"]
+)
+def test_what_only_trails_a_statement_is_no_memory(read, tail):
+    found = read(f"I keep the books for two small firms, {tail}")
+    assert [each.text.startswith("I keep the books") for each in found] == [True]
+
+
+def test_one_of_several_is_introduced_as_such(read):
+    assert [c.text for c in read("a gift for my twins Ada and Bo")] == ["Ada is one of my twins"]
 
 
 def test_a_yes_to_another_offer_saves_nothing(read):

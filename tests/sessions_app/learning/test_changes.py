@@ -82,6 +82,8 @@ def test_a_correction_leaves_only_the_new_value_current(api, chat, first, second
         ("I live in Bristol", "Here's the first line of my novel. I live in Prague now."),
         ("The demo is at 2pm", "The demo is at 4pm. Oh wait no, that was the wrong calendar"),
         ("I take metformin", "I take lisinopril now"),
+        ("I live in Portugal", "I live in Braga"),
+        ("I work at Initech", "I work at Globex"),
     ],
 )
 def test_what_may_be_about_another_thing_overwrites_nothing(api, chat, known, said):
@@ -116,6 +118,24 @@ def test_a_change_that_has_not_happened_marks_nothing(api, chat, known, said):
     api.save(known)
     tell(chat, said)
     assert known in current(api)
+
+
+def test_long_remarks_on_the_subject_of_an_order_leave_it_standing(api, chat):
+    order = "Always show your working with a small example when I ask about interest rates"
+    tell(
+        chat,
+        order,
+        "I think I understand compound interest rates now, especially with monthly payments.",
+        "I've just finished the chapter on interest rates and moved on to the worked examples.",
+    )
+    assert order in current(api)
+
+
+def test_bare_news_is_kept_only_if_it_changes_what_is_known(api, chat):
+    tell(chat, "it's 4 vans now")
+    assert api.texts() == []
+    tell(chat, "We have 3 vans.", "it's 5 vans now")
+    assert current(api) == ["it's 5 vans now"]
 
 
 def test_an_ending_of_nothing_known_is_kept_only_if_it_tells_more(api, chat):
