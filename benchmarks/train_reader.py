@@ -18,7 +18,7 @@ from typing import Any
 import numpy as np
 
 from benchmarks import changes, joints, lives
-from benchmarks.labelled import MARK, default_embedder, labelled
+from benchmarks.labelled import MARK, default_embedder, labelled, sections
 from benchmarks.network import model, packed
 from memories.text.sentences import sentences
 from sessions_app.language.classifier import CHANGES, FRAMES, JOINTS, VERDICTS, WEIGHTS_FILE
@@ -28,6 +28,7 @@ from sessions_app.language.commands.grammar import Said
 from sessions_app.language.features import features
 from sessions_app.language.gates import cannot_last
 from sessions_app.language.sentences import trim
+from sessions_app.language.statements import AS_A_REPLY
 from sessions_app.language.words import stem, words
 
 # Each file's verdict and frame, and how many examples are drawn from a line that has choices.
@@ -55,7 +56,7 @@ Example = tuple[str, str | None, str | None]  # A text, its verdict and its fram
 
 
 def written() -> list[Example]:
-    slots = dict(line.split(": ") for line in labelled("reader/slots"))
+    slots = slots_of()
     examples = [
         (text, verdict, frame)
         for name, (verdict, frame, draws) in FILES.items()
@@ -100,6 +101,20 @@ def marked() -> Iterator[Example]:
                 is_scrap = len(said) < 0.6 * len(part) and not verb_at(Said.of(clause.text))
                 if not cannot_last(said):
                     yield clause.text, marks[part] if part and not is_scrap else "passing", None
+
+
+def replies() -> Iterator[Example]:
+    """Short replies to a question: those that answer it, and those that only react."""
+    slots, rows = slots_of(), sections("reader/replies")
+    for section, verdict, draws in (("answers", "lasting", 12), ("dodges", "passing", 1)):
+        lines = (line for row in rows[section] for line in row)
+        for text in dict.fromkeys(text for line in lines for text in drawn(line, slots, draws)):
+            for typed in (text, text.lower(), text.capitalize()):
+                yield AS_A_REPLY + typed, verdict, None
+
+
+def slots_of() -> dict[str, str]:
+    return dict(line.split(": ") for line in labelled("reader/slots"))
 
 
 def drawn(line: str, slots: dict[str, str], draws: int) -> Iterator[str]:
@@ -186,7 +201,7 @@ def train(corpus: dict[str, Any]) -> dict[str, np.ndarray]:
     # A line with choices gives many examples, and must not outweigh a message for that.
     examples += 2 * [*marked()]
     remarks = [text for text, verdict, frame in examples if verdict == "passing" and not frame]
-    examples += public(corpus, random.Random(0))
+    examples += [*replies(), *public(corpus, random.Random(0))]
     examples = [(as_typed(text, random.Random(text)), *labels) for text, *labels in examples]
     judged = [(trim(text), verdict) for text, verdict, _ in examples if verdict]
     framed = [(text, frame) for text, _, frame in examples if frame]

@@ -26,5 +26,6 @@ class Candidate:
     channel_only: bool = False
     only_revises: bool = False  # Worth keeping only as a new value for something already known.
     cites: tuple[Turn, ...] = ()  # The question that it answers, or the name behind its pronoun.
+    is_answer: bool = False
     expires_at: datetime | None = None
     ends: bool = False  # It says that something is over: "We sold the van".

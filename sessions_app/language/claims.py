@@ -14,21 +14,10 @@ from .commands.facts import verb_at
 from .commands.grammar import LISTS, Said
 from .features import role_of
 from .kinds import is_order
-from .lexicon import (
-    DISLIKING,
-    IDIOMS,
-    LIGHT,
-    LIKING,
-    MARKS,
-    RELATIVES,
-    TOPICS,
-    VALUES,
-    describes,
-    shape_of,
-)
+from .lexicon import DISLIKING, LIGHT, LIKING, MARKS, RELATIVES, TOPICS, VALUES, describes, shape_of
 from .sentences import trim
 from .targets import SYNONYMS
-from .words import ARTICLES, FILLERS, GRAMMAR, stem, stems, words
+from .words import ARTICLES, FILLERS, GRAMMAR, LEXICON, stem, stems, words
 
 _DATE_NOTE = re.compile(r" \((?:week(?:end)? of )?\d{4}[\d-]*\)")
 _ELIDED = re.compile(r": |['’]s (?=(?:been|not|off|over|no|gone|got|left|\w+ed|\d+)\b)")
@@ -42,7 +31,7 @@ class Claim:
     def __init__(self, text: str, common: Set[str]) -> None:
         self.text = text = trim(_DATE_NOTE.sub("", text))
         said = _said(words(_ELIDED.sub(" is ", text)))
-        for plain, table in IDIOMS.items():
+        for plain, table in LEXICON["idioms"].items():
             left, idiom, right = said.partition(table)
             said = _said([*left.words, *plain.split(), *right.words]) if idiom else said
         self.names = {w.strip(",.:!?").lower() for w in text.split()[1:] if w[:2].istitle()}

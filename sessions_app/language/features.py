@@ -29,11 +29,10 @@ def features(clause: str, common: Set[str]) -> set[str]:
     ]
     # "I strongly dislike" opens as "I dislike" does.
     core = [at for at, role in enumerate(outline) if role != "-ly"][:4]
-    who = tokens[0] if tokens[0] in ("i", "my", "we", "our", "the") else outline[0]
     return {
         "bias",
         f"mark {clause[-1:] if clause.endswith(('?', ':')) else ''}",
-        f"length {who} {min(len(tokens) // 3, 5)}",
+        f"length {stems[0]} {min(len(tokens) // 3, 5)}",
         f"last {stems[-1]}",
         f"ends {' '.join(outline[-2:])}",
         *(f"mark {MARKS[a]} {b}" for a, b in zip(tokens, outline[1:], strict=False) if a in MARKS),
@@ -41,7 +40,6 @@ def features(clause: str, common: Set[str]) -> set[str]:
         *(f"later {word}" for word in stems[_HEAD:]),
         *(f"pair {a} {b}" for a, b in pairwise(stems[: _HEAD + 3])),
         *(f"class {role}" for role in outline if role.startswith("<")),
-        *(f"role {who} {role}" for role in outline[:_HEAD] if role not in _KEPT),
         *(f"roles {a} {b}" for a, b in pairwise(outline[:_HEAD])),
         *(f"opens {' '.join(stems[at] for at in core[:count])}" for count in (1, 2, 3)),
         *(f"outline {' '.join(outline[at] for at in core[:count])}" for count in (1, 2, 3, 4)),

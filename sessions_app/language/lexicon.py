@@ -14,7 +14,6 @@ PLAIN_VERBS = table(WORDS["verbs"]) | {v + s for v in WORDS["regular_verbs"].spl
 VERBS = PLAIN_VERBS | {verb + s for verb in WORDS["loose_verbs"].split() for s in _ENDS}
 TOOLS = {kind: stems(names) for kind, names in LEXICON["tools"].items()}
 MARKS = {word: mark for mark, listed in LEXICON["marks"].items() for word in listed.split()}
-IDIOMS: dict[str, str] = LEXICON["idioms"]
 
 _LISTED = {name: table(listed) | stems(listed) for name, listed in LEXICON["classes"].items()}
 CLASSES = {

@@ -10,7 +10,7 @@ from .classifier import is_common
 from .commands.grammar import Said
 from .lexicon import CLASSES, MARKS, MONTHS, RELATIVES, VERBS, WEEKDAYS
 from .second_person import to_second_person
-from .words import COPULAS, GRAMMAR, WORDS, is_plural, stem, stems
+from .words import GRAMMAR, WORDS, is_plural, stem, stems
 
 _DAY = "|".join(f"{day}{end}" for day in range(1, 32) for end in ("", "st", "nd", "rd", "th"))
 _DATE = "{0} of? {1}, {1} the? {0}".format(_DAY, "|".join(MONTHS))
@@ -53,7 +53,8 @@ def resolve(found: Candidate, earlier: str, before: Sequence[Turn]) -> Candidate
             is_agent = said.has("<changes_a_thing>") and not said.has("<shifted> to")
             return found if is_agent or (left and not pronoun.has("he|she")) else None
     readings = _readings(said, Said.of(earlier[-200:]))
-    doubt = "doubtful" * (len(set(map(str.lower, readings))) > 1)
+    is_far = len(earlier) > 100 and readings != [found.text]  # A long tale has many things in it.
+    doubt = "doubtful" * (len(set(map(str.lower, readings))) > 1 or is_far)
     return replace(found, text=readings[-1], doubt=doubt) if readings else None
 
 
@@ -212,5 +213,5 @@ def _is_name(said: Said, at: int) -> bool:
         return False
     if written[0].isupper() and at and said.words[at - 1][0].isalnum() and not written.isupper():
         return True
-    is_said_of = at and said.words[at - 1] in COPULAS and not written.istitle()
+    is_said_of = at and said[:at].closes("<copula>|<very>") and not written.istitle()
     return not (is_common(word) or is_said_of or word.endswith(("ing", "ed", "ly")))

@@ -52,8 +52,8 @@ def compare(
     found = max(min(_change(said, _claim(item), vectors) for item in each) for each in stated)
     if found < Change.SURE:
         return found
-    is_one = len(stated) == len(stated[0]) == len(_parts(new)) == 1
-    return Change.SURE if is_one and hint != "stopped" else Change.LIKELY
+    is_sure = len(stated) == len(stated[0]) == len(_parts(new)) == 1 and hint != "stopped"
+    return Change.SURE if is_sure else Change.LIKELY
 
 
 def common_ground(new: str, old: str) -> set[str]:
@@ -130,8 +130,9 @@ def _swaps_a_value(new: Claim, old: Claim) -> bool:
     if gained and not lost and new.marks & {"shift", "denies"}:  # "Pecans, not walnuts"
         lost = old.beyond(LIGHT)[-1:]
     is_of_it = new.subject <= old.gist and old.subject <= new.gist | new.implied
-    is_plain = len(gained) < 2 and not new.marks >= {"denies", "over"}  # "I can't stop cycling"
-    return gained == lost and is_plain and (is_of_it or gained == ["Name"])
+    is_of_it |= gained == ["Name"] and Said.of(new.text).has("is my|our|the")  # "Tom is my boss"
+    ends_a_part = "over" in new.marks and (gained or "denies" in new.marks)  # "I can't stop…"
+    return gained == lost and len(gained) < 2 and is_of_it and not ends_a_part
 
 
 @lru_cache(maxsize=2048)  # Each statement meets the same few hundred memories.

@@ -39,6 +39,7 @@ MOST_CANDIDATES = 12
 _DOUBTFUL, _SURE = 0.47, 0.55
 # Where nobody has said "I" or "my", a statement is more often about the world at large.
 _DOUBTFUL_OF_NOBODY, _SURE_OF_NOBODY = 0.6, 0.64
+AS_A_REPLY = "reply: "
 _SPEAKER = "i|my|me|we|our|us"
 
 
@@ -66,6 +67,8 @@ def read_statements(
     for found, odds in zip(said, judge([c.text for c in said], embedder), strict=True):
         if is_document and found not in personal:
             continue
+        if found.is_answer and judge([AS_A_REPLY + found.evidence], embedder)[0]["passing"] > 0.6:
+            continue  # "Good question" fills a question's gap as well as "Ghent" does.
         lasts, ends = _lasts(found.text, odds, said_at), odds["ended"] > max(odds["lasting"], 0.3)
         found = replace(found, ends=ends, doubt="doubtful" if in_play else found.doubt)
         is_near = is_own_world or found.cites
@@ -90,23 +93,22 @@ def stated(own: str, before: Sequence[Turn]) -> Iterator[Candidate]:
     for start, sentence in _sentences(own):
         bare = sentence.strip()  # "Yes" is trimmed to nothing, and may still answer.
         for index, clause in enumerate(cut(trim(sentence)) or [Clause(bare, bare)]):
-            text = clause.text
-            cites: tuple[Turn, ...] = ()
-            is_first = question and not (start or index)
-            if asked and is_first and (answer := statement_from(question, text, own)):
-                text, cites = answer, (replace(asked, text=question),)
-            if HIDDEN in text or len(text) < 4 or cannot_last(text) or _trails(text):
+            found, is_first = Candidate(clause.text, "", clause.said), not (start or index)
+            if asked and is_first and (text := statement_from(question, found.text, own)):
+                cites = (replace(asked, text=question),)
+                found = replace(found, text=text, cites=cites, is_answer=True)
+            if HIDDEN in found.text or cannot_last(found.text) or _is_scrap(found.text):
                 continue
             earlier = own[: start + max(sentence.find(clause.said), 0)]
-            if found := resolve(Candidate(text, "", clause.said, cites=cites), earlier, told):
-                yield from _each(found)
+            if whole := resolve(found, earlier, told):
+                yield from _each(whole)
 
 
-def _trails(text: str) -> bool:
+def _is_scrap(text: str) -> bool:
     """ "Especially in winter" makes no sense without what it was cut from."""
     said = Said.of(text)
     is_whole = said.has("<in_a_whole_clause>") or verb_at(said) > 1 or kind_of(text) != "fact"
-    return bool(said.opens("<trailing>")) and not is_whole
+    return len(text) < 4 or (bool(said.opens("<trailing>")) and not is_whole)
 
 
 def _each(found: Candidate) -> list[Candidate]:

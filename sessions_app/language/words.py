@@ -21,9 +21,9 @@ def phrases(entries: str) -> str:
     return rf"(?<!\w)(?:{'|'.join(reversed(options))})(?!\w)"
 
 
-ARTICLES, COPULAS = table("a an the"), table("am is are be been being")
+ARTICLES = table("a an the")
 PREPOSITIONS, FILLERS = table(WORDS["prepositions"]), table(WORDS["fillers"])
-GRAMMAR = ARTICLES | COPULAS | PREPOSITIONS | table(WORDS["grammar"])
+GRAMMAR = ARTICLES | PREPOSITIONS | table(WORDS["grammar"]) | table("am is are be been being")
 
 _EXPANSIONS = [(re.compile(short), full) for short, full in LEXICON["spellings"].items()]
 _STRAIGHT = str.maketrans("’‘ʼ\u00a0", "''' ")

@@ -78,6 +78,7 @@ def read_standing_order(said: Said) -> list[Command]:
     describes = told.opens("<own>|the") or (said.has("future") and told.has("will"))
     kind = kind_of(told.text) if describes or closing else "instruction"
     is_meant = told and (kind == "instruction" or said.has("from now on"))
+    told = said if closing and len(told) == 1 else told  # "Metric" alone would say nothing.
     return _each([told.text], kind) if is_meant and not told.opens("<musing>") else []
 
 

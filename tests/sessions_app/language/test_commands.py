@@ -42,6 +42,7 @@ from sessions_app.language.commands.parsing import parse_commands
         ("Remember that the deploy window is Tuesday", "the deploy window is Tuesday", "fact"),
         ("Remember to run the linter first", "run the linter first", "instruction"),
         ("From now on, answer in French.", "answer in French", "instruction"),
+        ("metric from now on", "metric from now on", "fact"),
         ("Use metric units going forward", "Use metric units", "instruction"),
         ("No, always use ISO dates.", "always use ISO dates", "instruction"),
         ("Merk dir, dass ich in Bonn wohne", "ich in Bonn wohne", "fact"),

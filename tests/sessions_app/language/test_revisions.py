@@ -340,6 +340,7 @@ def test_compatible_facts_stay_side_by_side(old, new):
         ("My sister lives in Paris", "my sister lives in a flat"),
         ("My editor is Vim", "I changed my editor to dark mode"),
         ("My work email is a@firm.example", "My email is b@home.example"),
+        ("Acme is a client of ours", "Brightwell is a client of ours"),
         ("The workshop is in Room 4", "The workshop moved to 3pm"),
         ("The wedding is in September", "The wedding is in Tuscany"),
         ("I take sertraline every morning", "I've stopped taking sertraline with food"),

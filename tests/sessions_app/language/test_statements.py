@@ -227,6 +227,11 @@ def test_a_short_answer_is_read_with_its_question(read, question, answer, text):
             "A: Do you have any pets?",
             "Good question! It depends on what counts as one, does it not?",
         ),
+        ("A: Where do you live?", "Morning!"),
+        ("A: What's your name?", "Howdy"),
+        ("A: Where do you work?", "Nice try"),
+        ("A: Any allergies?", "good question"),
+        ("A: What's your favourite food?", "tough one"),
         ("A: How do you unwind?", "Hard to say"),
         ("A: What's been keeping you busy?", "Lately, not much"),
     ],
@@ -266,6 +271,16 @@ def test_an_answer_is_to_the_question_and_not_to_an_offer_beside_it(read):
 )
 def test_a_pronoun_never_means_who_is_spoken_to_or_what_it_cannot(read, said, wrong):
     assert not [found for found in read(said) if wrong in found.text]
+
+
+def test_what_it_means_late_in_a_long_tale_waits_for_review(read):
+    tale = (
+        "we spent the whole of a very wet Sunday and most of Monday clearing out all sorts of junk"
+    )
+    assert [c.doubt for c in read("I love my van. It's a Transit")][1:] == [""]
+    assert [c.doubt for c in read(f"{tale} and I washed my van. It's a Transit")][-1:] == [
+        "doubtful"
+    ]
 
 
 @pytest.mark.parametrize(
