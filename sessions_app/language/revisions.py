@@ -42,7 +42,8 @@ def compare(
 ) -> Change:
     """`lead_in` is what was said just before: "sorry, I meant", or "we got a second one!"."""
     amends, adds = tone_of(lead_in)
-    if max(len(new), len(old)) > _LONGEST or restates(new, old) or (adds and not is_news(new)):
+    only_adds = adds and not is_news(new, besides="now")  # "I also use Redis now"
+    if max(len(new), len(old)) > _LONGEST or restates(new, old) or only_adds:
         return Change.NONE
     # What only its meaning or its setting shows is put into a word.
     hint = "" if is_news(new) else "stopped" if is_over else "now" if amends else ""
@@ -62,9 +63,9 @@ def common_ground(new: str, old: str) -> set[str]:
     return (said.gist & stored.gist) | (said.topics.keys() & stored.topics.keys())
 
 
-def is_news(text: str) -> bool:
+def is_news(text: str, besides: str = "") -> bool:
     """Whether it says that something has changed."""
-    return bool(_NEWS & _claim(text).marks) or Said.of(text).has("~ not")
+    return bool(_NEWS & _claim(text).marks - {besides}) or Said.of(text).has("~ not")
 
 
 def may_replace(text: str) -> bool:

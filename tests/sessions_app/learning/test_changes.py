@@ -176,6 +176,11 @@ def test_a_task_changes_no_fact(api, chat, task):
     assert "The docs URL is docs.tide.example" in current(api)
 
 
+def test_also_adds_though_it_says_now(api, chat):
+    tell(chat, "I use MySQL.", "I also use SQLite now.")
+    assert "I use MySQL." in current(api)
+
+
 def test_a_second_one_is_no_new_value(api, chat):
     tell(chat, "My dog is called Biscuit.", "we got a second one! My dog is called Waffle.")
     api.save("My flight is on March 3.")
