@@ -63,8 +63,9 @@ class Claim:
 
     def _value(self, run: dict[str, str]) -> str:
         if any(map(shape_of, run)):
-            # "At 9" is a time.
-            return " ".join(sorted({shape_of(word).replace("time", "number") for word in run}))
+            # "At 9" is a time, and "October" no rival to "the 14th".
+            shapes = {shape_of(word) + "s" * word.isalpha() for word in run}
+            return " ".join(sorted(shapes)).replace("time", "number")
         if any(self.sorts[key] == "name" and word not in self.text for word, key in run.items()):
             return "Name"
         return "light" if LIGHT.issuperset(run.values()) else "word"

@@ -70,8 +70,6 @@ def _readings(said: Said, earlier: Said) -> list[str]:
         names = [thing.text for thing in things if not thing.lead.closes("<placing>")]
         if said.has("birthday|anniversary"):
             names = [date.text for _, date, _ in earlier.cuts(_DATE)]
-        if said.opens("their") and not names:
-            return [f"the {said[1:].text}"]
         is_wish = said.has("has|have|needs|need to, should|must")  # "It has to be near a bus".
         readings = [_put(said, 0, name) for name in names if not is_wish]
         return readings or ([said.source] if said.equals("<bare_news>") else [])

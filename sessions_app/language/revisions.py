@@ -133,7 +133,8 @@ def _swaps_a_value(new: Claim, old: Claim) -> bool:
     is_of_it = new.subject <= old.gist and old.subject <= new.gist | new.implied
     is_of_it |= gained == ["Name"] and Said.of(new.text).has("is my|our|the")  # "Tom is my boss"
     ends_a_part = "over" in new.marks and (gained or "denies" in new.marks)  # "I can't stop…"
-    return gained == lost and len(gained) < 2 and is_of_it and not ends_a_part
+    is_past = {("was", ""), ("were", ""), ("had", "")} & {*new.words} and not new.marks & _NEWS
+    return gained == lost and len(gained) < 2 and is_of_it and not (ends_a_part or is_past)
 
 
 @lru_cache(maxsize=2048)  # Each statement meets the same few hundred memories.

@@ -75,8 +75,8 @@ class Statement:
             return False
         before, _, after = self.message.content.partition(candidate.evidence)
         said = Said.of(candidate.text)
-        # What follows may take it back or show whose words they were, and a medicine may be added.
-        if _says_something(after[:LEAD_IN]) or said.opens("i take"):
+        # What follows may take it back or show whose words they were.
+        if _says_something(after[:LEAD_IN]) or said.has("<adds_up>"):
             return True
         if self.corrects:
             return False
