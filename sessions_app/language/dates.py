@@ -8,12 +8,13 @@ from .lexicon import WEEKDAYS
 from .words import table, words
 
 _PAST = table("was were had did used lived worked stayed")
+_UNDATED = table("the my")  # "My last week at work"
 
 
 def resolve_dates(text: str, said_at: datetime) -> str:
     """The text with the date after each relative one: "next Monday (2026-03-09)"."""
     for start, end, period in reversed(relative_dates(text, said_at.date())):
-        is_undated = words(text[:start])[-1:] in (["the"], ["my"])  # "My last week at work"
+        is_undated = _UNDATED.intersection(text[:start].lower().split()[-1:])
         is_named = not is_undated or "day " in text[start:end]
         if is_named and not text.startswith(("'", "’", " ("), end):
             text = f"{text[:end]} ({_written(period)}){text[end:]}"

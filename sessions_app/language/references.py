@@ -211,5 +211,5 @@ def _is_name(said: Said, at: int) -> bool:
         return False
     if written[0].isupper() and at and said.words[at - 1][0].isalnum() and not written.isupper():
         return True
-    is_said_of = at and said[:at].closes("<copula>|<very>") and not written.istitle()
+    is_said_of = at and said[at - 1 : at].equals("<copula>|<very>") and not written.istitle()
     return not (is_common(word) or is_said_of or word.endswith(("ing", "ed", "ly")))

@@ -106,9 +106,11 @@ def stated(own: str, before: Sequence[Turn]) -> Iterator[Candidate]:
 
 def _is_scrap(text: str) -> bool:
     """ "Especially in winter" makes no sense without what it was cut from."""
-    said = Said.of(text)
-    is_whole = said.has("<in_a_whole_clause>") or verb_at(said) > 1 or kind_of(text) != "fact"
-    return len(text) < 4 or (bool(said.opens("<trailing>")) and not is_whole)
+    if len(text) < 4:
+        return True
+    if not (said := Said.of(text)).opens("<trailing>"):
+        return False
+    return not (said.has("<in_a_whole_clause>") or verb_at(said) > 1 or kind_of(text) != "fact")
 
 
 def _each(found: Candidate) -> list[Candidate]:
